@@ -1,0 +1,49 @@
+# shellcheck shell=bash
+# Sourced by .ci/run and by every check: where things are, and how tools get installed.
+set -euo pipefail
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+TOOLS=${GPU_CI_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/gpu-ci-tools}
+GPU_CI=${GPU_CI:-$ROOT/target/debug/gpu-ci}
+export ROOT TOOLS GPU_CI
+cd "$ROOT"
+
+fail() {
+  echo "FAILED: $*" >&2
+  exit 1
+}
+
+# once NAME COMMAND…: runs the command unless it has already succeeded for the tool folder NAME.
+once() {
+  local name=$1 stamp
+  shift
+  stamp=$TOOLS/$name/.done-$(cksum <<<"$*" | cut -d' ' -f1)
+  mkdir -p "$TOOLS"
+  (
+    flock 9
+    [[ -e $stamp ]] || { "$@" >&2 && touch "$stamp"; }
+  ) 9>"$TOOLS/$name.lock"
+}
+
+# conda_tools NAME PACKAGE…: installs conda-forge packages in $TOOLS/NAME and puts them on PATH.
+conda_tools() {
+  local name=$1 verb=create
+  shift
+  conda_install() {
+    command -v micromamba >/dev/null || fail "the checks install their tools with micromamba; put it on PATH"
+    [[ ! -d $TOOLS/$name/conda-meta ]] || verb=install
+    micromamba "$verb" -q -y -p "$TOOLS/$name" --override-channels -c conda-forge "$@"
+  }
+  once "$name" conda_install "$@"
+  PATH=$TOOLS/$name/bin:$PATH
+}
+
+lint_tools() {
+  conda_tools lint act actionlint zizmor shellcheck ruff uv
+}
+
+# python_tools PACKAGE…: puts a Python with CPU torch, and these PyPI packages, first on PATH.
+python_tools() {
+  conda_tools ml python=3.11 pytorch-cpu torchvision pip
+  once ml python -m pip install -q --root-user-action=ignore "$@"
+}

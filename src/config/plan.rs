@@ -1,0 +1,154 @@
+//! The settings of one invocation. No later stage reads a flag or the config file.
+
+use std::time::Duration;
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::units::{Memory, Shard, Stat, Tolerance, Version};
+
+#[derive(Debug, Clone, Default)]
+pub struct Plan {
+    pub gpu: GpuRequirements,
+    pub determinism: Determinism,
+    pub price_per_minute: Option<f64>,
+    pub suites: Vec<Suite>,
+    pub shard: Option<Shard>,
+    /// The config file that was read, if any.
+    pub file: Option<String>,
+}
+
+/// What the runner must have.
+#[derive(Debug, Clone, Default)]
+pub struct GpuRequirements {
+    /// `--no-require-gpu`: a machine with no GPU will do.
+    pub optional: bool,
+    /// Any one of these models.
+    pub models: Vec<String>,
+    /// How many GPUs the job needs, and leases on a shared host.
+    pub count: Option<u32>,
+    pub min_memory: Option<Memory>,
+    pub min_driver: Option<Version>,
+    pub min_cuda: Option<Version>,
+    pub min_compute: Option<Version>,
+    pub frameworks: Vec<Framework>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Framework {
+    Torch,
+    Jax,
+    Tensorflow,
+    Docker,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Determinism {
+    Strict,
+    #[default]
+    Warn,
+    Off,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Suite {
+    /// `None` for a suite given by flags alone: it takes the name that its results give.
+    pub name: Option<String>,
+    pub eval: Option<Eval>,
+    /// Files, folders or globs: the parts of one run.
+    pub results: Vec<String>,
+    /// May hold `{gpu}`.
+    pub baseline: Option<String>,
+    pub extra_runs: u32,
+    pub inconclusive: OnInconclusive,
+    pub reading: Reading,
+    pub policy: Policy,
+}
+
+/// The command that produces a suite's results.
+#[derive(Debug, Clone)]
+pub struct Eval {
+    pub command: String,
+    pub service: Option<Service>,
+    pub timeout: Duration,
+    pub ok_exit_codes: Vec<i32>,
+    pub retries: u32,
+}
+
+/// A server that the eval talks to.
+#[derive(Debug, Clone)]
+pub struct Service {
+    pub command: String,
+    /// An `http://` URL that answers 2xx once the server is up.
+    pub ready: String,
+    pub timeout: Duration,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum OnInconclusive {
+    #[default]
+    Warn,
+    Fail,
+}
+
+/// What to keep of a results file besides ids and metrics.
+#[derive(Debug, Clone, Default)]
+pub struct Reading {
+    /// Columns to slice by; `None` means those of `category`, `subject`, `task` and `slice`
+    /// that exist.
+    pub slices: Option<Vec<String>>,
+    pub cluster: Option<String>,
+    /// Metrics to compute from each row's `prediction` and `reference`.
+    pub score: Vec<TextScore>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum TextScore {
+    ExactMatch,
+    F1,
+    RougeL,
+    Bleu,
+}
+
+/// How a suite is judged.
+#[derive(Debug, Clone, Default)]
+pub struct Policy {
+    /// `--tolerance`, which beats every metric's own.
+    pub tolerance: Option<Tolerance>,
+    pub metrics: IndexMap<String, MetricRule>,
+    pub rtol: Option<f64>,
+    pub atol: Option<f64>,
+    pub max_kl: Option<f64>,
+}
+
+/// How one metric is judged.
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct MetricRule {
+    /// How far the metric may fall: absolute (0.01) or a share of the baseline (5%).
+    pub tolerance: Option<Tolerance>,
+    /// A hard lower bound.
+    pub min: Option<f64>,
+    /// A hard upper bound.
+    pub max: Option<f64>,
+    /// Which way is better.
+    pub better: Option<Better>,
+    /// A drop this large fails without statistical proof.
+    pub max_drop: Option<Tolerance>,
+    /// What to compute over the cases: mean, median, a percentile such as p95, or max.
+    pub stat: Option<Stat>,
+    /// Sets the test's level to the normal tail beyond this many standard deviations.
+    pub sigma: Option<f64>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Better {
+    Higher,
+    Lower,
+}

@@ -1,0 +1,115 @@
+//! What the gate found. These are fields of `report.json`.
+
+use serde::{Deserialize, Serialize};
+
+use super::tensors::TensorDetail;
+use crate::config::Better;
+use crate::notice::Notice;
+use crate::verdict::{MetricVerdict, Verdict};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Comparison {
+    /// Headline metrics, then their slices.
+    pub metrics: Vec<Metric>,
+    /// Ways in which this is no longer the baseline's suite.
+    pub mismatches: Vec<Notice>,
+    pub missing_cases: CaseList,
+    pub new_cases: CaseList,
+    /// Tests that ran in the baseline and are skipped now.
+    pub skipped_cases: CaseList,
+    pub warnings: Vec<Notice>,
+}
+
+impl Comparison {
+    pub fn verdict(&self) -> Verdict {
+        let metrics = self.metrics.iter().map(|metric| metric.verdict.into());
+        let suite = self.mismatches.iter().map(|_| Verdict::Mismatch);
+        metrics.chain(suite).max().unwrap_or_default()
+    }
+}
+
+/// One metric over the whole suite, or over one slice of it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Metric {
+    pub name: String,
+    pub slice: Option<String>,
+    pub baseline: Option<f64>,
+    pub current: Option<f64>,
+    pub delta: Option<f64>,
+    pub n: Option<u64>,
+    pub worse: Option<u64>,
+    pub better: Option<u64>,
+    /// One-sided, before Holm's adjustment.
+    pub p_value: Option<f64>,
+    pub verdict: MetricVerdict,
+    pub reason: Reason,
+    /// `median`, `p95` or `max`; null for the mean.
+    pub stat: Option<String>,
+    pub direction: Option<Better>,
+    /// 1 or 100 where the metric is a rate on that scale.
+    pub range: Option<f64>,
+    /// The absolute band that applied.
+    pub tolerance: Option<f64>,
+    /// The paired 95% interval of `delta`.
+    pub interval: Option<[f64; 2]>,
+    /// The hard bound that was crossed, or the drop that needs no proof.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub limit: Option<f64>,
+    /// For an inconclusive metric: the smallest drop that this suite confirms four times in five.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub detectable: Option<f64>,
+    /// The cases that fell most and rose most.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub fell: Vec<CaseChange>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub rose: Vec<CaseChange>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tensor: Option<TensorDetail>,
+}
+
+/// The rule that gave a metric its verdict.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Reason {
+    WithinTolerance,
+    WithinBounds,
+    /// Better by more than the tolerance, but not by more than noise.
+    WithinNoise,
+    /// Beyond tolerance, with no cases to test.
+    BeyondTolerance,
+    Confirmed,
+    Unconfirmed,
+    /// Too large to wait for proof.
+    LargeDrop,
+    BelowMin,
+    AboveMax,
+    TestsFailed,
+    NoNewFailures,
+    /// Absent, not finite, on another scale or of another shape.
+    NotComparable,
+    NoDirection,
+    EnvironmentDependent,
+    OtherGpu,
+    NoBaseline,
+    #[default]
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CaseChange {
+    pub id: String,
+    pub baseline: Option<f64>,
+    pub current: Option<f64>,
+}
+
+/// How many cases there are of some kind, and the first few ids.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CaseList {
+    pub count: u64,
+    pub ids: Vec<String>,
+}

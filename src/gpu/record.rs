@@ -1,0 +1,64 @@
+//! What is known of the runner. These are fields of `report.json`.
+
+use serde::{Deserialize, Serialize};
+
+use crate::notice::Notice;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Runner {
+    /// The GPUs that the eval may use; empty when there is none.
+    pub gpus: Vec<Device>,
+    pub driver: Option<String>,
+    /// The newest CUDA that the driver supports.
+    pub cuda: Option<String>,
+    /// Layer by layer, in the order checked.
+    pub checks: Vec<Check>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Device {
+    pub name: String,
+    pub uuid: String,
+    pub memory_bytes: u64,
+    pub compute: String,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Check {
+    /// The layer, such as `driver library` or `smoke`.
+    pub name: String,
+    pub status: Status,
+    /// What was seen; for a warning or a failure also the cause and the fix.
+    #[serde(flatten)]
+    pub notice: Notice,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Ok,
+    Warning,
+    Failed,
+    /// Not tried: a layer below is broken, or there is no GPU and none is required.
+    #[default]
+    Skipped,
+}
+
+impl Runner {
+    /// Why the runner is unfit.
+    pub fn failure(&self) -> Option<&Check> {
+        (self.checks.iter()).find(|check| check.status == Status::Failed)
+    }
+}
+
+/// How much of the GPUs an eval used.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Usage {
+    pub peak_memory_bytes: Option<u64>,
+    /// From 0 to 1.
+    pub mean_utilisation: Option<f64>,
+}

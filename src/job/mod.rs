@@ -1,0 +1,1 @@
+//! The order of the stages: suites, extra runs, shards and the demo.

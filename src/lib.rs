@@ -1,0 +1,21 @@
+//! The insides of the `gpu-ci` binary, shared with its simulation. Not a public API.
+#![doc(hidden)]
+#![deny(unsafe_code)]
+
+pub mod baseline;
+pub mod cancel;
+pub mod cli;
+pub mod config;
+pub mod eval;
+pub mod files;
+pub mod gate;
+pub mod github;
+pub mod gpu;
+pub mod history;
+pub mod job;
+pub mod log;
+pub mod notice;
+pub mod report;
+pub mod results;
+pub mod verdict;
+pub mod workflow;

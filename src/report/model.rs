@@ -1,0 +1,132 @@
+//! `report.json`. Every other form of a report is rendered from this and from nothing else.
+
+use serde::{Deserialize, Serialize};
+
+use crate::config::Shard;
+use crate::eval::{Attempt, Pins};
+use crate::gate::Comparison;
+use crate::gpu::{Runner, Usage};
+use crate::notice::Notice;
+use crate::results::Lineage;
+use crate::verdict::Verdict;
+
+pub const KIND: &str = "gpu-ci-report";
+pub const FORMAT: u32 = 1;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Report {
+    pub kind: String,
+    pub format: u32,
+    pub verdict: Verdict,
+    pub suites: Vec<SuiteReport>,
+    /// What stopped the whole run, where the fault is no single suite's and not the runner's.
+    #[serde(default)]
+    pub problems: Vec<Notice>,
+    /// Null when the command did not look at the runner.
+    #[serde(default)]
+    pub runner: Option<Runner>,
+    #[serde(default)]
+    pub shard: Option<Shard>,
+    #[serde(default)]
+    pub context: Context,
+    /// The whole command's duration.
+    #[serde(default)]
+    pub seconds: f64,
+    #[serde(default)]
+    pub gpu_minutes: Option<f64>,
+    #[serde(default)]
+    pub cost: Option<f64>,
+}
+
+/// Where and when a report was made.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Context {
+    /// Of gpu-ci.
+    pub version: String,
+    /// RFC 3339, in UTC.
+    pub started: Option<String>,
+    /// For a pull request, its head and not the merge commit.
+    pub commit: Option<String>,
+    pub branch: Option<String>,
+    pub repository: Option<String>,
+    pub run_id: Option<u64>,
+    pub run_attempt: Option<u64>,
+    pub run_url: Option<String>,
+    /// The working directory, relative to the repository's root; empty at the root.
+    pub directory: String,
+    /// The config file that was read, relative to the working directory.
+    pub config: Option<String>,
+    /// Tells this job's pull-request comment from those of other workflows, jobs and matrix legs.
+    pub comment_key: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct SuiteReport {
+    pub name: String,
+    pub verdict: Verdict,
+    #[serde(flatten)]
+    pub comparison: Comparison,
+    /// Why the suite could not be judged.
+    #[serde(default)]
+    pub problem: Option<Notice>,
+    /// `inconclusive: fail` is set.
+    #[serde(default)]
+    pub inconclusive_fails: bool,
+    #[serde(default)]
+    pub current: Side,
+    #[serde(default)]
+    pub baseline: Option<Side>,
+    #[serde(default)]
+    pub proposal: Option<Proposal>,
+    #[serde(default)]
+    pub pins: Option<Pins>,
+    #[serde(default)]
+    pub attempts: Vec<Attempt>,
+    #[serde(default)]
+    pub usage: Option<Usage>,
+    #[serde(default)]
+    pub seconds: f64,
+}
+
+/// One side of a comparison.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Side {
+    /// As configured, with `{gpu}` filled in; relative to the working directory.
+    pub path: String,
+    /// How many runs were averaged.
+    pub runs: u32,
+    #[serde(flatten)]
+    pub lineage: Lineage,
+}
+
+/// A baseline made from this run, ready to adopt.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Proposal {
+    /// Where it was written.
+    pub path: String,
+    /// The commands that adopt it.
+    pub commands: Vec<String>,
+}
+
+impl Report {
+    pub fn new(context: Context) -> Self {
+        Self {
+            kind: KIND.to_owned(),
+            format: FORMAT,
+            context,
+            ..Self::default()
+        }
+    }
+
+    /// Whether the step fails: by its verdict, or by an `inconclusive` that the config fails.
+    pub fn exit_code(&self) -> u8 {
+        let fails = |suite: &SuiteReport| {
+            suite.inconclusive_fails && suite.verdict == Verdict::Inconclusive
+        };
+        let floor = u8::from(self.suites.iter().any(fails));
+        self.verdict.exit_code().max(floor)
+    }
+}

@@ -1,0 +1,1 @@
+//! Scaffolding and checking GPU workflows.
