@@ -110,7 +110,9 @@ fn account_for(harness: &Harness, origin: &str, others: &[&Path]) -> Result<Opti
     }
     Ok((!unread.is_empty()).then(|| {
         let (name, unread) = (harness.name, value::some_of(unread));
-        Notice::new(format!("{origin} was read as {name} output, without {unread}"))
-            .fix("To gate another file, give it a suite of its own.")
+        Notice::new(format!(
+            "{origin} was read as {name} output, without {unread}"
+        ))
+        .fix("To gate another file, give it a suite of its own.")
     }))
 }

@@ -44,8 +44,9 @@ fn read(input: &Input) -> Result<Results> {
         let path = run.path.display();
         if run.content.is_empty() {
             bail!(
-                Notice::new(format!("{path}: no benchmark was run"))
-                    .fix("Run pytest without --benchmark-disable or xdist, which turns timing off.")
+                Notice::new(format!("{path}: no benchmark was run")).fix(
+                    "Run pytest without --benchmark-disable or xdist, which turns timing off."
+                )
             );
         }
         for Benchmark { fullname, stats } in run.content {

@@ -48,7 +48,11 @@ pub fn current<'a, T>(
         )));
         return Ok(runs);
     }
-    let unordered = |at: &&usize| runs[**at].started.is_none_or(|t| Some(t) == runs[0].started);
+    let unordered = |at: &&usize| {
+        runs[**at]
+            .started
+            .is_none_or(|t| Some(t) == runs[0].started)
+    };
     if let Some(&rival) = older.iter().find(unordered) {
         bail!(
             Notice::new(format!(
@@ -88,7 +92,8 @@ pub fn instant(text: &str) -> Option<SystemTime> {
     };
     let local = humantime::parse_rfc3339_weak(local).ok()?;
     let (hours, minutes) = offset[1..].split_once(':')?;
-    let minutes = u64::from(hours.parse::<u8>().ok()?) * 60 + u64::from(minutes.parse::<u8>().ok()?);
+    let minutes =
+        u64::from(hours.parse::<u8>().ok()?) * 60 + u64::from(minutes.parse::<u8>().ok()?);
     match offset.starts_with('+') {
         true => local.checked_sub(Duration::from_secs(minutes * 60)),
         false => local.checked_add(Duration::from_secs(minutes * 60)),

@@ -46,7 +46,8 @@ impl Opening {
 }
 
 fn leads_to(pattern: &[&str], key: &[String]) -> bool {
-    let same = |(wanted, step): (&&str, &String)| wanted == step || (*wanted == "*" && step != "[]");
+    let same =
+        |(wanted, step): (&&str, &String)| wanted == step || (*wanted == "*" && step != "[]");
     pattern.len() == key.len() && pattern.iter().zip(key).all(same)
 }
 
@@ -121,7 +122,8 @@ mod tests {
 
     #[test]
     fn keys_are_found_past_bare_nan_and_before_the_cut() {
-        let opening = Opening::parse(r#" {"a": NaN, "b": [{"c": "\\", "d": "\"e\": {"}], "f": {"g"#);
+        let opening =
+            Opening::parse(r#" {"a": NaN, "b": [{"c": "\\", "d": "\"e\": {"}], "f": {"g"#);
         assert!(opening.has_all(&["a", "b", "f"]));
         assert!(opening.has(&["*", "[]", "d"]));
         assert!(!opening.has(&["b", "*", "d"]));
