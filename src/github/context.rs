@@ -1,0 +1,68 @@
+//! Where a run happens: its commit, branch and job.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use super::event::Event;
+use super::key;
+use super::runner::variable;
+use crate::report::Context;
+
+/// From the runner's environment, else from git. Leaves `version`, `started` and `config` unset.
+pub fn context() -> Context {
+    let Some(sha) = variable("GITHUB_SHA") else {
+        return from_git().unwrap_or_default();
+    };
+    let event = Event::current();
+    let checked_out = event.runs_on_the_default_branch().then(from_git).flatten();
+    let commit = checked_out.and_then(|checkout| checkout.commit);
+    let number = |name| variable(name)?.parse().ok();
+    Context {
+        commit: commit.or(event.head_commit()).or(Some(sha)),
+        branch: variable("GITHUB_HEAD_REF").or_else(|| variable("GITHUB_REF_NAME")),
+        repository: variable("GITHUB_REPOSITORY"),
+        run_id: number("GITHUB_RUN_ID"),
+        run_attempt: number("GITHUB_RUN_ATTEMPT"),
+        run_url: number("GITHUB_RUN_ID").and_then(run_url),
+        directory: directory().unwrap_or_default(),
+        comment_key: key::of_this_step(),
+        ..Context::default()
+    }
+}
+
+/// The page of a run in this repository.
+pub fn run_url(run_id: u64) -> Option<String> {
+    let server = variable("GITHUB_SERVER_URL").unwrap_or_else(|| "https://github.com".into());
+    let (server, repository) = (server.trim_end_matches('/'), variable("GITHUB_REPOSITORY")?);
+    Some(format!("{server}/{repository}/actions/runs/{run_id}"))
+}
+
+/// The checkout may lie below the workspace, and has no `.git` where the runner has no git.
+fn directory() -> Option<String> {
+    let here = std::env::current_dir().ok()?;
+    let workspace = std::fs::canonicalize(variable("GITHUB_WORKSPACE")?).ok()?;
+    let is_root = |folder: &&Path| *folder == workspace || folder.join(".git").exists();
+    let root = here.ancestors().find(is_root)?;
+    Some(here.strip_prefix(root).ok()?.display().to_string())
+}
+
+fn from_git() -> Option<Context> {
+    let here = std::env::current_dir().ok()?;
+    here.ancestors().find(|up| up.join(".git").exists())?;
+    let output = Command::new("git")
+        .args(["rev-parse", "--show-prefix", "HEAD", "--abbrev-ref", "HEAD"])
+        .stdin(Stdio::null())
+        .output()
+        .ok()?;
+    let text = String::from_utf8(output.stdout).ok()?;
+    // Before the first commit git fails, having printed the prefix.
+    let mut lines = text.lines();
+    let directory = lines.next()?.trim_end_matches('/').to_owned();
+    let mut names = lines.filter(|_| output.status.success()).map(str::to_owned);
+    Some(Context {
+        directory,
+        commit: names.next(),
+        branch: names.next().filter(|branch| branch != "HEAD"),
+        ..Context::default()
+    })
+}
