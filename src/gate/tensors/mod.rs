@@ -1,24 +1,162 @@
 //! Golden outputs and embedding drift.
 
+mod allclose;
+mod detail;
+mod drift;
+
 use anyhow::{Result, bail};
-use serde::{Deserialize, Serialize};
 
-use super::Comparison;
-use crate::config::Policy;
+pub use detail::*;
+
+use super::{Comparison, Metric, Reason};
+use crate::config::{Better, Policy};
+use crate::notice::Notice;
 use crate::results::Results;
+use crate::results::tensors::{Tensor, UNNAMED};
+use crate::verdict::MetricVerdict;
 
-/// What a comparison of two arrays found.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct TensorDetail {}
-
-impl TensorDetail {
-    /// Plain words that follow the array's name in a headline or a table cell.
-    pub fn describe(&self) -> String {
-        String::new()
-    }
+/// An array of this run and its baseline.
+#[derive(Clone, Copy)]
+struct Pair<'a> {
+    name: &'a str,
+    baseline: &'a Tensor,
+    current: &'a Tensor,
 }
 
 /// Called when either side holds arrays.
-pub fn compare(_baseline: &Results, _current: &Results, _policy: &Policy) -> Result<Comparison> {
-    bail!("arrays cannot be compared yet")
+pub fn compare(baseline: &Results, current: &Results, policy: &Policy) -> Result<Comparison> {
+    let mut comparison = Comparison::default();
+    if baseline.tensors.is_empty() || current.tensors.is_empty() {
+        comparison.mismatches.push(other_kind(baseline, current));
+        return Ok(comparison);
+    }
+    for pair in pair_up(baseline, current, &mut comparison) {
+        let metric = match policy.max_kl {
+            Some(max_kl) => drift::judge(pair, max_kl, &mut comparison.warnings)?,
+            None => allclose::judge(pair, policy, &mut comparison.warnings),
+        };
+        comparison.metrics.push(metric);
+    }
+    let is_gated = |metric: &Metric| metric.verdict != MetricVerdict::Info;
+    if comparison.mismatches.is_empty() && !comparison.metrics.iter().any(is_gated) {
+        bail!(nothing_gated(current, policy));
+    }
+    if policy.tolerance.is_some() || !policy.metrics.is_empty() {
+        comparison.warnings.push(
+            Notice::new("`tolerance` and `metrics` do not apply to arrays")
+                .fix("Set `rtol` and `atol`, or `drift`, on the suite in the config."),
+        );
+    }
+    Ok(comparison)
+}
+
+/// Pairs arrays by name, and notes those that only one side has.
+fn pair_up<'a>(
+    baseline: &'a Results,
+    current: &'a Results,
+    comparison: &mut Comparison,
+) -> Vec<Pair<'a>> {
+    let pair = |name: &'a String, baseline, current| Pair {
+        name,
+        baseline,
+        current,
+    };
+    // A `.npy` file gives its array no name, so it stands for any lone array.
+    if let (Some((old_name, old)), Some((new_name, new))) = (lone(baseline), lone(current)) {
+        match (old_name.as_str(), new_name.as_str()) {
+            (UNNAMED, _) => return vec![pair(new_name, old, new)],
+            (_, UNNAMED) => return vec![pair(old_name, old, new)],
+            _ => {}
+        }
+    }
+    if let Some(names) = only_in(baseline, current) {
+        comparison.mismatches.push(
+            Notice::new(format!("arrays of the baseline are missing: {names}"))
+                .fix("Save them again, or adopt a new baseline if they were dropped on purpose."),
+        );
+    }
+    if let Some(names) = only_in(current, baseline) {
+        comparison.warnings.push(
+            Notice::new(format!("new arrays were not compared: {names}"))
+                .fix("Adopt a new baseline to gate them."),
+        );
+    }
+    (baseline.tensors.iter())
+        .filter_map(|(name, old)| Some(pair(name, old, current.tensors.get(name)?)))
+        .collect()
+}
+
+fn lone(results: &Results) -> Option<(&String, &Tensor)> {
+    (results.tensors.first_key_value()).filter(|_| results.tensors.len() == 1)
+}
+
+fn only_in(one: &Results, other: &Results) -> Option<String> {
+    const LISTED: usize = 10;
+    let names: Vec<&str> = (one.tensors.keys())
+        .filter(|name| !other.tensors.contains_key(*name))
+        .map(String::as_str)
+        .collect();
+    match names.len() {
+        0 => None,
+        1..=LISTED => Some(names.join(", ")),
+        count => Some(format!(
+            "{} and {} more",
+            names[..LISTED].join(", "),
+            count - LISTED
+        )),
+    }
+}
+
+fn other_kind(baseline: &Results, current: &Results) -> Notice {
+    let (arrays, scores) = if current.tensors.is_empty() {
+        (&baseline.origin, &current.origin)
+    } else {
+        (&current.origin, &baseline.origin)
+    };
+    Notice::new(format!("{arrays} holds arrays, and {scores} does not"))
+        .fix("The baseline of arrays is a copy of an earlier run's .npy, .npz or safetensors file.")
+}
+
+fn nothing_gated(current: &Results, policy: &Policy) -> Notice {
+    let origin = &current.origin;
+    match policy.max_kl {
+        Some(_) => Notice::new(format!("{origin}: `drift` found no N×D array"))
+            .fix("Save the embeddings with one row an input."),
+        None => Notice::new(format!("{origin}: every array is empty"))
+            .fix("Check that the eval saves its outputs there."),
+    }
+}
+
+impl Pair<'_> {
+    fn metric(self, verdict: MetricVerdict, reason: Reason, finding: Finding) -> Metric {
+        Metric {
+            name: self.name.to_owned(),
+            verdict,
+            reason,
+            direction: Some(Better::Lower),
+            tensor: Some(TensorDetail {
+                shape: self.current.shape().to_vec(),
+                dtype: self.current.dtype().name(),
+                baseline_shape: self.baseline.shape().to_vec(),
+                baseline_dtype: self.baseline.dtype().name(),
+                finding,
+            }),
+            ..Metric::default()
+        }
+    }
+
+    fn mismatch(self, why: impl Into<String>) -> Metric {
+        let finding = Finding::NotCompared { why: why.into() };
+        self.metric(MetricVerdict::Mismatch, Reason::NotComparable, finding)
+    }
+
+    fn changed_shape(self) -> Metric {
+        let (old, new) = (self.baseline.shape(), self.current.shape());
+        self.mismatch(format!("the shape changed from {old:?} to {new:?}"))
+    }
+
+    fn left_out(self, why: &str) -> Metric {
+        let finding = Finding::NotCompared { why: why.into() };
+        self.metric(MetricVerdict::Info, Reason::NotComparable, finding)
+    }
 }

@@ -1,0 +1,84 @@
+//! Two N×D arrays as samples of two distributions, and the KL divergence between them.
+
+mod divergence;
+mod gaussian;
+mod matrix;
+mod samples;
+
+use anyhow::{Result, bail};
+
+use super::{Drift, Finding, Pair};
+use crate::gate::{Metric, Reason};
+use crate::notice::Notice;
+use crate::results::tensors::Tensor;
+use crate::verdict::MetricVerdict;
+use samples::{Likeness, Samples};
+
+const MIN_ROWS: usize = 10;
+
+pub fn judge(pair: Pair, max_kl: f64, warnings: &mut Vec<Notice>) -> Result<Metric> {
+    let name = pair.name;
+    let (old_rows, rows) = match (pair.baseline.shape(), pair.current.shape()) {
+        (&[old_rows, old_width], &[rows, width]) if old_width == width && width > 0 => {
+            (old_rows, rows)
+        }
+        ([] | [_], [] | [_]) => return Ok(pair.left_out("not N×D, so it has no drift")),
+        (old, new) if old.len() != new.len() || old.last() != new.last() => {
+            return Ok(pair.changed_shape());
+        }
+        (_, shape) => bail!(
+            Notice::new(format!(
+                "{name} has the shape {shape:?}, and `drift` needs N×D"
+            ))
+            .fix("Pool or reshape it to one row an input.")
+        ),
+    };
+    if let Some((_, row)) = rows_not_finite(pair.baseline) {
+        return Ok(pair.mismatch(format!("the baseline has NaN or infinity in row {row}")));
+    }
+    if let Some((rows, first_row)) = rows_not_finite(pair.current) {
+        let finding = Finding::NotFinite { rows, first_row };
+        return Ok(pair.metric(MetricVerdict::Regression, Reason::BeyondTolerance, finding));
+    }
+    if rows.min(old_rows) < MIN_ROWS {
+        return Ok(pair.mismatch(format!(
+            "drift needs {MIN_ROWS} rows a side; the baseline has {old_rows} and this run {rows}"
+        )));
+    }
+
+    let likeness = (rows == old_rows).then(|| Likeness::of(pair));
+    let paired = likeness.as_ref().is_some_and(Likeness::is_paired);
+    let estimate = divergence::estimate(Samples::new(pair, paired));
+    let (verdict, reason) = if estimate.kl <= max_kl {
+        (MetricVerdict::Pass, Reason::WithinTolerance)
+    } else if estimate.kl > estimate.noise {
+        (MetricVerdict::Regression, Reason::BeyondTolerance)
+    } else {
+        warnings.push(
+            Notice::new(format!("{name}: too few rows to tell drift from noise"))
+                .fix("Embed more inputs, or the same inputs in the same order as the baseline."),
+        );
+        (MetricVerdict::Inconclusive, Reason::Unconfirmed)
+    };
+    let drift = Drift {
+        kl: estimate.kl,
+        max_kl,
+        noise: estimate.noise,
+        mean_cosine: likeness.map(|likeness| likeness.mean_cosine),
+        paired,
+    };
+    Ok(Metric {
+        current: Some(estimate.kl),
+        limit: Some(max_kl),
+        n: Some(rows as u64),
+        ..pair.metric(verdict, reason, Finding::Drift(drift))
+    })
+}
+
+/// How many rows hold a NaN or an infinity, and the first of them.
+fn rows_not_finite(array: &Tensor) -> Option<(u64, u64)> {
+    let mut rows = (0..array.shape()[0])
+        .filter(|&row| samples::row(array, row).any(|value| !value.is_finite()));
+    let first = rows.next()?;
+    Some((1 + rows.count() as u64, first as u64))
+}
