@@ -1,15 +1,33 @@
 //! Child processes: pins, services, timeouts and retries.
 
+mod diagnosis;
+mod environment;
+mod output;
+mod pins;
+mod process;
+mod ready;
 mod record;
+mod secrets;
+mod service;
+mod session;
+mod supervisor;
+mod tree;
 
 pub use record::*;
+pub use secrets::withhold_tokens;
+pub use session::Session;
+pub use supervisor::supervisor_main;
 
 use std::path::Path;
+use std::time::Duration;
 
-use anyhow::{Result, bail};
-
-use crate::config::{Determinism, Eval};
+use crate::config::Determinism;
 use crate::notice::Notice;
+
+/// How often a wait looks up for a cancel or a deadline. What it waits for wakes it at once.
+const TICK: Duration = Duration::from_millis(50);
+/// The longest that a job's log stays silent.
+const HEARTBEAT: Duration = Duration::from_secs(30);
 
 /// Where and how a suite's processes run.
 pub struct Setting<'a> {
@@ -36,23 +54,37 @@ pub enum Ending {
     Unfit(Notice),
 }
 
-/// A suite's processes. The service starts with the first run and stops when this is dropped.
-pub struct Session<'a> {
-    _eval: &'a Eval,
+impl Ending {
+    fn notice(&self) -> Option<&Notice> {
+        match self {
+            Self::Finished => None,
+            Self::Failed { notice, .. } | Self::Crashed(notice) | Self::Unfit(notice) => {
+                Some(notice)
+            }
+        }
+    }
 }
 
-impl<'a> Session<'a> {
-    pub fn new(_eval: &'a Eval, _setting: Setting<'a>) -> Result<Self> {
-        bail!("an eval cannot be run yet")
-    }
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Eval,
+    Service,
+}
 
-    /// Runs the eval once, retrying transient failures. Extra runs call this again.
-    pub fn run(&mut self) -> Result<Ending> {
-        bail!("an eval cannot be run yet")
+impl Role {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Eval => "eval",
+            Self::Service => "service",
+        }
     }
+}
 
-    /// Stops the service, and gives what was pinned and every attempt.
-    pub fn finish(self) -> (Pins, Vec<Attempt>) {
-        Default::default()
-    }
+/// A duration as a config would write it, such as `1m 30s`.
+fn spoken(duration: Duration) -> String {
+    let rounded = match duration.as_secs() {
+        0..10 => Duration::from_millis(duration.as_millis() as u64),
+        seconds => Duration::from_secs(seconds),
+    };
+    humantime::format_duration(rounded).to_string()
 }

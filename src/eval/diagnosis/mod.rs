@@ -1,0 +1,119 @@
+//! Says why a process failed, from its status and the end of its output.
+
+mod faults;
+mod reading;
+
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
+
+use self::faults::{Blame, Fault};
+use self::reading::Reading;
+use super::output::Transcript;
+use super::process::Launcher;
+use super::{Ending, Role};
+use crate::notice::Notice;
+
+/// How one attempt ended.
+pub struct Outcome {
+    pub ending: Ending,
+    /// Another attempt may well succeed.
+    pub transient: bool,
+}
+
+impl Outcome {
+    pub const FINISHED: Self = Self {
+        ending: Ending::Finished,
+        transient: false,
+    };
+
+    pub fn crashed(notice: Notice) -> Self {
+        Self {
+            ending: Ending::Crashed(notice),
+            transient: false,
+        }
+    }
+
+    pub fn cancelled(launcher: &Launcher) -> Self {
+        Self::crashed(
+            Notice::new("the job was cancelled before the eval finished")
+                .cause("A person, a newer run or the job's `timeout-minutes` stopped it.")
+                .fix(format!("{} shows how far it got.", launcher.log.path())),
+        )
+    }
+}
+
+/// What the machine was like when a process started.
+#[derive(Clone, Copy)]
+pub struct Witness {
+    oom_kills: Option<u64>,
+}
+
+impl Witness {
+    pub fn new() -> Self {
+        Self {
+            oom_kills: oom_kills(),
+        }
+    }
+
+    /// For a process that ended by itself, and not as it should.
+    pub fn diagnose(self, launcher: &Launcher, status: ExitStatus, output: &Transcript) -> Outcome {
+        let who = launcher.role.name();
+        let read_log = format!("Its log is {}.", launcher.log.path());
+        // A shell reports its command's death by a signal as 128 and the signal's number.
+        let exit_code = status
+            .code()
+            .unwrap_or_else(|| 128 + status.signal().unwrap_or(0));
+        let signal = signal_name(exit_code - 128);
+        let how = match (signal, status.code()) {
+            (Some(name), _) => format!("was killed by {name}"),
+            (None, None) => format!("was killed by signal {}", exit_code - 128),
+            (None, Some(code)) => format!("exited with code {code}"),
+        };
+        let reading = Reading::of(&output.last_lines());
+        let from_status = faults::by_exit_code(exit_code);
+        let fault = faults::likeliest(reading.fault.into_iter().chain(from_status));
+        let died = signal.is_some() || status.code().is_none() || from_status.is_some();
+
+        let notice = match fault {
+            Some(fault) => Notice::new(format!("the {who} {how}: {}", fault.what))
+                .cause(self.cause(fault))
+                .fix(format!("{} {read_log}", fault.fix)),
+            None => Notice::new(format!("the {who} {how}")).fix(read_log),
+        };
+        // A test runner that reached its summary did not crash, whatever one test ran into.
+        let crashed = died || (fault.is_some() && !reading.tests_failed);
+        let blame = fault.map(|fault| fault.blame);
+        let ending = if blame == Some(Blame::Runner) {
+            Ending::Unfit(notice)
+        } else if crashed || launcher.role == Role::Service {
+            Ending::Crashed(notice)
+        } else {
+            Ending::Failed { exit_code, notice }
+        };
+        let transient = blame == Some(Blame::Chance);
+        Outcome { ending, transient }
+    }
+
+    fn cause(self, fault: &Fault) -> String {
+        let recorded = self
+            .oom_kills
+            .zip(oom_kills())
+            .map(|(before, now)| now > before);
+        let evidence = match recorded.filter(|_| fault.what == faults::OOM_KILLER.what) {
+            Some(true) => " The kernel counted such a kill during the run.",
+            Some(false) => " The kernel counted no such kill, so another program may have sent it.",
+            None => "",
+        };
+        format!("{}{evidence}", fault.cause)
+    }
+}
+
+/// How many processes the kernel has killed for memory, in any container.
+fn oom_kills() -> Option<u64> {
+    let counters = std::fs::read_to_string("/proc/vmstat").ok()?;
+    (counters.lines()).find_map(|line| line.strip_prefix("oom_kill ")?.parse().ok())
+}
+
+fn signal_name(number: i32) -> Option<&'static str> {
+    signal_hook::low_level::signal_name(number)
+}

@@ -1,0 +1,112 @@
+//! Finds the fault that ended a process in its output, and passes over those it only mentions.
+
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
+use super::faults::{self, Fault};
+
+/// A launcher prints a few hundred lines after its worker's error. What is older was survived.
+const RECENT_LINES: usize = 400;
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("the pattern is a constant")
+}
+
+/// The summary of a test runner that ran its tests: pytest, unittest, cargo, CTest, GoogleTest.
+static TESTS_FAILED: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"^(=+ )?(\d+ \w+, )*\d+ (failed|errors?)(, \d+ [\w ]+)* in [\d.]+ ?s",
+        r"|^FAILED \((failures|errors)=\d",
+        r"|^test result: FAILED",
+        r"|^\d+% tests passed, \d+ tests failed",
+        r"|^ ?\d+ FAILED TESTS?$",
+    ))
+});
+
+/// An exception as pytest or a traceback shows it, which gives its type.
+static RAISED: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^(?:E {1,8})?(?:\w+\.)*(\w*(?:Error|Exception))(?::|$)"));
+
+/// A program that ends in one of these has a bug of its own, whatever it got past before.
+const BUGS: [&str; 9] = [
+    "AssertionError",
+    "AttributeError",
+    "FileNotFoundError",
+    "IndexError",
+    "KeyError",
+    "NameError",
+    "TypeError",
+    "ValueError",
+    "ZeroDivisionError",
+];
+
+pub struct Reading {
+    pub fault: Option<&'static Fault>,
+    /// A test runner finished, and says that tests failed.
+    pub tests_failed: bool,
+}
+
+impl Reading {
+    pub fn of(lines: &[String]) -> Self {
+        let recent = &lines[lines.len().saturating_sub(RECENT_LINES)..];
+        let summary = recent
+            .iter()
+            .rev()
+            .any(|line| TESTS_FAILED.is_match(start(line)));
+        let untested = |line: &String| faults::NO_TESTS.is_shown_by(line);
+        if recent.iter().rev().take(5).any(untested) {
+            let fault = faults::likeliest(raised(recent).chain([&faults::NO_TESTS]));
+            return Self {
+                fault,
+                tests_failed: false,
+            };
+        }
+        let fault = if summary {
+            // Source listings, captured output and assertions quote errors that never happened.
+            faults::likeliest(raised(lines))
+        } else {
+            let ends_in_bug =
+                |line: &String| exception(line).is_some_and(|name| BUGS.contains(&name));
+            let since = recent.iter().rposition(ends_in_bug).unwrap_or(0);
+            let errors = recent[since..].iter().filter(|line| !is_aside(line));
+            faults::likeliest(errors.flat_map(|line| faults::shown_by(line)))
+        };
+        Self {
+            fault,
+            tests_failed: summary,
+        }
+    }
+}
+
+/// The faults that were raised as exceptions. Under pytest, only its `E` lines are such.
+fn raised(lines: &[String]) -> impl Iterator<Item = &'static Fault> {
+    let unittest = lines.iter().any(|line| line.starts_with("FAILED ("));
+    let raised = lines.iter().filter(move |line| {
+        (unittest || line.starts_with("E "))
+            && exception(line).is_some_and(|name| name != "AssertionError")
+    });
+    raised.flat_map(|line| faults::shown_by(line))
+}
+
+fn exception(line: &str) -> Option<&str> {
+    Some(RAISED.captures(start(line))?.get(1)?.as_str())
+}
+
+/// A line that quotes an error, or reports one that the program went on from.
+fn is_aside(line: &str) -> bool {
+    let lower = start(line).to_lowercase();
+    let carried_on = ["warning", "retrying"]
+        .iter()
+        .any(|word| lower.contains(word));
+    // CUDA's own start-up failures reach Python as a warning, before the error that they cause.
+    let fatal = lower.contains("cuda initialization") || exception(line).is_some();
+    lower.starts_with("assertionerror") || (carried_on && !fatal)
+}
+
+/// Enough of a line to tell its kind; the rest can be very long.
+fn start(line: &str) -> &str {
+    line.char_indices()
+        .nth(200)
+        .map_or(line, |(end, _)| &line[..end])
+}

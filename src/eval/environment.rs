@@ -1,0 +1,61 @@
+//! The environment of a suite's processes: the user's, less GitHub's tokens, plus the pins.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::Result;
+
+use super::secrets::withhold_tokens;
+use super::{Pins, Setting};
+use crate::files::write_atomically;
+
+pub const ENV_FILE: &str = "GPU_CI_ENV_FILE";
+
+/// Writing to these changes the step's outputs and summary, or the steps after it.
+const RUNNER_FILES: [&str; 5] = [
+    "GITHUB_ENV",
+    "GITHUB_OUTPUT",
+    "GITHUB_PATH",
+    "GITHUB_STATE",
+    "GITHUB_STEP_SUMMARY",
+];
+
+pub struct Environment {
+    /// The pins, the lease and the shard.
+    added: BTreeMap<String, String>,
+    env_file: PathBuf,
+}
+
+impl Environment {
+    /// Also writes the env file.
+    pub fn new(setting: &Setting, pins: &Pins) -> Result<Self> {
+        let mut added = pins.environment.clone();
+        added.extend(setting.environment.iter().cloned());
+        let env_file = std::path::absolute(setting.out.join(format!("{}.env", setting.stem)))?;
+        let mut for_containers = pins.kept.clone();
+        for_containers.extend(added.clone());
+        // Docker takes a value literally, to the end of its line.
+        let lines = (for_containers.iter())
+            .map(|(name, value)| format!("{name}={}\n", value.replace(['\r', '\n'], " ")));
+        write_atomically(&env_file, lines.collect::<String>())?;
+        Ok(Self { added, env_file })
+    }
+
+    pub fn apply(&self, command: &mut Command) {
+        command.envs(&self.added).env(ENV_FILE, &self.env_file);
+        withhold_tokens(command);
+        // Unset, they would crash a script that appends to one.
+        for name in RUNNER_FILES.into_iter().filter(|name| is_set(name)) {
+            command.env(name, "/dev/null");
+        }
+        // Into a pipe Python holds its output back, and loses it when it is killed.
+        if !is_set("PYTHONUNBUFFERED") {
+            command.env("PYTHONUNBUFFERED", "1");
+        }
+    }
+}
+
+fn is_set(name: &str) -> bool {
+    std::env::var_os(name).is_some()
+}

@@ -1,0 +1,131 @@
+//! Cuts a stream of bytes into whole, defused lines.
+
+use std::time::{Duration, Instant};
+
+use super::defuse;
+
+/// A longer line is shown in pieces, so that one without an end cannot fill the memory.
+const LONGEST: usize = 64 << 10;
+/// A progress bar redraws itself many times a second, and a runner's log would keep each.
+const REDRAW_EVERY: Duration = Duration::from_secs(5);
+
+#[derive(Default)]
+pub struct Lines {
+    ready: String,
+    current: Vec<u8>,
+    begun: Option<Instant>,
+    /// A carriage return was the last byte: more text redraws the line.
+    returned: bool,
+    /// The line was already shown unfinished, so its end must not add an empty one.
+    was_cut: bool,
+    last_redraw: Option<Instant>,
+}
+
+impl Lines {
+    pub fn push(&mut self, bytes: &[u8], now: Instant) {
+        for part in bytes.split_inclusive(|byte| matches!(byte, b'\n' | b'\r')) {
+            match part {
+                [text @ .., b'\n'] => {
+                    self.extend(text, now);
+                    if !(self.was_cut && self.current.is_empty()) {
+                        self.emit(self.current.len());
+                    }
+                    (self.returned, self.was_cut) = (false, false);
+                }
+                [text @ .., b'\r'] => {
+                    self.extend(text, now);
+                    self.returned = true;
+                }
+                text => self.extend(text, now),
+            }
+        }
+    }
+
+    /// How long the unfinished line has been held.
+    pub fn waited(&self) -> Duration {
+        self.begun.map_or(Duration::ZERO, |begun| begun.elapsed())
+    }
+
+    /// Ends the unfinished line.
+    pub fn cut(&mut self) {
+        if !self.current.is_empty() {
+            self.emit(self.current.len());
+            self.was_cut = true;
+        }
+    }
+
+    /// The lines finished since the last call, each with its newline.
+    pub fn take(&mut self) -> String {
+        std::mem::take(&mut self.ready)
+    }
+
+    fn extend(&mut self, text: &[u8], now: Instant) {
+        if text.is_empty() {
+            return;
+        }
+        if std::mem::take(&mut self.returned) && !self.current.is_empty() {
+            if self
+                .last_redraw
+                .is_none_or(|last| now - last >= REDRAW_EVERY)
+            {
+                self.emit(self.current.len());
+                self.last_redraw = Some(now);
+            }
+            self.current.clear();
+        }
+        self.current.extend_from_slice(text);
+        while self.current.len() > LONGEST {
+            let starts_character = |&at: &usize| self.current[at] & 0xc0 != 0x80;
+            self.emit(
+                (LONGEST - 3..=LONGEST)
+                    .rfind(starts_character)
+                    .unwrap_or(LONGEST),
+            );
+        }
+        self.begun.get_or_insert(now);
+    }
+
+    fn emit(&mut self, length: usize) {
+        let line = String::from_utf8_lossy(&self.current[..length]);
+        self.ready.push_str(&defuse::for_runner(&line));
+        self.ready.push('\n');
+        self.current.drain(..length);
+        self.begun = None;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_progress_bar_is_shown_now_and_then_and_at_its_end() {
+        let (mut lines, start) = (Lines::default(), Instant::now());
+        for second in 0..=8 {
+            let now = start + Duration::from_secs(second);
+            lines.push(format!("\r{second}/8").as_bytes(), now);
+        }
+        lines.push(b"\r\n\ndone\r\n", start + Duration::from_secs(8));
+        assert_eq!(lines.take(), "0/8\n5/8\n8/8\n\ndone\n");
+    }
+
+    #[test]
+    fn the_rest_of_a_cut_line_is_defused_as_a_line_of_its_own() {
+        let mut lines = Lines::default();
+        for piece in ["...", "::error::x", "\n"] {
+            lines.push(piece.as_bytes(), Instant::now());
+            lines.cut();
+        }
+        assert_eq!(lines.take(), "...\n\\::error::x\n");
+    }
+
+    #[test]
+    fn a_long_line_is_cut_between_characters() {
+        let (mut lines, text) = (Lines::default(), "語".repeat(LONGEST));
+        lines.push(text.as_bytes(), Instant::now());
+        lines.cut();
+        let shown = lines.take();
+        assert!(shown.lines().all(|line| line.len() <= LONGEST));
+        assert!(shown.replace('\n', "") == text);
+    }
+}

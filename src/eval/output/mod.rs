@@ -1,0 +1,192 @@
+//! A process's output on its way to its log and to standard error.
+
+mod defuse;
+mod lines;
+mod log_file;
+mod mask;
+
+pub use log_file::Log;
+
+use std::io::{self, PipeReader, Read};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use self::lines::Lines;
+use self::mask::Mask;
+use super::secrets::SECRETS;
+use super::tree::readable;
+use super::{HEARTBEAT, Role, TICK, spoken};
+use crate::log;
+
+/// How much of the output's end is kept for the diagnosis.
+const TAIL_BYTES: usize = 256 << 10;
+/// The most that a pipe can hold.
+const PIPE_BYTES: usize = 1 << 20;
+/// A line that is still being written, such as a row of dots, is shown after this long.
+const UNFINISHED_LINE: Duration = Duration::from_secs(5);
+/// What torch warns, or raises, of an operation that it cannot pin.
+const NONDETERMINISTIC: &[u8] = b"does not have a deterministic implementation";
+
+/// What is remembered of a process's output.
+#[derive(Default)]
+pub struct Transcript {
+    tail: Vec<u8>,
+    pub nondeterministic_operation: bool,
+}
+
+impl Transcript {
+    fn push(&mut self, bytes: &[u8]) {
+        let fresh = self.tail.len().saturating_sub(NONDETERMINISTIC.len());
+        self.tail.extend_from_slice(bytes);
+        self.nondeterministic_operation |=
+            memchr::memmem::find(&self.tail[fresh..], NONDETERMINISTIC).is_some();
+        if self.tail.len() > 2 * TAIL_BYTES {
+            self.tail.drain(..self.tail.len() - TAIL_BYTES);
+        }
+    }
+
+    /// The last lines, without colours or redrawn progress bars.
+    pub fn last_lines(&self) -> Vec<String> {
+        let text = String::from_utf8_lossy(&self.tail);
+        let redrawn = |part: &&str| part.contains("%|");
+        let parts = text.split(['\n', '\r']).filter(|part| !redrawn(part));
+        (parts
+            .map(defuse::plain)
+            .filter(|line| !line.trim().is_empty()))
+        .collect()
+    }
+
+    pub fn show_end(&self, count: usize) {
+        let lines = self.last_lines();
+        for line in &lines[lines.len().saturating_sub(count)..] {
+            let start: String = line.chars().take(1000).collect();
+            log::to_stderr(&defuse::for_runner(&start));
+        }
+    }
+}
+
+/// The thread that reads a process's output.
+pub struct Capture {
+    thread: JoinHandle<Transcript>,
+    ended: Arc<AtomicBool>,
+}
+
+impl Capture {
+    pub fn start(role: Role, source: PipeReader, log: &Log) -> io::Result<Self> {
+        let pump = Pump {
+            github: Mask::new(&SECRETS.github),
+            others: Mask::new(&SECRETS.others),
+            log: log.clone(),
+            // A server logs every request, which would bury the eval's own output.
+            screen: (role == Role::Eval).then(Screen::new),
+            transcript: Transcript::default(),
+        };
+        let ended = Arc::new(AtomicBool::new(false));
+        let seen = Arc::clone(&ended);
+        let thread = thread::Builder::new().spawn(move || pump.run(source, &seen))?;
+        Ok(Self { thread, ended })
+    }
+
+    /// Takes what is still in the pipe, without waiting for a writer that outlived the tree.
+    pub fn finish(self) -> Transcript {
+        self.ended.store(true, Ordering::Release);
+        self.thread.join().unwrap_or_default()
+    }
+}
+
+struct Pump {
+    github: Mask,
+    /// For the log alone: a runner masks its secrets in the step's output, but not in artifacts.
+    others: Mask,
+    log: Log,
+    screen: Option<Screen>,
+    transcript: Transcript,
+}
+
+impl Pump {
+    fn run(mut self, mut source: PipeReader, ended: &AtomicBool) -> Transcript {
+        let mut buffer = vec![0; 64 << 10];
+        let mut since_end = 0;
+        while since_end <= PIPE_BYTES {
+            let ended = ended.load(Ordering::Acquire);
+            if readable(&source, TICK) {
+                let Ok(count @ 1..) = source.read(&mut buffer) else {
+                    break;
+                };
+                self.pass_on(&buffer[..count], false);
+                since_end += if ended { count } else { 0 };
+            } else if ended {
+                break;
+            }
+            if let Some(screen) = &mut self.screen {
+                screen.keep_alive();
+            }
+        }
+        self.pass_on(&[], true);
+        self.transcript
+    }
+
+    fn pass_on(&mut self, bytes: &[u8], last: bool) {
+        let shown = self.github.push(bytes, last);
+        let logged = self.others.push(&shown, last);
+        self.log.append(&logged);
+        self.transcript.push(&logged);
+        if let Some(screen) = &mut self.screen {
+            screen.push(&shown, last);
+        }
+    }
+}
+
+/// The eval's output on standard error, where a silence is broken by a heartbeat.
+struct Screen {
+    lines: Lines,
+    started: Instant,
+    last_output: Instant,
+    last_shown: Instant,
+}
+
+impl Screen {
+    fn new() -> Self {
+        let now = Instant::now();
+        Self {
+            lines: Lines::default(),
+            started: now,
+            last_output: now,
+            last_shown: now,
+        }
+    }
+
+    fn push(&mut self, bytes: &[u8], last: bool) {
+        self.last_output = Instant::now();
+        self.lines.push(bytes, self.last_output);
+        if last {
+            self.lines.cut();
+        }
+        self.show();
+    }
+
+    fn keep_alive(&mut self) {
+        if self.last_shown.elapsed().min(self.lines.waited()) >= UNFINISHED_LINE {
+            self.lines.cut();
+            self.show();
+        }
+        if self.last_shown.elapsed() >= HEARTBEAT {
+            log::progress(&format!(
+                "the eval is still running after {}, and has been silent for {}",
+                spoken(self.started.elapsed()),
+                spoken(self.last_output.elapsed())
+            ));
+            self.last_shown = Instant::now();
+        }
+    }
+
+    /// Only whole lines are written, so nothing that gpu-ci prints can split one into a command.
+    fn show(&mut self) {
+        if let Some(text) = self.lines.take().strip_suffix('\n') {
+            log::to_stderr(text);
+            self.last_shown = Instant::now();
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! Puts the start-up hook on Python's path, and reads back what it did.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+
+use crate::config::Determinism;
+use crate::files::write_atomically;
+
+const SOURCE: &str = include_str!("sitecustomize.py");
+
+/// The modules that the hook pins, by the names of its marks.
+pub const SEEDED: [&str; 4] = ["random", "numpy.random", "torch", "tensorflow"];
+
+pub fn install(folder: &Path, mode: Determinism, command: &mut Command) -> Result<()> {
+    let hook = folder.join("sitecustomize.py");
+    if !hook.exists() {
+        let strict = || SOURCE.replace("\nSTRICT = False\n", "\nSTRICT = True\n");
+        match mode {
+            Determinism::Strict => write_atomically(&hook, strict())?,
+            _ => write_atomically(&hook, SOURCE)?,
+        }
+    }
+    let mut path = folder.as_os_str().to_owned();
+    // An empty entry would put the working folder on the path.
+    if let Some(users) = std::env::var_os("PYTHONPATH").filter(|users| !users.is_empty()) {
+        path.push(":");
+        path.push(users);
+    }
+    command.env("PYTHONPATH", path);
+    Ok(())
+}
+
+/// The empty files that the hook leaves beside itself. Only their presence is read, so nothing
+/// that the eval writes there reaches a report.
+pub struct Marks(PathBuf);
+
+impl Marks {
+    pub fn left_in(folder: PathBuf) -> Self {
+        Self(folder)
+    }
+
+    pub fn started(&self) -> bool {
+        self.0.join("started").exists()
+    }
+
+    pub fn imported(&self, module: &str) -> bool {
+        self.0.join(format!("imported-{module}")).exists()
+    }
+
+    pub fn failed(&self, module: &str) -> bool {
+        self.0.join(format!("failed-{module}")).exists()
+    }
+
+    pub fn phrases(&self, mode: Determinism) -> Vec<String> {
+        let pinned = |module: &str| self.imported(module) && !self.failed(module);
+        let seeded = SEEDED.into_iter().filter(|module| pinned(module));
+        let mut phrases: Vec<_> = seeded.map(|module| format!("{module} seeded")).collect();
+        if pinned("torch") {
+            phrases.push(match mode {
+                Determinism::Strict => "torch deterministic algorithms (strict)".into(),
+                _ => "torch deterministic algorithms (warn only)".into(),
+            });
+            phrases.push("cuDNN deterministic".into());
+        }
+        phrases
+    }
+}

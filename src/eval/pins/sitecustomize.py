@@ -1,0 +1,179 @@
+"""gpu-ci's start-up hook: seeds each library at the moment when the program imports it.
+
+Python runs this file because its folder is first on PYTHONPATH. It imports nothing that the
+interpreter has not already loaded, and it runs before the program, so the program's own seeds win.
+"""
+
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+STRICT = False
+FOLDER = os.path.dirname(os.path.abspath(__file__))
+RANK_VARIABLES = ("RANK", "LOCAL_RANK", "OMPI_COMM_WORLD_RANK", "SLURM_PROCID")
+
+
+class Stream:
+    """This process's seed. Ranks and workers that shared one would all draw the same samples."""
+
+    def __init__(self) -> None:
+        ranks = (os.environ.get(name, "") for name in RANK_VARIABLES)
+        self.seed = next((int(rank) % 2**32 for rank in ranks if rank.isdecimal()), 0)
+        self.forks = 0
+        self.generators = 0
+
+    def branch(self, name: str) -> None:
+        """Moves to the seed of the child with this name, by FNV-1a."""
+        digest = 2166136261
+        for byte in ascii((self.seed, name)).encode():
+            digest = (digest ^ byte) * 16777619 % 2**32
+        self.seed, self.forks, self.generators = digest, 0, 0
+
+    def count_fork(self) -> None:
+        self.forks += 1
+
+    def enter_fork(self) -> None:
+        self.branch(str(self.forks))
+
+
+stream = Stream()
+
+
+def mark(name: str) -> None:
+    """Tells gpu-ci what happened, for its report."""
+    try:
+        os.close(os.open(os.path.join(FOLDER, name), os.O_CREAT | os.O_WRONLY, 0o644))
+    except OSError:
+        pass
+
+
+def pin_random(random: "Any") -> None:
+    random.seed(stream.seed)
+    # The module has just asked to be seeded from the system in each forked child; this runs later.
+    os.register_at_fork(after_in_child=lambda: random.seed(stream.seed))
+
+
+def pin_numpy(numpy_random: "Any") -> None:
+    import random
+
+    def entropy(bits: int) -> int:
+        stream.generators += 1
+        return random.Random(stream.generators << 32 | stream.seed).getrandbits(bits)
+
+    numpy_random.seed(stream.seed)
+    # An unseeded default_rng() ignores that seed, and draws its own from here.
+    if hasattr(numpy_random, "bit_generator"):
+        numpy_random.bit_generator.randbits = entropy
+
+
+def pin_torch(torch: "Any") -> None:
+    torch.manual_seed(stream.seed)
+    torch.backends.cudnn.benchmark = False
+    torch.backends.cudnn.deterministic = True
+    torch.use_deterministic_algorithms(True, warn_only=not STRICT)
+
+
+def pin_tensorflow(tensorflow: "Any") -> None:
+    tensorflow.random.set_seed(stream.seed)
+
+
+def branch_when_spawned(spawn: "Any") -> None:
+    """A spawned worker learns its name in `prepare`, before it runs any of the program."""
+    prepare = spawn.prepare
+
+    def branch_and_prepare(data: "dict[str, Any]") -> None:
+        stream.branch(str(data.get("name")))
+        if "random" in sys.modules:
+            sys.modules["random"].seed(stream.seed)
+        prepare(data)
+
+    spawn.prepare = branch_and_prepare
+
+
+PENDING: "dict[str, Callable[[Any], None]]" = {
+    "random": pin_random,
+    "numpy.random": pin_numpy,
+    "torch": pin_torch,
+    "tensorflow": pin_tensorflow,
+    "multiprocessing.spawn": branch_when_spawned,
+    # These have nothing to seed, and are watched so that the report can say what is unpinned.
+    "jax": lambda _: None,
+    "vllm": lambda _: None,
+}
+
+
+def pin(name: str) -> None:
+    action = PENDING.pop(name, None)
+    if action is not None:
+        mark("imported-" + name)
+        try:
+            action(sys.modules[name])
+        except Exception:  # noqa: BLE001 - an unknown version must not stop the program
+            mark("failed-" + name)
+
+
+class Loader:
+    """Stands in for a module's loader until the module runs, and then pins it."""
+
+    def __init__(self, spec: "Any") -> None:
+        self._spec, self._loader = spec, spec.loader
+
+    def __getattr__(self, name: str) -> "Any":
+        return getattr(object.__getattribute__(self, "_loader"), name)
+
+    def exec_module(self, module: "Any") -> None:
+        self._spec.loader = module.__loader__ = self._loader
+        self._loader.exec_module(module)
+        pin(self._spec.name)
+
+
+class Finder:
+    """Finds nothing itself: it asks the finders after it, and wraps the loader that they give."""
+
+    def __init__(self) -> None:
+        # Another hook of this kind may ask every finder in turn, this one included.
+        self.asking: set[str] = set()
+
+    def find_spec(self, name: str, path: "Any" = None, target: "Any" = None) -> "Any":
+        if name not in PENDING or name in self.asking:
+            return None
+        self.asking.add(name)
+        try:
+            finders = [finder for finder in sys.meta_path if hasattr(finder, "find_spec")]
+            specs = (finder.find_spec(name, path, target) for finder in finders)
+            spec: Any = next((spec for spec in specs if spec is not None), None)
+        finally:
+            self.asking.discard(name)
+        if spec is not None and hasattr(spec.loader, "exec_module"):
+            spec.loader = Loader(spec)
+        return spec
+
+
+def run_the_users_sitecustomize() -> None:
+    """Steps off the path, and imports the module that this one was hiding."""
+    sys.path[:] = [entry for entry in sys.path if os.path.abspath(entry) != FOLDER]
+    this = sys.modules.pop(__name__)
+    try:
+        __import__(__name__)
+    except ImportError as error:
+        if error.name != __name__:
+            raise
+    finally:
+        sys.modules.setdefault(__name__, this)
+
+
+def start() -> None:
+    mark("started")
+    os.register_at_fork(before=stream.count_fork, after_in_child=stream.enter_fork)
+    sys.meta_path.insert(0, Finder())
+    # A .pth file may have imported one already.
+    for name in [name for name in PENDING if name in sys.modules]:
+        pin(name)
+    run_the_users_sitecustomize()
+
+
+start()

@@ -1,0 +1,113 @@
+//! Starts a suite's commands as a workflow's `run:` would, with their output captured.
+
+use std::path::PathBuf;
+use std::process::ExitStatus;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use tempfile::TempDir;
+
+use super::environment::Environment;
+use super::output::{Capture, Log, Transcript};
+use super::pins::hook;
+use super::tree::Tree;
+use super::{Role, Setting};
+use crate::config::Determinism;
+use crate::files::write_atomically;
+use crate::notice::Notice;
+
+/// An eval or a service, which can be started again and again.
+pub struct Launcher<'a> {
+    pub role: Role,
+    pub command: &'a str,
+    pub log: Log,
+    pub starts: u32,
+    pub ran_nondeterministic_operation: bool,
+    determinism: Determinism,
+    /// Holds the script and the start-up hook.
+    scratch: TempDir,
+}
+
+impl<'a> Launcher<'a> {
+    pub fn new(role: Role, command: &'a str, setting: &Setting) -> Result<Self> {
+        let name = match role {
+            Role::Eval => format!("{}.log", setting.stem),
+            Role::Service => format!("{}.service.log", setting.stem),
+        };
+        let scratch = tempfile::Builder::new().prefix("gpu-ci-").tempdir();
+        let scratch = scratch.map_err(|error| {
+            Notice::new(format!("cannot make a temporary folder: {error}"))
+                .fix("Set TMPDIR to a writable folder on a disk that has room.")
+        })?;
+        Ok(Self {
+            role,
+            command,
+            log: Log::create(setting.out.join(name))?,
+            starts: 0,
+            ran_nondeterministic_operation: false,
+            determinism: setting.determinism,
+            scratch,
+        })
+    }
+
+    pub fn hook_folder(&self) -> PathBuf {
+        self.scratch.path().join("python")
+    }
+
+    pub fn start(&mut self, environment: &Environment) -> Result<Process> {
+        self.starts += 1;
+        if self.starts > 1 {
+            let divider = format!("\n--- gpu-ci: attempt {} ---\n", self.starts);
+            self.log.append(divider.as_bytes());
+        }
+        // Written for each start: the last one may have emptied the temporary folder.
+        let script = self.scratch.path().join(format!("{}.sh", self.role.name()));
+        write_atomically(&script, format!("{}\n", self.command))?;
+        let mut command = Tree::command(self.role);
+        command.args(shell()).arg(&script);
+        environment.apply(&mut command);
+        if self.determinism != Determinism::Off {
+            hook::install(&self.hook_folder(), self.determinism, &mut command)?;
+        }
+        let start = || {
+            let (output, input) = std::io::pipe()?;
+            let capture = Capture::start(self.role, output, &self.log)?;
+            let tree = Tree::start(self.role, command, input)?;
+            std::io::Result::Ok(Process { tree, capture })
+        };
+        start().with_context(|| format!("cannot start the {}", self.role.name()))
+    }
+
+    /// Ends whatever is left of the process, and gives the end of its output.
+    pub fn end(&mut self, mut process: Process, on_cancel: impl FnMut()) -> Transcript {
+        process.tree.end(on_cancel);
+        let transcript = process.capture.finish();
+        self.ran_nondeterministic_operation |= transcript.nondeterministic_operation;
+        transcript
+    }
+}
+
+fn shell() -> &'static [&'static str] {
+    const BASH: [&str; 6] = ["bash", "--noprofile", "--norc", "-e", "-o", "pipefail"];
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    if std::env::split_paths(&path).any(|folder| folder.join("bash").is_file()) {
+        &BASH
+    } else {
+        &["/bin/sh", "-e"]
+    }
+}
+
+pub struct Process {
+    tree: Tree,
+    capture: Capture,
+}
+
+impl Process {
+    pub fn wait(&mut self, patience: Duration) -> Option<ExitStatus> {
+        self.tree.wait(patience)
+    }
+
+    pub fn ask_to_stop(&mut self) {
+        self.tree.ask_to_stop();
+    }
+}

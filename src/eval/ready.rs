@@ -1,0 +1,116 @@
+//! Asks a service whether it is ready. The request goes straight to it, never through a proxy.
+
+use std::io::{self, Read, Write};
+use std::net::{TcpStream, ToSocketAddrs};
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+use std::{fmt, thread};
+
+use anyhow::{Result, bail};
+
+use crate::notice::Notice;
+
+const CONNECT_WITHIN: Duration = Duration::from_secs(1);
+/// Some health checks generate a token before they answer.
+const ANSWER_WITHIN: Duration = Duration::from_secs(10);
+const FIRST_PAUSE: Duration = Duration::from_millis(5);
+const LONGEST_PAUSE: Duration = Duration::from_millis(250);
+
+#[derive(Clone)]
+pub struct Endpoint {
+    /// `host:port`.
+    address: String,
+    path: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Answer {
+    NoListener,
+    /// Something accepted the connection, and did not answer in HTTP.
+    Silence,
+    Status(u16),
+}
+
+impl Answer {
+    pub fn is_ready(self) -> bool {
+        matches!(self, Self::Status(200..300))
+    }
+}
+
+impl Endpoint {
+    pub fn parse(url: &str) -> Result<Self> {
+        let uri = url.parse::<http::Uri>().unwrap_or_default();
+        let (Some("http"), Some(host)) = (uri.scheme_str(), uri.host()) else {
+            bail!(
+                Notice::new("the service's `ready` is not an http:// URL")
+                    .fix("Write one like http://127.0.0.1:8000/health.")
+            );
+        };
+        let query = uri.query().map(|query| format!("?{query}"));
+        Ok(Self {
+            address: format!("{host}:{}", uri.port_u16().unwrap_or(80)),
+            path: format!("{}{}", uri.path(), query.unwrap_or_default()),
+        })
+    }
+
+    pub fn listens(&self) -> bool {
+        self.connect().is_some()
+    }
+
+    /// Asks again and again until the receiver is dropped. A slow answer holds up no cancel.
+    pub fn poll(&self) -> Receiver<Answer> {
+        let (sender, answers) = mpsc::channel();
+        let endpoint = self.clone();
+        thread::spawn(move || {
+            let mut pause = FIRST_PAUSE;
+            loop {
+                let answer = endpoint.ask();
+                if sender.send(answer).is_err() || answer.is_ready() {
+                    break;
+                }
+                thread::sleep(pause);
+                pause = LONGEST_PAUSE.min(pause * 3 / 2);
+            }
+        });
+        answers
+    }
+
+    fn connect(&self) -> Option<TcpStream> {
+        let mut addresses = self.address.to_socket_addrs().ok()?;
+        addresses.find_map(|address| TcpStream::connect_timeout(&address, CONNECT_WITHIN).ok())
+    }
+
+    fn ask(&self) -> Answer {
+        match self.connect().map(|stream| self.status(stream)) {
+            None => Answer::NoListener,
+            Some(Ok(Some(code))) => Answer::Status(code),
+            Some(_) => Answer::Silence,
+        }
+    }
+
+    fn status(&self, mut stream: TcpStream) -> io::Result<Option<u16>> {
+        let Self { address, path } = self;
+        let request =
+            format!("GET {path} HTTP/1.1\r\nHost: {address}\r\nConnection: close\r\n\r\n");
+        stream.set_read_timeout(Some(ANSWER_WITHIN))?;
+        stream.write_all(request.as_bytes())?;
+        let mut start = [0; "HTTP/1.1 200".len()];
+        stream.read_exact(&mut start)?;
+        // Hanging up on an unread reply would put a broken-pipe trace in the server's log.
+        stream.set_read_timeout(Some(LONGEST_PAUSE))?;
+        let _ = io::copy(&mut stream.take(64 << 10), &mut io::sink());
+        let start = String::from_utf8_lossy(&start);
+        let code = start
+            .strip_prefix("HTTP/")
+            .and_then(|rest| rest.split_once(' '));
+        Ok(code.and_then(|(_, digits)| digits.parse().ok()))
+    }
+}
+
+impl fmt::Display for Endpoint {
+    /// Without the query, which may hold a key.
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let path = self.path.split('?').next().unwrap_or_default();
+        write!(out, "http://{}{path}", self.address)
+    }
+}
