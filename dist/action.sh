@@ -1,0 +1,146 @@
+#!/usr/bin/env bash
+# The steps of action.yml: `install`, `judge` and `comment`. Inputs arrive as GPU_CI_IN_*.
+# shellcheck source=dist/lib.sh
+source "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
+
+out=${GPU_CI_IN_OUT:-gpu-ci-out}
+directory=${GPU_CI_IN_WORKING_DIRECTORY:-.}
+command=${GPU_CI_IN_COMMAND:-run}
+
+# Unlike GitHub's runner, act gives every input to every step, and shows the matrix only to an
+# input's default. That default is no key: it is what gpu-ci makes one from.
+unset INPUT_TOKEN
+if [[ ${GPU_CI_COMMENT_KEY:-} =~ ^matrix\ (null|\{.*\})?$ ]]; then
+  export GPU_CI_MATRIX=${BASH_REMATCH[1]} GPU_CI_COMMENT_KEY=''
+fi
+
+set_output() {
+  [[ $2 != *[$'\r\n']* ]] || die "the path \"$2\" holds a line break" "Write it on one line."
+  echo "$1=$2" >>"$GITHUB_OUTPUT"
+}
+
+# The value of the input with this name.
+input() {
+  local variable=GPU_CI_IN_${1^^}
+  variable=${variable//-/_}
+  printf '%s' "${!variable:-}"
+}
+
+enter_directory() {
+  CDPATH='' cd -- "$directory" 2>/dev/null ||
+    die "working-directory: there is no folder \"$directory\"" \
+      "Give a path below the workspace, and check the repository out first."
+}
+
+# Changes whenever the report is written.
+report_identity() {
+  stat -c '%i %s %y' -- "$out/report.json" 2>/dev/null || true
+}
+
+install_step() {
+  local binary links folder=$out
+  require_linux
+  # Relative to the workspace, so that it means the same inside a job's container and outside.
+  [[ $out == /* || $directory == . ]] || folder=${directory%/}/$out
+  set_output out "$folder"
+  if [[ -z ${GPU_CI_IN_BINARY:-} ]]; then
+    binary=$(bash "$SOURCE/dist/install.sh")
+  else
+    binary=$(type -P -- "$GPU_CI_IN_BINARY" || type -P -- "./$GPU_CI_IN_BINARY") ||
+      die "binary: \"$GPU_CI_IN_BINARY\" is not an executable file" \
+        "Give a path from the workspace or a name on PATH. A downloaded artifact needs chmod +x."
+    binary=$(realpath -- "$binary")
+    # Its own folder may hold programs that later steps do not expect on PATH.
+    links=$(mktemp -d "$RUNNER_TEMP/gpu-ci-XXXXXX")
+    ln -s "$binary" "$links/gpu-ci"
+    echo "$links" >>"$GITHUB_PATH"
+  fi
+  set_output binary "$binary"
+}
+
+# Fills `flags`. An input that the command would ignore is refused: it may be a check that the
+# user believes to be on.
+collect_flags() {
+  local name value line takes
+  case $command in
+    run) takes=' run results baseline tolerance timeout gpu min-memory config suite shard ' ;;
+    gate) takes=' results baseline tolerance config suite ' ;;
+    comment) takes='' ;;
+    *) die "command: \"$command\" is not a command of the action" "Use run, gate or comment." ;;
+  esac
+  flags=("--out=$out")
+  for name in run results baseline tolerance timeout gpu min-memory config suite shard; do
+    value=$(input "$name")
+    [[ -n $value ]] || continue
+    [[ $takes == *" $name "* ]] ||
+      die "the input \`$name\` does not apply to \`command: $command\`" "Remove it, or use \`command: run\`."
+    if [[ $name == results ]]; then
+      while IFS=$' \t\r' read -r line; do
+        [[ -z $line ]] || flags+=("--results=$line")
+      done <<<"$value"
+      [[ ${flags[-1]} == --results=* ]] || die "results: there is only blank space" "Give a path."
+    else
+      flags+=("--$name=$value")
+    fi
+  done
+  case ${GPU_CI_IN_REQUIRE_GPU:-true} in
+    true | True | TRUE) ;;
+    false | False | FALSE) [[ $command != run ]] || flags+=(--no-require-gpu) ;;
+    *) die "require-gpu: \"$GPU_CI_IN_REQUIRE_GPU\" is neither true nor false" "Use true or false." ;;
+  esac
+}
+
+# What tells this use of the action from others in the job: the part of the project that it is
+# about, and then its turn. The runner empties RUNNER_TEMP for each job.
+step_name() {
+  local when=$1 name='' part uses
+  for part in "${directory#.}" "$(input config)" "$(input suite)"; do
+    part=${part#/}
+    [[ -z $part ]] || name+=${part%/}/
+  done
+  uses=$RUNNER_TEMP/gpu-ci-uses-$(digest <<<"${GITHUB_RUN_ID:-} ${GITHUB_RUN_ATTEMPT:-} ${when:+comments} $name")
+  echo >>"$uses"
+  uses=$(wc -l <"$uses")
+  ((uses == 1)) || name+=$uses
+  printf '%s' "$name"
+}
+
+judge_step() {
+  local flags when=${GPU_CI_IN_COMMENT:-always} binary=$GPU_CI_IN_BINARY
+  case $when in
+    always | on-failure) [[ -z $(input shard) ]] || when='' ;;
+    never) when='' ;;
+    *) die "comment: \"$when\" is not a choice" "Use always, on-failure or never." ;;
+  esac
+  collect_flags
+  enter_directory
+  if [[ $command == comment && -z $when ]]; then
+    die "\`command: comment\` with \`comment: never\` has nothing to do" "Skip the step with \`if:\`."
+  fi
+  set_output comment "$when"
+  [[ $command != comment ]] || return 0
+
+  set_output earlier-report "$(report_identity)"
+  GPU_CI_STEP=$(step_name "$when")
+  export GPU_CI_STEP
+  unset "${!GPU_CI_IN_@}"
+  # The runner signals this process alone when the job is cancelled.
+  exec "$binary" "$command" "${flags[@]}"
+}
+
+comment_step() {
+  local now post=("$GPU_CI_IN_BINARY" comment "--out=$out" "--when=$GPU_CI_IN_COMMENT")
+  enter_directory
+  [[ -z ${GPU_CI_COMMENT_KEY:-} ]] || post+=("--key=$GPU_CI_COMMENT_KEY")
+  [[ $command != comment ]] || exec "${post[@]}"
+
+  now=$(report_identity)
+  if [[ -z $now || $now == "${EARLIER_REPORT:-}" ]]; then
+    complain warning "no comment was posted, because gpu-ci left no report" "The step's log says why it stopped."
+  else
+    # The verdict is already given, and nothing that happens to the comment changes it.
+    GITHUB_OUTPUT='' "${post[@]}" || true
+  fi
+}
+
+"${1:?install, judge or comment}_step"

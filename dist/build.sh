@@ -1,0 +1,43 @@
+#!/usr/bin/env bash
+# dist/build.sh FOLDER: builds the release for x86-64 and arm64 into FOLDER, on x86-64 Linux.
+# The compilers and a glibc 2.17 to link against come from conda-forge, through micromamba.
+# shellcheck source=dist/lib.sh
+source "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
+folder=$(realpath -m -- "${1:?give the folder to build into}")
+# shellcheck source=.ci/lib.sh
+source "$SOURCE/.ci/lib.sh"
+
+RUST=1.94.0
+GLIBC=2.17
+LARGEST_ARCHIVE=6000000
+
+conda_tools release "rust=$RUST" "rust-std-aarch64-unknown-linux-gnu=$RUST" \
+  gcc_impl_linux-64=14 gcc_impl_linux-aarch64=14 "sysroot_linux-64=$GLIBC" "sysroot_linux-aarch64=$GLIBC"
+export CARGO_TARGET_DIR=$TOOLS/release-target
+export CARGO_ENCODED_RUSTFLAGS="--remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}=/cargo"
+
+binaries=()
+for machine in x86_64 aarch64; do
+  target=$machine-unknown-linux-gnu tools=$machine-conda-linux-gnu
+  variable=${target//-/_}
+  export "CC_$variable=$tools-gcc" "AR_$variable=$tools-ar" "CARGO_TARGET_${variable^^}_LINKER=$tools-gcc"
+  cargo build --locked --profile dist --bin gpu-ci --target "$target"
+  binary=$CARGO_TARGET_DIR/$target/dist/gpu-ci
+
+  needs=$("$tools-readelf" --version-info "$binary" | grep -oE 'GLIBC_[0-9.]+' | sort -V | tail -1)
+  [[ $(printf '%s\n' "$needs" "GLIBC_$GLIBC" | sort -V | tail -1) == "GLIBC_$GLIBC" ]] ||
+    fail "the $machine binary needs $needs, which is newer than $GLIBC"
+  if "$tools-readelf" --dynamic "$binary" | grep -E 'NEEDED|R(UN)?PATH' |
+    grep -vE '\[(lib(c|m|dl|rt|pthread|gcc_s)|ld-linux-[^.]+)\.so\.[0-9]\]'; then
+    fail "the $machine binary depends on a library or a folder that a bare container lacks"
+  fi
+  say "$machine: needs $needs"
+  binaries+=("$machine=$binary")
+done
+
+"$SOURCE/dist/pack.sh" "$folder" "${binaries[@]}"
+for archive in "$folder/gpu-ci-$(crate_version)"-*.tar.gz; do
+  bytes=$(stat -c %s "$archive")
+  say "${archive##*/}: $bytes bytes"
+  ((bytes < LARGEST_ARCHIVE)) || fail "$archive is not under $LARGEST_ARCHIVE bytes"
+done
