@@ -1,62 +1,75 @@
 //! The accelerator: inventory, assertion, smoke kernel, health, leases and usage.
+//!
+//! This process never loads a driver library. Whatever talks to the driver runs in `probe`, a
+//! child under a deadline, which can hang or crash alone and takes its GPU memory with it.
 
+mod child;
+mod diagnosis;
+mod fault;
+mod frameworks;
+mod health;
+mod host;
+mod layers;
+mod lease;
+mod locks;
+mod model;
+mod probe;
 mod record;
+mod requirements;
+mod space;
+mod usage;
 
+pub use model::slug as model_slug;
+pub use probe::main as probe_main;
 pub use record::*;
+pub use usage::{Activity, Sampler};
 
 use crate::config::GpuRequirements;
-use crate::notice::Notice;
+
+/// Variables for a child process, over those that it inherits.
+type Environment = Vec<(String, String)>;
 
 /// The runner as asserted. Holds its lease, if any, until dropped.
+#[derive(Default)]
 pub struct Claim {
     pub runner: Runner,
     /// Variables that confine the eval to the leased GPUs.
-    pub environment: Vec<(String, String)>,
+    pub environment: Environment,
+    locks: Vec<locks::Lock>,
 }
 
 /// For `run`: checks every layer, and leases `count` GPUs. Unfit when `runner.failure()` is some.
 pub fn claim(requirements: &GpuRequirements) -> Claim {
-    Claim {
-        runner: examine(requirements),
-        environment: Vec::new(),
-    }
+    layers::check(requirements, requirements.count)
 }
 
 /// For `doctor`: checks every layer, and leases nothing.
-pub fn examine(_requirements: &GpuRequirements) -> Runner {
-    Runner::default()
+pub fn examine(requirements: &GpuRequirements) -> Runner {
+    layers::check(requirements, None).runner
 }
 
-/// The hidden `probe` command: the child process that talks to the driver.
-pub fn probe_main(_arguments: &[String]) -> std::process::ExitCode {
-    std::process::ExitCode::FAILURE
+fn gigabytes(bytes: u64) -> String {
+    crate::config::Memory { bytes }.to_string()
 }
 
-/// The GPU model as `{gpu}` spells it in a baseline path, such as `t4` or `a100`.
-pub fn model_slug(name: &str) -> String {
-    name.to_lowercase().replace(' ', "-")
+fn uuids(gpus: &[Device]) -> Vec<String> {
+    gpus.iter().map(|gpu| gpu.uuid.clone()).collect()
 }
 
-/// Whether a GPU was used.
-pub enum Activity {
-    Used,
-    /// Certainly not: the suite is unfit.
-    Untouched(Notice),
-    /// Probably not: a warning.
-    Doubtful(Notice),
-    /// There is no GPU, or no way to tell.
-    Unknown,
-}
-
-/// Watches the claimed GPUs while a suite's service and eval run.
-pub struct Sampler {}
-
-impl Sampler {
-    pub fn start(_runner: &Runner) -> Self {
-        Self {}
+/// `Tesla T4`, or `4 × NVIDIA L4 and Tesla T4`.
+fn describe(gpus: &[Device]) -> String {
+    let mut counts = indexmap::IndexMap::<&str, usize>::new();
+    for gpu in gpus {
+        *counts.entry(&gpu.name).or_default() += 1;
     }
+    let groups = counts.into_iter().map(|(name, count)| match count {
+        1 => name.to_owned(),
+        _ => format!("{count} × {name}"),
+    });
+    groups.collect::<Vec<_>>().join(" and ")
+}
 
-    pub fn finish(self) -> (Usage, Activity) {
-        (Usage::default(), Activity::Unknown)
-    }
+/// One GPU among several, with as much of its UUID as `nvidia-smi -L` needs to tell it apart.
+fn label(gpu: &Device) -> String {
+    format!("{} ({:.12})", gpu.name, gpu.uuid)
 }

@@ -1,0 +1,298 @@
+//! From what the driver said to the layer at fault, the likely cause and the fix.
+
+use super::fault::{Fault, NvmlFault};
+use super::host::{Host, WSL_NODE};
+use super::layers::Layer::{self, Devices, Kernel, Library};
+use crate::notice::Notice;
+
+/// A layer, a cause and a fix.
+type Blame = (Layer, &'static str, &'static str);
+
+const RESET: &str =
+    "Reset the GPU (`sudo nvidia-smi --gpu-reset`) or reboot, and replace it if this comes back.";
+const UPGRADE: &str = "Upgrade the host's NVIDIA driver.";
+
+const MISMATCH: Blame = (
+    Library,
+    "The driver library and the kernel module are different versions: the driver was upgraded without a reboot, or a stale cuda-compat library comes first.",
+    "Reboot the runner. In a container, remove the cuda-compat package or take it off LD_LIBRARY_PATH.",
+);
+const NOT_PASSED_IN: Blame = (
+    Kernel,
+    "This is a container, and it was given no GPU.",
+    "On a GPU runner, start it with `--gpus all` (`options: --gpus all` under the job's `container:`; on Kubernetes, request nvidia.com/gpu). A job that needs no GPU takes --no-require-gpu.",
+);
+const NO_MODULE: Blame = (
+    Kernel,
+    "The NVIDIA kernel module is not loaded: the driver is not installed, was not rebuilt after a kernel upgrade, or is refused by Secure Boot.",
+    "Run `sudo modprobe nvidia`; if that fails, install the driver again and reboot.",
+);
+const LOST: Blame = (
+    Devices,
+    "A GPU has fallen off the bus, usually from a power, heat or hardware fault.",
+    "Reboot the runner, and look for Xid 79 in `dmesg`. Replace the GPU if this comes back.",
+);
+
+/// Explains a fault; `nvml` is what NVML said at the same time, if it failed too.
+pub fn diagnose(fault: &Fault, nvml: Option<NvmlFault>, host: &Host) -> (Layer, Notice) {
+    let mut seen = fault.to_string();
+    let (layer, cause, fix) = match fault {
+        Fault::Cancelled => return (Kernel, Notice::new(seen)),
+        Fault::NoLibrary(_) => below_the_library(host).unwrap_or_else(|| no_library(host)),
+        Fault::Cuda { code, .. } => {
+            seen.extend(nvml.map(|nvml| format!("; {nvml}")));
+            match (code, &host.mask) {
+                (100 | 101, Some(mask)) if nvml.is_none_or(|nvml| nvml == NvmlFault::Absent) => {
+                    seen.push_str(&format!("; CUDA_VISIBLE_DEVICES is \"{mask}\""));
+                    masked(mask)
+                }
+                (100 | 304 | 999, _) => unreachable_gpu(*code, nvml, host),
+                _ => by_code(*code),
+            }
+        }
+        Fault::MissingSymbol(_) => (
+            Library,
+            "The driver is too old, or this libcuda is not NVIDIA's.",
+            "Upgrade the host's NVIDIA driver, and check LD_LIBRARY_PATH for another libcuda.",
+        ),
+        Fault::Wrong(wrong) if wrong.launches_agree => (
+            Devices,
+            "The GPU computes wrong values, the same ones each time: faulty hardware or a damaged driver. No score from it can be trusted.",
+            RESET,
+        ),
+        Fault::Wrong(_) => (
+            Devices,
+            "The two runs differ from each other: failing memory, overheating or overclocking. No score from this GPU can be trusted.",
+            RESET,
+        ),
+        Fault::Vanished => LOST,
+        Fault::Hung { .. } => (
+            Kernel,
+            "The driver or a GPU is stuck; `nvidia-smi` probably hangs too.",
+            "Reboot the runner, and look for Xid errors in `dmesg`. If it is only slow to start, turn on persistence mode (`sudo nvidia-smi -pm 1`).",
+        ),
+        Fault::Died { .. } => (
+            Library,
+            "The driver's libraries are damaged or of mixed versions, or the machine is out of memory.",
+            "Install the driver again and reboot; check LD_LIBRARY_PATH and LD_PRELOAD for copies of it.",
+        ),
+        Fault::Unstartable(_) => (
+            Kernel,
+            "The machine is out of processes or memory, or /proc is not mounted.",
+            "Free the runner or raise the container's limits, and run the job again.",
+        ),
+    };
+    (layer, Notice::new(seen).cause(cause).fix(fix))
+}
+
+impl From<Fault> for Notice {
+    /// For a fault on a driver that has already listed its GPUs.
+    fn from(fault: Fault) -> Self {
+        diagnose(&fault, None, &Host::default()).1
+    }
+}
+
+/// Explains a fault of NVML's on a GPU that CUDA can use.
+pub fn diagnose_nvml(fault: NvmlFault, subject: &str) -> Notice {
+    let notice = Notice::new(format!("{subject}: {fault}"));
+    match by_nvml(fault) {
+        Some((_, cause, fix)) => notice.cause(cause).fix(fix),
+        None => notice,
+    }
+}
+
+/// What is wrong beneath the driver library, as far as the machine's files show it.
+fn below_the_library(host: &Host) -> Option<Blame> {
+    Some(match host.node {
+        Some(_) if host.node_is_forbidden => (
+            Kernel,
+            "This user may not open the GPU's device nodes.",
+            "Add the runner's user to the group that owns /dev/nvidia* (often `video`), and restart the runner.",
+        ),
+        Some(_) => return None,
+        None if host.in_container => NOT_PASSED_IN,
+        None if host.module.is_some() => (
+            Kernel,
+            "The kernel module is loaded, but /dev/nvidia* does not exist.",
+            "Run `sudo nvidia-smi` once to create the device nodes, and enable nvidia-persistenced.",
+        ),
+        None if host.has_card && host.has_nouveau => (
+            Kernel,
+            "The nouveau driver has the GPU, and it cannot run CUDA.",
+            "Install NVIDIA's driver, blacklist nouveau and reboot.",
+        ),
+        None if host.has_card => NO_MODULE,
+        None => (
+            Kernel,
+            "This machine has no NVIDIA GPU.",
+            "Point `runs-on` at a GPU runner. A job that needs no GPU takes --no-require-gpu.",
+        ),
+    })
+}
+
+fn no_library(host: &Host) -> Blame {
+    if host.node == Some(WSL_NODE) {
+        let cause = "Under WSL the library comes from the Windows driver, in /usr/lib/wsl/lib.";
+        let fix = "Install NVIDIA's driver on Windows, and none inside WSL.";
+        (Library, cause, fix)
+    } else if host.in_container {
+        let cause = "The container has the GPU's device nodes but not the driver's libraries.";
+        let fix = "Start it with `--gpus all`, and put `compute` in NVIDIA_DRIVER_CAPABILITIES.";
+        (Library, cause, fix)
+    } else {
+        let cause = "The kernel module is installed without the driver's compute libraries.";
+        let fix = "Install the package that holds libcuda.so.1 (libnvidia-compute on Ubuntu), and run `sudo ldconfig`.";
+        (Library, cause, fix)
+    }
+}
+
+fn masked(mask: &str) -> Blame {
+    let cause = match mask.trim() {
+        "" => {
+            "An empty CUDA_VISIBLE_DEVICES hides every GPU; a workflow expression with no value leaves it so."
+        }
+        _ => {
+            "CUDA_VISIBLE_DEVICES names no GPU of this machine, or one twice. A container numbers its own GPUs from 0."
+        }
+    };
+    let fix = "Unset CUDA_VISIBLE_DEVICES, or set it to GPUs that `nvidia-smi -L` lists.";
+    (Devices, cause, fix)
+}
+
+/// CUDA gives the same few codes whenever it cannot reach a GPU; NVML and the files tell why.
+fn unreachable_gpu(code: u32, nvml: Option<NvmlFault>, host: &Host) -> Blame {
+    match nvml {
+        None => None,
+        Some(fault @ (NvmlFault::Absent | NvmlFault::NoDriver | NvmlFault::Other(_))) => {
+            below_the_library(host).or_else(|| by_nvml(fault))
+        }
+        Some(_) if host.node_is_forbidden => below_the_library(host),
+        Some(fault) => by_nvml(fault),
+    }
+    .unwrap_or_else(|| by_code(code))
+}
+
+fn by_nvml(fault: NvmlFault) -> Option<Blame> {
+    Some(match fault {
+        NvmlFault::NoDriver => NO_MODULE,
+        NvmlFault::GpuLost => LOST,
+        NvmlFault::Mismatch => MISMATCH,
+        NvmlFault::Blocked => (
+            Kernel,
+            "The job's cgroup or user is denied the GPU's device nodes.",
+            "Give the container its GPU with `--gpus all`, not by mounting /dev; under systemd or Slurm, allow or request the devices.",
+        ),
+        NvmlFault::Unknown => (
+            Kernel,
+            "A running container loses its GPUs when systemd reloads on the host.",
+            "Create the container again. Outside a container, reboot.",
+        ),
+        NvmlFault::Absent | NvmlFault::Other(_) => return None,
+    })
+}
+
+/// The codes are `CUresult`'s, in `cuda.h`.
+fn by_code(code: u32) -> Blame {
+    match code {
+        2 => (
+            Devices,
+            "The GPU is out of memory before the eval has started: another process holds it.",
+            "Stop the process that `nvidia-smi` shows. If jobs share this host, set `gpu.count` in each, so that they take turns.",
+        ),
+        34 => (
+            Library,
+            "This libcuda is the toolkit's stub, which is for linking only.",
+            "Take the `stubs` folder off LD_LIBRARY_PATH and out of /etc/ld.so.conf.d.",
+        ),
+        35 | 36 => (Library, "The driver is too old for this CUDA.", UPGRADE),
+        46 => (
+            Devices,
+            "The GPU is in exclusive mode and another process has it, or it is in prohibited mode.",
+            "Stop that process, or run `sudo nvidia-smi --compute-mode=DEFAULT`. Jobs that set `gpu.count` take turns.",
+        ),
+        100 => (
+            Devices,
+            "The driver works but offers no GPU: none was passed in, or MIG is on with no instance.",
+            "Check `nvidia-smi -L`. Start a container with `--gpus all`, and check NVIDIA_VISIBLE_DEVICES.",
+        ),
+        101 => (
+            Devices,
+            "The driver counts a GPU that it cannot open.",
+            "Compare `nvidia-smi -L` with the GPUs that the job was given, and reboot if one is missing.",
+        ),
+        214 => (
+            Devices,
+            "The GPU's memory has an uncorrectable ECC error.",
+            RESET,
+        ),
+        218 => (
+            Library,
+            "The driver's compiler rejects the smoke kernel's PTX: its cache or its libraries are damaged, or the GPU is older than Maxwell.",
+            "Delete ~/.nv/ComputeCache, and install the driver again.",
+        ),
+        221 | 223 => (
+            Library,
+            "The driver's PTX compiler is missing or turned off.",
+            "Install or mount libnvidia-ptxjitcompiler.so.1, and unset CUDA_DISABLE_PTX_JIT.",
+        ),
+        222 => (
+            Library,
+            "The driver is too old to read the smoke kernel's PTX, which needs 440 or newer.",
+            UPGRADE,
+        ),
+        802 => (
+            Kernel,
+            "The system is not ready: GPUs joined by NVSwitch need Fabric Manager.",
+            "Run `sudo systemctl start nvidia-fabricmanager`; its version must be the driver's.",
+        ),
+        803 => MISMATCH,
+        804 => (
+            Library,
+            "The cuda-compat library is newer than the host's driver, and this GPU has no forward compatibility.",
+            "Remove the cuda-compat package from the image, or upgrade the host's driver.",
+        ),
+        805..=810 => (
+            Devices,
+            "The MPS server cannot be reached, or has no room for another client.",
+            "Restart nvidia-cuda-mps-control, or unset CUDA_MPS_PIPE_DIRECTORY.",
+        ),
+        999 => (
+            Kernel,
+            "The nvidia_uvm module is missing or stuck, as after a suspend.",
+            "Run `sudo rmmod nvidia_uvm; sudo modprobe nvidia_uvm`, or reboot.",
+        ),
+        _ => (
+            Devices,
+            "The driver or the GPU is in a bad state.",
+            "Look for Xid errors in `dmesg`, and reboot the runner.",
+        ),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_missing_library_is_blamed_on_the_lowest_broken_layer() {
+        let node = Some("/dev/nvidiactl");
+        let host = Host::default;
+        #[rustfmt::skip]
+        let cases = [
+            (host(), Kernel, "no NVIDIA GPU"),
+            (Host { in_container: true, has_card: true, ..host() }, Kernel, "--gpus all"),
+            (Host { has_card: true, ..host() }, Kernel, "modprobe nvidia"),
+            (Host { has_card: true, has_nouveau: true, ..host() }, Kernel, "nouveau"),
+            (Host { module: Some("550.54".into()), ..host() }, Kernel, "create the device nodes"),
+            (Host { node, node_is_forbidden: true, ..host() }, Kernel, "group"),
+            (Host { node, ..host() }, Library, "ldconfig"),
+            (Host { node, in_container: true, ..host() }, Library, "NVIDIA_DRIVER_CAPABILITIES"),
+            (Host { node: Some(WSL_NODE), ..host() }, Library, "Windows"),
+        ];
+        for (host, expected, advice) in cases {
+            let (layer, notice) = diagnose(&Fault::NoLibrary(String::new()), None, &host);
+            assert_eq!(layer, expected, "{host:?}");
+            assert!(notice.to_string().contains(advice), "{host:?}: {notice}");
+        }
+    }
+}

@@ -1,0 +1,246 @@
+//! The checks in their order, from the kernel driver up. Nothing above a broken layer is blamed.
+
+use super::diagnosis::diagnose;
+use super::fault::{Fault, NvmlFault};
+use super::host::Host;
+use super::lease::{self, BY_BUS, MASK};
+use super::probe::{self, Inventory, SIDE, Trial};
+use super::{
+    Check, Claim, Status, describe, frameworks, health, label, requirements, space, uuids,
+};
+use crate::cancel;
+use crate::config::{Framework, GpuRequirements};
+use crate::notice::Notice;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Layer {
+    Kernel,
+    Library,
+    Devices,
+    Requirements,
+    Lease,
+    Smoke,
+    Health,
+    Framework(Framework),
+}
+
+impl Layer {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Kernel => "kernel driver",
+            Self::Library => "driver library",
+            Self::Devices => "devices",
+            Self::Requirements => "requirements",
+            Self::Lease => "lease",
+            Self::Smoke => "smoke",
+            Self::Health => "health",
+            Self::Framework(framework) => frameworks::name(framework),
+        }
+    }
+}
+
+/// The first broken layer.
+type Broken = (Layer, Notice);
+
+struct Examination<'a> {
+    wanted: &'a GpuRequirements,
+    host: Host,
+    claim: Claim,
+    /// Whether the machine has a driver at all, and so a GPU that an eval might find.
+    has_driver: bool,
+    computes_wrongly: bool,
+}
+
+pub fn check(wanted: &GpuRequirements, lease: Option<u32>) -> Claim {
+    let mut layers = vec![
+        Layer::Kernel,
+        Layer::Library,
+        Layer::Devices,
+        Layer::Requirements,
+    ];
+    layers.extend(lease.map(|_| Layer::Lease));
+    layers.extend([Layer::Smoke, Layer::Health]);
+    for framework in &wanted.frameworks {
+        if !layers.contains(&Layer::Framework(*framework)) {
+            layers.push(Layer::Framework(*framework));
+        }
+    }
+    let mut examination = Examination {
+        wanted,
+        host: Host::read(),
+        claim: Claim::default(),
+        has_driver: true,
+        computes_wrongly: false,
+    };
+    if let Err(broken) = examination.climb(lease, &layers) {
+        examination.stop_at(broken, &layers);
+    }
+    let room = [
+        ("shared memory", space::shared_memory()),
+        ("disk", space::disk()),
+    ];
+    for (name, finding) in room {
+        if let Some((status, notice)) = finding {
+            examination.note(name, status, notice);
+        }
+    }
+    examination.claim
+}
+
+impl Examination<'_> {
+    fn note(&mut self, name: &str, status: Status, notice: Notice) {
+        self.claim.runner.checks.push(Check {
+            name: name.into(),
+            status,
+            notice,
+        });
+    }
+
+    fn pass(&mut self, layer: Layer, seen: impl Into<String>) {
+        self.note(layer.name(), Status::Ok, Notice::new(seen));
+    }
+
+    fn climb(&mut self, lease: Option<u32>, layers: &[Layer]) -> Result<(), Broken> {
+        self.inventory(lease.is_some())?;
+        let fitting = requirements::select(self.wanted, &self.claim.runner);
+        let fitting = fitting.map_err(|notice| (Layer::Requirements, notice))?;
+        self.pass(
+            Layer::Requirements,
+            format!("met by {}", describe(&fitting)),
+        );
+        let visible = std::mem::replace(&mut self.claim.runner.gpus, fitting);
+        if let Some(count) = lease {
+            self.lease(count as usize, &visible)?;
+        }
+        self.trial()?;
+        for layer in layers {
+            if let Layer::Framework(framework) = layer {
+                let seen = frameworks::check(*framework, &self.claim);
+                self.pass(*layer, seen.map_err(|notice| (*layer, notice))?);
+            }
+        }
+        Ok(())
+    }
+
+    fn inventory(&mut self, will_lease: bool) -> Result<(), Broken> {
+        // A mask's indices mean what they do in the user's own order.
+        let by_bus = (will_lease && self.host.mask.is_none()).then_some(BY_BUS);
+        let found: Inventory = probe::ask("inventory", &[], by_bus.as_slice())
+            .map_err(|fault| diagnose(&fault, None, &self.host))?;
+        self.has_driver = !matches!(found.gpus, Err(Fault::NoLibrary(_)));
+        let system = found.nvml.as_ref().ok();
+        let driver = system.map(|system| system.driver.clone());
+        let driver = driver.or_else(|| self.host.module.clone());
+        let nvml_fault = match &found.nvml {
+            Ok(system) => system.has_lost_gpu.then_some(NvmlFault::GpuLost),
+            Err(fault) => Some(*fault),
+        };
+        let gpus = found.gpus.and_then(|gpus| match gpus.is_empty() {
+            true => Err(Fault::no_device()),
+            false => Ok(gpus),
+        });
+        let gpus = gpus.map_err(|fault| diagnose(&fault, nvml_fault, &self.host));
+        let broken = gpus.as_ref().err().map(|(layer, _)| *layer);
+
+        let kernel = driver.as_ref().map(|version| format!("version {version}"));
+        let kernel = kernel.or_else(|| self.host.node.map(|node| format!("{node} is there")));
+        if let Some(seen) = kernel.or_else(|| gpus.is_ok().then(|| "answers".into()))
+            && broken != Some(Layer::Kernel)
+        {
+            self.pass(Layer::Kernel, seen);
+        }
+        if matches!(broken, None | Some(Layer::Devices)) {
+            let mut seen = found.library.unwrap_or_else(|| "libcuda.so.1".into());
+            seen.extend(found.cuda.iter().map(|cuda| format!(", up to CUDA {cuda}")));
+            self.pass(Layer::Library, seen);
+        }
+        (self.claim.runner.driver, self.claim.runner.cuda) = (driver, found.cuda);
+        let gpus = gpus?;
+        let mut seen = describe(&gpus);
+        if let Some((mask, system)) = self.host.mask.as_ref().zip(system) {
+            seen += &format!(", of {} in all ({MASK} is \"{mask}\")", system.gpu_count);
+        }
+        self.pass(Layer::Devices, seen);
+        self.claim.runner.gpus = gpus;
+        Ok(())
+    }
+
+    fn lease(&mut self, count: usize, visible: &[super::Device]) -> Result<(), Broken> {
+        let lease = lease::acquire(&self.claim.runner.gpus, count);
+        let lease = lease.map_err(|notice| (Layer::Lease, notice))?;
+        let mut seen = lease.gpus.iter().map(label).collect::<Vec<_>>().join(", ");
+        if let seconds @ 1.. = lease.waited.as_secs() {
+            seen += &format!(", after waiting {seconds} s");
+        }
+        self.pass(Layer::Lease, seen);
+        self.claim.environment = lease::environment(&lease.gpus, visible, self.host.mask.is_some());
+        (self.claim.runner.gpus, self.claim.locks) = (lease.gpus, lease.locks);
+        Ok(())
+    }
+
+    /// Smoke and health, in the environment that the eval will have.
+    fn trial(&mut self) -> Result<(), Broken> {
+        let gpus = self.claim.runner.gpus.clone();
+        let changes: Vec<_> = (self.claim.environment.iter())
+            .map(|(name, value)| (name.as_str(), Some(value.as_str())))
+            .collect();
+        let trials: Vec<Trial> = probe::ask("trial", &uuids(&gpus), &changes)
+            .map_err(|fault| (Layer::Smoke, fault.into()))?;
+        let faults = (gpus.iter().zip(&trials))
+            .filter_map(|(gpu, trial)| Some((gpu, &trial.health, trial.smoke.clone().err()?)));
+        let is_wrong = |fault: &Fault| matches!(fault, Fault::Wrong(_));
+        if let Some((gpu, reading, fault)) = faults.min_by_key(|(.., fault)| !is_wrong(fault)) {
+            self.computes_wrongly = is_wrong(&fault);
+            let mut notice = Notice::from(fault);
+            notice.message = format!("{}: {}", label(gpu), notice.message);
+            let holders = health::holders(gpu, reading);
+            notice
+                .message
+                .extend(holders.map(|holders| format!("; {holders}")));
+            return Err((Layer::Smoke, notice));
+        }
+        let on = describe(&gpus);
+        let seen =
+            format!("a {SIDE}×{SIDE} matrix product, twice on {on}, equals the CPU's bit for bit");
+        self.pass(Layer::Smoke, seen);
+
+        let readings: Vec<_> = trials.into_iter().map(|trial| trial.health).collect();
+        let mut broken = Ok(());
+        for (status, notice) in health::assess(&gpus, &readings) {
+            match status {
+                Status::Failed => broken = broken.and(Err((Layer::Health, notice))),
+                _ => self.note(Layer::Health.name(), status, notice),
+            }
+        }
+        broken
+    }
+
+    fn stop_at(&mut self, (broken, mut notice): Broken, layers: &[Layer]) {
+        let excused = self.wanted.optional && !self.computes_wrongly && !cancel::requested();
+        let status = match (excused, self.has_driver) {
+            (false, _) => Status::Failed,
+            (true, true) => Status::Warning,
+            (true, false) => Status::Skipped,
+        };
+        if status == Status::Skipped {
+            notice = Notice::new("no NVIDIA driver was found, and no GPU is required");
+        }
+        if excused {
+            self.claim.runner.gpus.clear();
+            // The report will say that no GPU was used, so the eval must not find one.
+            let hidden = self.has_driver.then(|| (MASK.into(), String::new()));
+            self.claim.environment = hidden.into_iter().collect();
+        }
+        self.claim.locks.clear();
+
+        let mut failure = Some(notice);
+        for layer in layers {
+            let checks = &self.claim.runner.checks;
+            if let Some(notice) = failure.take_if(|_| *layer == broken) {
+                self.note(layer.name(), status, notice);
+            } else if checks.iter().all(|check| check.name != layer.name()) {
+                self.note(layer.name(), Status::Skipped, Notice::new("not checked"));
+            }
+        }
+    }
+}

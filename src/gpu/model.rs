@@ -1,0 +1,107 @@
+//! GPU names as models: whole words, so that an A10 is no A100 and an L4 is no L40S.
+
+const BRANDS: [&str; 5] = ["nvidia", "tesla", "geforce", "quadro", "grid"];
+/// Words that make another model out of the same number.
+const VARIANTS: [&str; 4] = ["ti", "super", "ada", "laptop"];
+
+fn words(name: &str) -> Vec<String> {
+    let spaced = name
+        .to_lowercase()
+        .replace("rtx", "rtx ")
+        .replace("gtx", "gtx ");
+    (spaced.split(|c: char| !c.is_ascii_alphanumeric()))
+        .filter(|word| !word.is_empty())
+        .map(str::to_owned)
+        .collect()
+}
+
+fn has_digit(word: &str) -> bool {
+    word.contains(|c: char| c.is_ascii_digit())
+}
+
+/// Whether the GPU called `name` is a `wanted`, such as `A100`, `a100 80GB` or `RTX 4090`.
+pub fn matches(wanted: &str, name: &str) -> bool {
+    let (wanted, name) = (words(wanted), words(name));
+    let is_met = |word: &String| name.contains(word) || BRANDS.contains(&word.as_str());
+    let is_unasked = |word: &String| VARIANTS.contains(&word.as_str()) && !wanted.contains(word);
+    if wanted.iter().any(|word| has_digit(word)) {
+        wanted.iter().all(is_met) && !name.iter().any(is_unasked)
+    } else {
+        // A family, such as `RTX` or `Orin`. Every GPU here is NVIDIA's, whatever it is called.
+        !wanted.is_empty() && (wanted.iter()).all(|word| name.contains(word) || word == "nvidia")
+    }
+}
+
+/// The GPU model as `{gpu}` spells it in a baseline path, such as `t4` or `a100`.
+pub fn slug(name: &str) -> String {
+    let mut words = words(name);
+    words.retain(|word| !BRANDS.contains(&word.as_str()));
+    let number = words.iter().position(|word| has_digit(word));
+    let profile = words.iter().position(|word| word == "mig");
+    let kept = (words.iter().enumerate()).filter(|(at, word)| {
+        number.is_none_or(|number| *at <= number)
+            || profile.is_some_and(|profile| *at >= profile)
+            || VARIANTS.contains(&word.as_str())
+    });
+    let kept: Vec<&str> = kept.map(|(_, word)| word.as_str()).collect();
+    if kept.is_empty() {
+        "gpu".into()
+    } else {
+        kept.join("-")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const MODELS: [(&str, &str); 14] = [
+        ("Tesla T4", "t4"),
+        ("NVIDIA A10", "a10"),
+        ("NVIDIA A10G", "a10g"),
+        ("NVIDIA A100-SXM4-40GB", "a100"),
+        ("NVIDIA L4", "l4"),
+        ("NVIDIA L40", "l40"),
+        ("NVIDIA L40S", "l40s"),
+        ("NVIDIA H200 NVL", "h200"),
+        ("NVIDIA GH200 480GB", "gh200"),
+        ("NVIDIA GeForce RTX 3080", "rtx-3080"),
+        ("NVIDIA GeForce RTX 3080 Ti", "rtx-3080-ti"),
+        ("NVIDIA RTX A6000", "rtx-a6000"),
+        ("NVIDIA RTX 6000 Ada Generation", "rtx-6000-ada"),
+        ("Orin", "orin"),
+    ];
+
+    #[test]
+    fn each_model_has_a_slug_that_matches_it_and_no_other() {
+        for (name, expected) in MODELS {
+            assert_eq!(slug(name), expected);
+            assert!(matches(name, name), "{name}");
+            for (other, _) in MODELS {
+                assert_eq!(
+                    matches(expected, other),
+                    other == name,
+                    "{expected} {other}"
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn names_match_as_people_write_them() {
+        assert!(matches("A100-80GB", "NVIDIA A100 80GB PCIe"));
+        assert!(!matches("A100 80GB", "NVIDIA A100-SXM4-40GB"));
+        assert!(matches("NVIDIA T4", "Tesla T4"));
+        assert!(matches("rtx4090", "NVIDIA GeForce RTX 4090"));
+        assert!(!matches("GeForce", "Tesla T4"));
+        assert!(!matches("", "Tesla T4"));
+    }
+
+    #[test]
+    fn a_slice_of_a_card_has_a_baseline_of_its_own() {
+        assert_eq!(
+            slug("NVIDIA A100-SXM4-80GB MIG 1g.10gb"),
+            "a100-mig-1g-10gb"
+        );
+    }
+}

@@ -1,0 +1,73 @@
+//! The parent's side of the probe.
+
+use std::env;
+use std::ffi::OsString;
+use std::io;
+use std::path::Path;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use serde::de::DeserializeOwned;
+
+use super::Message;
+use crate::gpu::child::{Child, Silence};
+use crate::gpu::fault::Fault;
+
+/// How long one driver call may take. Eight GPUs without persistence mode need several seconds
+/// to start, and a hung driver must be reported within 30.
+pub const SILENCE_LIMIT: Duration = Duration::from_secs(25);
+
+/// Changes to the probe's environment; `None` removes a variable.
+type Changes<'a> = [(&'a str, Option<&'a str>)];
+
+pub fn start<T: DeserializeOwned>(
+    question: &str,
+    uuids: &[String],
+    changes: &Changes,
+) -> io::Result<Child<Message<T>>> {
+    // Another job on the host may have replaced the file that this process was started from.
+    let binary = env::current_exe().ok().filter(|path| path.exists());
+    let mut command = Command::new(binary.unwrap_or_else(|| "/proc/self/exe".into()));
+    command.args(["probe", question]).args(uuids);
+    if let Some(path) = library_path() {
+        command.env("LD_LIBRARY_PATH", path);
+    }
+    for (name, value) in changes {
+        match value {
+            Some(value) => command.env(name, value),
+            None => command.env_remove(name),
+        };
+    }
+    Child::spawn(command)
+}
+
+pub fn ask<T: DeserializeOwned>(
+    question: &str,
+    uuids: &[String],
+    changes: &Changes,
+) -> Result<T, Fault> {
+    let started = start(question, uuids, changes);
+    let mut probe = started.map_err(|error| Fault::Unstartable(error.to_string()))?;
+    let mut call = "start-up".to_owned();
+    loop {
+        match probe.next(Instant::now() + SILENCE_LIMIT) {
+            Ok(Message::Calling(next)) => call = next,
+            Ok(Message::Answer(answer)) => return Ok(answer),
+            Err(Silence::TimedOut) => return Err(Fault::Hung { call }),
+            Err(Silence::Cancelled) => return Err(Fault::Cancelled),
+            Err(Silence::Ended(mut how)) => {
+                how.extend(probe.chatter.last().map(|words| format!(": {words}")));
+                return Err(Fault::Died { call, how });
+            }
+        }
+    }
+}
+
+/// Frameworks load `libcuda.so.1`, and cudarc prefers `libcuda.so`. A folder with only the latter,
+/// such as a toolkit's `stubs`, would fail the probe on a runner where every eval works.
+fn library_path() -> Option<OsString> {
+    let misleads =
+        |folder: &Path| folder.join("libcuda.so").exists() && !folder.join("libcuda.so.1").exists();
+    let path = env::var_os("LD_LIBRARY_PATH")?;
+    env::join_paths(env::split_paths(&path).filter(|folder| !misleads(folder))).ok()
+}

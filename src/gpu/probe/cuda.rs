@@ -1,0 +1,276 @@
+//! The CUDA driver API, through cudarc's loader and declarations.
+//!
+//! cudarc's own wrappers panic on a symbol that an old driver lacks, and return an enum that a
+//! new driver's error codes would not fit. So each call looks its symbol up, and takes an integer.
+#![allow(unsafe_code)]
+
+use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
+use std::ptr::{null, null_mut};
+
+use cudarc::driver::sys::{
+    self, CUcontext, CUdevice, CUdevice_attribute, CUdeviceptr, CUfunction, CUjit_option, CUmodule,
+    CUstream, CUuuid,
+};
+
+use super::announce;
+use crate::gpu::Device;
+use crate::gpu::fault::Fault;
+
+/// Proof that the library is loaded.
+#[derive(Clone, Copy)]
+pub struct Driver(());
+
+/// Declares methods of `Driver`. A signature that is not cudarc's does not compile.
+macro_rules! functions {
+    ($($name:ident($($argument:ident: $kind:ty),*);)*) => {
+        #[allow(non_snake_case, clippy::too_many_arguments)]
+        impl Driver {$(
+            unsafe fn $name(self, $($argument: $kind),*) -> Result<(), Fault> {
+                const _: unsafe fn($($kind),*) -> sys::CUresult = sys::$name;
+                let name = stringify!($name);
+                announce(name);
+                let function: unsafe extern "C" fn($($kind),*) -> u32 = unsafe { self.symbol(name)? };
+                self.check(name, unsafe { function($($argument),*) })
+            }
+        )*}
+    };
+}
+
+functions! {
+    cuInit(flags: c_uint);
+    cuDriverGetVersion(version: *mut c_int);
+    cuDeviceGetCount(count: *mut c_int);
+    cuDeviceGet(device: *mut CUdevice, ordinal: c_int);
+    cuDeviceGetName(name: *mut c_char, length: c_int, device: CUdevice);
+    cuDeviceGetUuid(uuid: *mut CUuuid, device: CUdevice);
+    cuDeviceGetUuid_v2(uuid: *mut CUuuid, device: CUdevice);
+    cuDeviceTotalMem_v2(bytes: *mut usize, device: CUdevice);
+    cuDeviceGetAttribute(value: *mut c_int, attribute: CUdevice_attribute, device: CUdevice);
+    cuDevicePrimaryCtxRetain(context: *mut CUcontext, device: CUdevice);
+    cuDevicePrimaryCtxRelease_v2(device: CUdevice);
+    cuCtxSetCurrent(context: CUcontext);
+    cuCtxSynchronize();
+    cuMemAlloc_v2(pointer: *mut CUdeviceptr, bytes: usize);
+    cuMemcpyHtoD_v2(to: CUdeviceptr, from: *const c_void, bytes: usize);
+    cuMemcpyDtoH_v2(to: *mut c_void, from: CUdeviceptr, bytes: usize);
+    cuModuleLoadDataEx(module: *mut CUmodule, image: *const c_void, count: c_uint,
+        options: *mut CUjit_option, values: *mut *mut c_void);
+    cuModuleGetFunction(function: *mut CUfunction, module: CUmodule, name: *const c_char);
+    cuLaunchKernel(function: CUfunction, grid_x: c_uint, grid_y: c_uint, grid_z: c_uint,
+        block_x: c_uint, block_y: c_uint, block_z: c_uint, shared_bytes: c_uint, stream: CUstream,
+        parameters: *mut *mut c_void, extra: *mut *mut c_void);
+}
+
+impl Driver {
+    pub fn load() -> Result<Self, Fault> {
+        announce("dlopen");
+        // SAFETY: this runs the driver's own initialisers, and `dlerror` gives a C string or null.
+        // The first load is by the name that frameworks use, and tells why it fails.
+        unsafe {
+            if libc::dlopen(c"libcuda.so.1".as_ptr(), libc::RTLD_LAZY).is_null() {
+                return Err(Fault::NoLibrary(owned(libc::dlerror()).unwrap_or_default()));
+            }
+            match sys::is_culib_present() {
+                true => Ok(Self(())),
+                false => Err(Fault::NoLibrary("cudarc does not find it".into())),
+            }
+        }
+    }
+
+    /// # Safety
+    /// `F` is the function's signature.
+    unsafe fn symbol<F: Copy>(self, name: &str) -> Result<F, Fault> {
+        let found = unsafe { sys::culib().get::<F>(name.as_bytes()) };
+        (found.map(|symbol| *symbol)).map_err(|_| Fault::MissingSymbol(name.into()))
+    }
+
+    fn check(self, call: &str, code: u32) -> Result<(), Fault> {
+        type GetName = unsafe extern "C" fn(u32, *mut *const c_char) -> u32;
+        if code == 0 {
+            return Ok(());
+        }
+        let mut name = null();
+        // SAFETY: the driver leaves null, or a pointer to a static C string.
+        let name = unsafe {
+            if let Ok(get_name) = self.symbol::<GetName>("cuGetErrorName") {
+                get_name(code, &mut name);
+            }
+            owned(name)
+        };
+        Err(Fault::Cuda {
+            call: call.into(),
+            code,
+            name,
+            jit_log: None,
+        })
+    }
+
+    /// The newest CUDA that the driver supports. It answers even where `cuInit` fails.
+    pub fn version(self) -> Option<String> {
+        let mut version = 0;
+        // SAFETY: writes one integer.
+        unsafe { self.cuDriverGetVersion(&mut version) }.ok()?;
+        (version > 0).then(|| format!("{}.{}", version / 1000, version % 1000 / 10))
+    }
+
+    pub fn gpus(self) -> Result<Vec<Device>, Fault> {
+        let mut count = 0;
+        // SAFETY: writes one integer.
+        unsafe {
+            self.cuInit(0)?;
+            self.cuDeviceGetCount(&mut count)?;
+        }
+        (0..count).map(|ordinal| self.gpu(ordinal)).collect()
+    }
+
+    fn gpu(self, ordinal: c_int) -> Result<Device, Fault> {
+        use CUdevice_attribute::{
+            CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR as MAJOR,
+            CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR as MINOR,
+        };
+        let (mut device, mut bytes, mut major, mut minor) = (0, 0, 0, 0);
+        let mut name = [0u8; 256];
+        let [mut card, mut instance] = [CUuuid { bytes: [0; 16] }; 2];
+        // SAFETY: each call writes a live value of its type; the name is given its length.
+        unsafe {
+            self.cuDeviceGet(&mut device, ordinal)?;
+            self.cuDeviceGetName(name.as_mut_ptr().cast(), name.len() as c_int, device)?;
+            self.cuDeviceTotalMem_v2(&mut bytes, device)?;
+            self.cuDeviceGetAttribute(&mut major, MAJOR, device)?;
+            self.cuDeviceGetAttribute(&mut minor, MINOR, device)?;
+            self.cuDeviceGetUuid(&mut card, device)?;
+            // Only the second version, from CUDA 11.4, tells a MIG instance from its card.
+            if self.cuDeviceGetUuid_v2(&mut instance, device).is_err() {
+                instance = card;
+            }
+        }
+        let hex = format!(
+            "{:032x}",
+            u128::from_be_bytes(instance.bytes.map(|byte| byte as u8))
+        );
+        let kind = if instance.bytes == card.bytes {
+            "GPU"
+        } else {
+            "MIG"
+        };
+        Ok(Device {
+            name: text(&name),
+            uuid: [
+                kind,
+                &hex[..8],
+                &hex[8..12],
+                &hex[12..16],
+                &hex[16..20],
+                &hex[20..],
+            ]
+            .join("-"),
+            memory_bytes: bytes as u64,
+            compute: format!("{major}.{minor}"),
+        })
+    }
+
+    /// Makes a GPU's primary context, the one that frameworks use, current. Follows `gpus`.
+    pub fn context(self, ordinal: usize) -> Result<Context, Fault> {
+        let (mut device, mut handle) = (0, null_mut());
+        // SAFETY: each call writes a live value of its type, or takes what the last one wrote.
+        unsafe {
+            self.cuDeviceGet(&mut device, ordinal as c_int)?;
+            self.cuDevicePrimaryCtxRetain(&mut handle, device)?;
+            let context = Context(self, device);
+            self.cuCtxSetCurrent(handle)?;
+            Ok(context)
+        }
+    }
+}
+
+/// The thread's current context. Its memory and modules end with it.
+pub struct Context(Driver, CUdevice);
+
+impl Context {
+    pub fn function(&self, ptx: &CStr, name: &CStr) -> Result<CUfunction, Fault> {
+        let mut log = [0u8; 2048];
+        let mut options = [
+            CUjit_option::CU_JIT_ERROR_LOG_BUFFER,
+            CUjit_option::CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
+        ];
+        // A number is passed in place of the pointer, not behind it.
+        let mut values = [log.as_mut_ptr().cast(), log.len() as *mut c_void];
+        let (options, values) = (options.as_mut_ptr(), values.as_mut_ptr());
+        let (mut module, mut function) = (null_mut(), null_mut());
+        // SAFETY: both strings end in NUL, and the log outlives the call that writes it.
+        unsafe {
+            let mut loaded =
+                (self.0).cuModuleLoadDataEx(&mut module, ptx.as_ptr().cast(), 2, options, values);
+            if let Err(Fault::Cuda { jit_log, .. }) = &mut loaded {
+                *jit_log = text(&log).lines().next().map(str::to_owned);
+            }
+            loaded?;
+            self.0
+                .cuModuleGetFunction(&mut function, module, name.as_ptr())?;
+        }
+        Ok(function)
+    }
+
+    pub fn upload(&self, values: &[f32]) -> Result<CUdeviceptr, Fault> {
+        let (mut pointer, bytes) = (0, size_of_val(values));
+        // SAFETY: copies the slice into an allocation of its size.
+        unsafe {
+            self.0.cuMemAlloc_v2(&mut pointer, bytes)?;
+            self.0
+                .cuMemcpyHtoD_v2(pointer, values.as_ptr().cast(), bytes)?;
+        }
+        Ok(pointer)
+    }
+
+    pub fn download(&self, pointer: CUdeviceptr, count: usize) -> Result<Vec<f32>, Fault> {
+        let mut values = vec![0.0; count];
+        let bytes = size_of_val(values.as_slice());
+        // SAFETY: fills the vector exactly; the driver checks the device's side.
+        unsafe {
+            self.0
+                .cuMemcpyDtoH_v2(values.as_mut_ptr().cast(), pointer, bytes)?
+        };
+        Ok(values)
+    }
+
+    /// Runs a kernel to its end.
+    ///
+    /// # Safety
+    /// `function` is this context's, and `parameters` point at values of the types that it takes.
+    pub unsafe fn launch(
+        &self,
+        function: CUfunction,
+        [grid, block]: [[c_uint; 2]; 2],
+        parameters: &mut [*mut c_void],
+    ) -> Result<(), Fault> {
+        let (stream, parameters, extra) = (null_mut(), parameters.as_mut_ptr(), null_mut());
+        unsafe {
+            self.0.cuLaunchKernel(
+                function, grid[0], grid[1], 1, block[0], block[1], 1, 0, stream, parameters, extra,
+            )?;
+            self.0.cuCtxSynchronize()
+        }
+    }
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        // SAFETY: gives back the one reference. Should that fail, the probe's exit frees it.
+        let _ = unsafe { self.0.cuDevicePrimaryCtxRelease_v2(self.1) };
+    }
+}
+
+fn text(buffer: &[u8]) -> String {
+    let end = memchr::memchr(0, buffer).unwrap_or(buffer.len());
+    String::from_utf8_lossy(&buffer[..end]).trim().to_owned()
+}
+
+/// # Safety
+/// `text` is null or a C string.
+unsafe fn owned(text: *const c_char) -> Option<String> {
+    (!text.is_null()).then(|| {
+        unsafe { CStr::from_ptr(text) }
+            .to_string_lossy()
+            .into_owned()
+    })
+}

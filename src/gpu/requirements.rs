@@ -1,0 +1,98 @@
+//! The keys under `gpu`, held against what the runner has.
+
+use super::{Device, Runner, describe, gigabytes, model};
+use crate::config::{GpuRequirements, Version};
+use crate::notice::Notice;
+
+const WRONG_RUNNER: &str = "The job landed on a runner with other GPUs than it asks for.";
+
+/// The GPUs that will do. With `count`, that many must; without it the eval may use any visible
+/// GPU, so all must.
+pub fn select(wanted: &GpuRequirements, runner: &Runner) -> Result<Vec<Device>, Notice> {
+    let visible = &runner.gpus;
+    let shortfalls: Vec<_> = visible.iter().map(|gpu| shortfall(wanted, gpu)).collect();
+    let fitting: Vec<Device> = (visible.iter().zip(&shortfalls))
+        .filter(|(_, shortfall)| shortfall.is_none())
+        .map(|(gpu, _)| gpu.clone())
+        .collect();
+    let needed = wanted.count.map_or(visible.len(), |count| count as usize);
+    if fitting.len() < needed {
+        return Err(match shortfalls.into_iter().flatten().next() {
+            Some((seen, _)) if wanted.count.is_none() && !fitting.is_empty() => Notice::new(seen)
+                .cause("The runner has several kinds of GPU, and the eval could use any of them.")
+                .fix("Set `gpu.count` (--gpu-count) to lease only GPUs that fit."),
+            Some((seen, key)) if needed <= visible.len() => {
+                Notice::new(seen).cause(WRONG_RUNNER).fix(format!(
+                    "Point `runs-on` at a runner that fits, or change {key}."
+                ))
+            }
+            _ => too_few(needed, visible),
+        });
+    }
+    at_least("driver", &runner.driver, &wanted.min_driver, "min-driver")?;
+    at_least("CUDA", &runner.cuda, &wanted.min_cuda, "min-cuda")?;
+    Ok(fitting)
+}
+
+/// How a GPU falls short, and the setting that says so.
+fn shortfall(wanted: &GpuRequirements, gpu: &Device) -> Option<(String, &'static str)> {
+    let name = &gpu.name;
+    let models = &wanted.models;
+    if !models.is_empty() && !models.iter().any(|model| model::matches(model, name)) {
+        let seen = format!("wanted {}, found {name}", models.join(" or "));
+        return Some((seen, "`gpu.model` (--gpu)"));
+    }
+    if let Some(least) = wanted.min_memory
+        && sold_size(gpu.memory_bytes) < least.bytes
+    {
+        let has = gigabytes(gpu.memory_bytes);
+        let seen = format!("wanted {least} of GPU memory, found {name} with {has}");
+        return Some((seen, "`gpu.min-memory` (--min-memory)"));
+    }
+    let least = wanted.min_compute.as_ref()?;
+    let has = &gpu.compute;
+    let seen = format!("wanted compute capability {least}, found {name} with {has}");
+    (!reaches(has, least)).then_some((seen, "`gpu.min-compute` (--min-compute)"))
+}
+
+/// Without NVML, or with an old driver, a 16 GB T4 reports 15.7.
+fn sold_size(bytes: u64) -> u64 {
+    const GB: u64 = 1_000_000_000;
+    bytes.max((bytes + GB / 2) / GB * GB)
+}
+
+fn too_few(needed: usize, visible: &[Device]) -> Notice {
+    let (count, found) = (visible.len(), describe(visible));
+    let cause = match std::env::var("CUDA_VISIBLE_DEVICES") {
+        Ok(mask) => format!("CUDA_VISIBLE_DEVICES is \"{mask}\", which may hide the others."),
+        Err(_) => WRONG_RUNNER.to_owned(),
+    };
+    Notice::new(format!("wanted {needed} GPUs, found {count} ({found})"))
+        .cause(cause)
+        .fix("Give the job a runner with that many, or lower `gpu.count` (--gpu-count).")
+}
+
+fn reaches(version: &str, least: &Version) -> bool {
+    (version.parse::<Version>()).is_ok_and(|version| version.at_least(least))
+}
+
+fn at_least(
+    what: &str,
+    found: &Option<String>,
+    least: &Option<Version>,
+    key: &str,
+) -> Result<(), Notice> {
+    match (found, least) {
+        (Some(found), Some(least)) if !reaches(found, least) => {
+            Err(Notice::new(format!("wanted {what} {least} or newer, found {found}"))
+                .cause("The host's NVIDIA driver is too old; a container or a toolkit cannot change that.")
+                .fix(format!("Upgrade the driver, or lower `gpu.{key}` (--{key}).")))
+        }
+        (None, Some(least)) => {
+            Err(Notice::new(format!("wanted {what} {least} or newer, and its version is unknown"))
+                .cause("The driver does not tell it here, as when NVML is missing.")
+                .fix(format!("Put `utility` in a container's NVIDIA_DRIVER_CAPABILITIES, or drop `gpu.{key}` (--{key}).")))
+        }
+        _ => Ok(()),
+    }
+}
