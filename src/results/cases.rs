@@ -70,7 +70,11 @@ impl Ids {
         &self.text[start..self.ends[case]]
     }
 
-    fn push(&mut self, id: &str) {
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> {
+        (0..self.len()).map(|case| self.get(case))
+    }
+
+    pub fn push(&mut self, id: &str) {
         self.text.push_str(id);
         self.ends.push(self.text.len());
     }

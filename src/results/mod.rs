@@ -2,6 +2,7 @@
 
 mod cases;
 pub mod harness;
+mod locate;
 mod model;
 mod read;
 pub mod source;
@@ -9,5 +10,6 @@ pub mod tensors;
 pub mod text_scores;
 
 pub use cases::*;
+pub use locate::{Located, locate};
 pub use model::*;
-pub use read::{Located, locate, read};
+pub use read::{merge, read};

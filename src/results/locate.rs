@@ -1,0 +1,88 @@
+//! From a path, folder or glob to the files that it names.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use walkdir::WalkDir;
+
+use crate::notice::Notice;
+
+/// The files that one of the user's paths names.
+#[derive(Debug, Clone)]
+pub struct Located {
+    /// The path or glob as the user wrote it.
+    pub name: String,
+    /// Sorted; empty when nothing is there. A folder gives every file below it that is not hidden.
+    pub files: Vec<PathBuf>,
+}
+
+pub fn locate(name: &str) -> Result<Located> {
+    let mut files = Vec::new();
+    // A name that exists is taken as it stands, even with `[` or `*` in it.
+    if Path::new(name).exists() {
+        collect(name.into(), &mut files)?;
+    } else {
+        for found in matches(name)? {
+            collect(found, &mut files)?;
+        }
+    }
+    files.sort();
+    files.dedup();
+    Ok(Located {
+        name: name.to_owned(),
+        files,
+    })
+}
+
+fn matches(pattern: &str) -> Result<Vec<PathBuf>> {
+    // The crate's own rule for leading dots panics on a name that is not UTF-8.
+    let wants_hidden = Path::new(pattern).iter().any(is_hidden);
+    let found = glob::glob(pattern).map_err(|error| {
+        Notice::new(format!(
+            "{pattern}: no such file, and not a glob: {}",
+            error.msg
+        ))
+        .fix("Write a path, or a glob like out/**/*.jsonl.")
+    })?;
+    let mut paths = Vec::new();
+    for path in found {
+        let path = path.map_err(|failed| unlisted(failed.path(), failed.error()))?;
+        if path.exists() && (wants_hidden || !path.iter().any(is_hidden)) {
+            paths.push(path);
+        }
+    }
+    Ok(paths)
+}
+
+fn collect(path: PathBuf, files: &mut Vec<PathBuf>) -> Result<()> {
+    if !path.is_dir() {
+        files.push(path);
+        return Ok(());
+    }
+    let walk = WalkDir::new(&path).min_depth(1).follow_links(true);
+    for entry in walk.into_iter().filter_entry(|e| !is_hidden(e.file_name())) {
+        match entry {
+            Ok(entry) if entry.file_type().is_file() => files.push(entry.into_path()),
+            Ok(_) => {}
+            Err(error) if error.loop_ancestor().is_some() => {}
+            Err(error) => match error.path() {
+                // A link to nothing is left for the reader, which knows whether it matters.
+                Some(link) if link.is_symlink() && !link.exists() => files.push(link.into()),
+                place => bail!(unlisted(place.unwrap_or(&path), &error)),
+            },
+        }
+    }
+    Ok(())
+}
+
+fn is_hidden(name: &std::ffi::OsStr) -> bool {
+    let name = name.as_encoded_bytes();
+    (name.starts_with(b".") && name != b"." && name != b"..")
+        || name == b"__MACOSX"
+        || name == b"__pycache__"
+}
+
+fn unlisted(path: &Path, error: &dyn std::fmt::Display) -> Notice {
+    Notice::new(format!("{}: cannot list: {error}", path.display()))
+        .fix("Check the folder's permissions.")
+}
