@@ -12,10 +12,11 @@ use rustix::process::{Pid, Signal, kill_process_group};
 use serde::de::DeserializeOwned;
 
 use crate::cancel;
+use crate::eval::withhold_tokens;
 
 const POLL: Duration = Duration::from_millis(50);
-/// A process that is stuck inside the driver outlives SIGKILL.
-const REAP_LIMIT: Duration = Duration::from_secs(1);
+/// The driver takes a moment to free a context, and a process stuck inside it outlives SIGKILL.
+const REAP_LIMIT: Duration = Duration::from_secs(3);
 
 /// Why no message came.
 #[derive(Debug)]
@@ -36,11 +37,7 @@ pub struct Child<Message> {
 
 impl<Message: DeserializeOwned> Child<Message> {
     pub fn spawn(mut command: Command) -> io::Result<Self> {
-        for (name, _) in std::env::vars_os() {
-            if is_github_token(&name.to_string_lossy()) {
-                command.env_remove(name);
-            }
-        }
+        withhold_tokens(&mut command);
         // No stream is inherited: a stuck child must not keep the job's log open.
         let (reader, writer) = io::pipe()?;
         let process = command
@@ -133,9 +130,4 @@ impl<Message> Drop for Child<Message> {
         self.kill();
         self.wait(REAP_LIMIT);
     }
-}
-
-fn is_github_token(name: &str) -> bool {
-    let prefixes = ["GITHUB_", "GH_", "ACTIONS_", "INPUT_", "GPU_CI_"];
-    name.ends_with("TOKEN") && prefixes.iter().any(|prefix| name.starts_with(prefix))
 }

@@ -41,8 +41,9 @@ pub fn diagnose(fault: &Fault, nvml: Option<NvmlFault>, host: &Host) -> (Layer, 
         Fault::NoLibrary(_) => below_the_library(host).unwrap_or_else(|| no_library(host)),
         Fault::Cuda { code, .. } => {
             seen.extend(nvml.map(|nvml| format!("; {nvml}")));
+            let has_nodes = nvml == Some(NvmlFault::Absent) && host.node.is_some();
             match (code, &host.mask) {
-                (100 | 101, Some(mask)) if nvml.is_none_or(|nvml| nvml == NvmlFault::Absent) => {
+                (100 | 101, Some(mask)) if nvml.is_none() || has_nodes => {
                     seen.push_str(&format!("; CUDA_VISIBLE_DEVICES is \"{mask}\""));
                     masked(mask)
                 }

@@ -17,11 +17,14 @@ use crate::notice::Notice;
 use crate::{cancel, log};
 
 const POLL: Duration = Duration::from_millis(100);
+const LOOK_AGAIN: Duration = Duration::from_secs(5);
 const REMINDER: Duration = Duration::from_secs(60);
 /// The leased UUIDs. An eval that runs gpu-ci must not wait for its own job.
 const LEASED: &str = "GPU_CI_LEASED";
 pub const MASK: &str = "CUDA_VISIBLE_DEVICES";
-pub const BY_BUS: (&str, Option<&str>) = ("CUDA_DEVICE_ORDER", Some("PCI_BUS_ID"));
+const ORDER: &str = "CUDA_DEVICE_ORDER";
+const PCI_ORDER: &str = "PCI_BUS_ID";
+pub const BY_BUS: (&str, Option<&str>) = (ORDER, Some(PCI_ORDER));
 
 pub struct Lease {
     pub gpus: Vec<Device>,
@@ -45,55 +48,34 @@ pub fn acquire(candidates: &[Device], count: usize) -> Result<Lease, Notice> {
         since: Instant::now(),
         reminders: 0,
     };
-    let mut in_order = uuids(candidates);
-    in_order.sort();
-    in_order.dedup();
-    let mut queue = Vec::new();
-    while let Some(uuid) = in_order.get(queue.len()) {
-        match waiter.try_lock(uuid, "queue")? {
-            Some(place) => queue.push(place),
-            None => waiter.pause()?,
-        }
-    }
-    let mut free = Vec::new();
-    let mut next_look = Instant::now();
-    loop {
-        let before = free.len();
-        for (at, gpu) in candidates.iter().enumerate() {
-            // A lock that this job already holds is refused like any other.
-            free.extend(waiter.try_lock(&gpu.uuid, "lease")?.map(|lock| (at, lock)));
-        }
-        if free.len() >= count && (free.len() > before || Instant::now() >= next_look) {
-            next_look = Instant::now() + Duration::from_secs(5);
-            let held = occupancy(candidates, count)?;
-            let occupied = free.iter().filter(|(at, _)| held[*at] > 0).count();
-            // A GPU that is unleased but in use is taken only if waiting can bring no better.
-            if free.len() - occupied >= count || candidates.len() - occupied < count {
-                free.sort_by_key(|(at, _)| (held[*at], *at));
-                free.truncate(count);
-                free.sort_by_key(|(at, _)| *at);
-                let gpus = free.iter().map(|(at, _)| candidates[*at].clone()).collect();
-                return Ok(Lease {
-                    gpus,
-                    locks: free.into_iter().map(|(_, lock)| lock).collect(),
-                    waited: waiter.since.elapsed(),
-                });
-            }
-        }
-        waiter.pause()?;
-    }
+    let _place = waiter.reach_head_of_queue(candidates)?;
+    let mut free = waiter.gather(candidates, count)?;
+    free.sort_by_key(|gpu| (gpu.held_bytes, gpu.at));
+    free.truncate(count);
+    free.sort_by_key(|gpu| gpu.at);
+    Ok(Lease {
+        gpus: free.iter().map(|gpu| candidates[gpu.at].clone()).collect(),
+        locks: free.into_iter().map(|gpu| gpu.lock).collect(),
+        waited: waiter.since.elapsed(),
+    })
 }
 
-/// The memory that other processes hold on each candidate, where there is a choice to make.
-fn occupancy(candidates: &[Device], count: usize) -> Result<Vec<u64>, Notice> {
-    let mut held = vec![0; candidates.len()];
-    if candidates.len() > count {
-        let readings: Vec<Reading> = probe::ask("health", &uuids(candidates), &[])?;
-        for ((held, gpu), reading) in held.iter_mut().zip(candidates).zip(&readings) {
-            *held = health::held_bytes(gpu, reading).unwrap_or_default();
-        }
+/// A candidate that no other job has leased.
+struct Free {
+    at: usize,
+    lock: Lock,
+    /// By processes that take no lease.
+    held_bytes: u64,
+}
+
+fn measure(free: &mut [Free], candidates: &[Device]) -> Result<(), Fault> {
+    let uuid = |gpu: &Free| candidates[gpu.at].uuid.clone();
+    let uuids: Vec<String> = free.iter().map(uuid).collect();
+    let readings: Vec<Reading> = probe::ask("health", &uuids, &[])?;
+    for (gpu, reading) in free.iter_mut().zip(&readings) {
+        gpu.held_bytes = health::held_bytes(&candidates[gpu.at], reading).unwrap_or_default();
     }
-    Ok(held)
+    Ok(())
 }
 
 struct Waiter {
@@ -104,6 +86,45 @@ struct Waiter {
 }
 
 impl Waiter {
+    fn reach_head_of_queue(&mut self, candidates: &[Device]) -> Result<Vec<Lock>, Notice> {
+        let mut in_order = uuids(candidates);
+        in_order.sort();
+        let mut places = Vec::new();
+        while let Some(uuid) = in_order.get(places.len()) {
+            match self.try_lock(uuid, "queue")? {
+                Some(place) => places.push(place),
+                None => self.pause()?,
+            }
+        }
+        Ok(places)
+    }
+
+    /// Locks candidates as they come free, until `count` are idle or no wait can make them so.
+    fn gather(&mut self, candidates: &[Device], count: usize) -> Result<Vec<Free>, Notice> {
+        let mut free = Vec::new();
+        let mut next_look = Instant::now();
+        loop {
+            let before = free.len();
+            for (at, gpu) in candidates.iter().enumerate() {
+                // A lock that this job already holds is refused like any other.
+                if let Some(lock) = self.try_lock(&gpu.uuid, "lease")? {
+                    free.push(Free { at, lock, held_bytes: 0 });
+                }
+            }
+            if free.len() >= count && (free.len() > before || Instant::now() >= next_look) {
+                next_look = Instant::now() + LOOK_AGAIN;
+                if candidates.len() > count {
+                    measure(&mut free, candidates)?;
+                }
+                let occupied = free.iter().filter(|gpu| gpu.held_bytes > 0).count();
+                if free.len() - occupied >= count || candidates.len() - occupied < count {
+                    return Ok(free);
+                }
+            }
+            self.pause()?;
+        }
+    }
+
     fn try_lock(&self, uuid: &str, kind: &str) -> Result<Option<Lock>, Notice> {
         locks::try_lock(&self.folder, &format!("{uuid}.{kind}")).map_err(|error| {
             Notice::new(format!("{}: cannot lock a GPU: {error}", self.folder.display()))
@@ -144,7 +165,7 @@ pub fn environment(leased: &[Device], visible: &[Device], masked: bool) -> Envir
     // A MIG instance has no index, and a broken hidden GPU can keep the rest from being counted.
     let names = leased.iter().map(index).collect::<Option<Vec<_>>>();
     vec![
-        (BY_BUS.0.into(), BY_BUS.1.unwrap_or_default().into()),
+        (ORDER.into(), PCI_ORDER.into()),
         (
             MASK.into(),
             names.unwrap_or_else(|| uuids(leased)).join(","),
