@@ -1,1 +1,38 @@
-//! One HTML page from past reports.
+//! One HTML page from past reports. `load` finds the runs and `track` lines them up; `slide` and
+//! `flips` look for what no single report shows; the rest lays out the page for the templates.
+
+mod chart;
+mod flips;
+mod heat;
+mod load;
+mod numbers;
+mod page;
+mod slide;
+mod spend;
+mod timeline;
+mod track;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+
+use crate::notice::Notice;
+use crate::{files, log, report};
+
+pub fn write(folders: &[PathBuf], output: &Path) -> Result<()> {
+    if output.is_file() && (output.ends_with(load::REPORT) || report::read(output).is_ok()) {
+        bail!(
+            Notice::new(format!("{}: this is a report", output.display()))
+                .fix("Give the page a file of its own, such as `--output history.html`.")
+        );
+    }
+    let archive = load::read(folders)?;
+    let page = page::Page::of(&archive);
+    files::write_atomically(output, page.render()?)?;
+    for slide in page.slides() {
+        log::warning(&Notice::new(slide));
+    }
+    let runs = numbers::count(archive.runs.len(), "run");
+    log::progress(&format!("wrote {} from {runs}", output.display()));
+    Ok(())
+}

@@ -1,0 +1,175 @@
+//! One metric over a track, as paths in a box of 100 by 100 that the page stretches to fit.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::numbers::Unit;
+use super::slide::Slide;
+use super::timeline::{Column, Timeline, percent};
+use super::track::{Series, sign, values};
+use crate::config::Better;
+use crate::gate::Metric;
+use crate::gate::tensors::Finding;
+use crate::verdict::MetricVerdict;
+
+#[derive(Serialize)]
+pub struct Chart {
+    name: String,
+    note: &'static str,
+    latest: String,
+    levels: Vec<Level>,
+    line: String,
+    baseline: String,
+    band: String,
+    limit: String,
+    /// The runs of each verdict, as dots.
+    dots: BTreeMap<MetricVerdict, String>,
+    slide: Option<[f64; 2]>,
+    columns: Vec<Column>,
+}
+
+/// A mark on the vertical axis.
+#[derive(Serialize)]
+pub struct Level {
+    y: f64,
+    label: String,
+}
+
+/// The vertical axis.
+pub struct Scale {
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Scale {
+    fn around(values: impl Iterator<Item = f64>) -> Self {
+        let widen = |(low, high): (f64, f64), value: f64| (low.min(value), high.max(value));
+        let (low, high) = values.fold((f64::MAX, f64::MIN), widen);
+        let margin = match high - low {
+            span if span > 1e-9 * high.abs() => 0.08 * span,
+            _ if high == 0.0 => 1.0,
+            _ => 0.05 * high.abs(),
+        };
+        Self {
+            low: low - margin,
+            high: high + margin,
+        }
+    }
+
+    pub fn y(&self, value: f64) -> f64 {
+        percent((self.high - value) / (self.high - self.low))
+    }
+
+    /// Two to five round values.
+    pub fn levels(&self, unit: Unit) -> Vec<Level> {
+        let rough = (self.high - self.low) / 5.0;
+        let power = 10_f64.powf(rough.log10().floor());
+        let mut steps = [1.0, 2.0, 5.0].into_iter().map(|digit| digit * power);
+        let step = steps.find(|&step| step >= rough).unwrap_or(10.0 * power);
+        (0..6)
+            .map(|steps| ((self.low / step).ceil() + f64::from(steps)) * step)
+            .take_while(|&value| value <= self.high)
+            .map(|value| Level {
+                y: self.y(value),
+                label: unit.tick(value, step),
+            })
+            .collect()
+    }
+}
+
+impl Chart {
+    pub fn new(
+        name: &str,
+        series: &Series,
+        slide: Option<&Slide>,
+        timeline: &Timeline,
+    ) -> Option<Self> {
+        let (_, last, latest) = values(series).next_back()?;
+        let unit = Unit::of(last);
+        let scale = Scale::around(values(series).flat_map(|(_, metric, value)| {
+            let band = band(metric).into_iter().flatten();
+            (band.chain(metric.baseline).chain(limit(metric))).chain([value])
+        }));
+        let point = |place, value| format!("{} {}", timeline.middle(place), scale.y(value));
+        let line: Vec<String> = values(series).map(|(at, _, to)| point(at, to)).collect();
+        let mut dots: BTreeMap<_, String> = BTreeMap::new();
+        for (place, metric, value) in values(series) {
+            *dots.entry(metric.verdict).or_default() += &format!("M{}h0", point(place, value));
+        }
+        let flat = |level: fn(&Metric) -> Option<f64>| {
+            steps(series, timeline, level, |left, right, value| {
+                format!("M{left} {}H{right}", scale.y(value))
+            })
+        };
+        Some(Self {
+            name: name.to_owned(),
+            note: note(last),
+            latest: unit.value(latest),
+            levels: scale.levels(unit),
+            line: format!("M{}", line.join(" ")),
+            baseline: flat(|metric| metric.baseline),
+            limit: flat(limit),
+            band: steps(series, timeline, band, |left, right, [low, high]| {
+                format!("M{left} {}H{right}V{}H{left}z", scale.y(low), scale.y(high))
+            }),
+            dots,
+            slide: slide.map(|slide| [slide.start, slide.end].map(|at| timeline.middle(at))),
+            columns: timeline.columns(|place| {
+                let metric = series[place]?;
+                Some((metric.verdict, describe(metric, unit)?))
+            }),
+        })
+    }
+}
+
+/// A path for something that holds over stretches of runs, and across runs without the metric.
+fn steps<T: PartialEq + Copy>(
+    series: &Series,
+    timeline: &Timeline,
+    of: impl Fn(&Metric) -> Option<T>,
+    draw: impl Fn(f64, f64, T) -> String,
+) -> String {
+    let held: Vec<_> = (values(series).map(|(at, metric, _)| (at, of(metric)))).collect();
+    let stretch = |stretch: &[(usize, Option<T>)]| {
+        let ((first, value), (last, _)) = (*stretch.first()?, stretch.last()?);
+        Some(draw(timeline.edge(first), timeline.edge(last + 1), value?))
+    };
+    (held.chunk_by(|a, b| a.1 == b.1).filter_map(stretch)).collect()
+}
+
+/// From the baseline to the worst value within tolerance.
+fn band(metric: &Metric) -> Option<[f64; 2]> {
+    let (baseline, tolerance) = (metric.baseline?, metric.tolerance?);
+    let gated = metric.verdict != MetricVerdict::Info;
+    gated.then(|| [baseline, baseline - sign(metric) * tolerance])
+}
+
+/// Only for an array is `limit` the same thing in every run.
+fn limit(metric: &Metric) -> Option<f64> {
+    metric.tensor.as_ref().and(metric.limit)
+}
+
+fn note(metric: &Metric) -> &'static str {
+    match (&metric.tensor, metric.verdict, metric.direction) {
+        (Some(tensor), ..) if matches!(tensor.finding, Finding::Drift(_)) => "KL divergence",
+        (Some(_), ..) => "largest error",
+        (_, MetricVerdict::Info, _) => "not gated",
+        (_, _, Some(Better::Lower)) => "lower is better",
+        _ => "",
+    }
+}
+
+fn describe(metric: &Metric, unit: Unit) -> Option<String> {
+    let (current, verdict) = (metric.current?, metric.verdict);
+    Some(match (&metric.tensor, metric.baseline) {
+        (Some(tensor), _) => format!("{}: {verdict}", tensor.describe()),
+        (_, None) => format!("{}: {verdict}", unit.value(current)),
+        (_, Some(baseline)) => format!(
+            "{}, {} from {}: {verdict}",
+            unit.value(current),
+            unit.change(current - baseline),
+            unit.value(baseline)
+        ),
+    })
+}
