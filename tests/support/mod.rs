@@ -25,7 +25,10 @@ pub fn fixture(path: &str) -> String {
 static STAND_IN_DRIVER: LazyLock<PathBuf> = LazyLock::new(|| {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("driver");
     let built = Command::new(fixture("driver/build")).arg(&folder).status();
-    assert!(built.unwrap().success(), "the stand-in driver did not build");
+    assert!(
+        built.unwrap().success(),
+        "the stand-in driver did not build"
+    );
     folder
 });
 
@@ -184,5 +187,8 @@ impl Outcome {
 #[track_caller]
 pub fn assert_close(actual: &Value, expected: f64, within: f64) {
     let close = |actual: f64| (actual - expected).abs() <= within;
-    assert!(actual.as_f64().is_some_and(close), "{actual} is not {expected}");
+    assert!(
+        actual.as_f64().is_some_and(close),
+        "{actual} is not {expected}"
+    );
 }

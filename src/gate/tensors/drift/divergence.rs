@@ -10,6 +10,9 @@ use super::samples::Samples;
 
 const MAX_AXES: usize = 16;
 const ROWS_AN_AXIS: usize = 50;
+/// In standard deviations. One wild row would otherwise be a leading direction all by itself, with
+/// all of its variance on one side.
+const OUTLIER: f64 = 5.0;
 const DEALS: u64 = 64;
 /// A divergence counts as real beyond this many standard deviations of the random deals.
 const DEVIATIONS: f64 = 4.0;
@@ -33,6 +36,7 @@ pub fn estimate(samples: Samples) -> Estimate {
     }
     let mut leading = rest.extract(&axes);
     leading.standardise(&leading.variances());
+    leading.clip(OUTLIER);
     let mut estimate = splits.beyond_chance(|split| full_kl(&leading, split));
     estimate.kl += remainder(rest, mean_variance, &splits);
     estimate

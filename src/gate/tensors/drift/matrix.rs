@@ -56,6 +56,10 @@ impl Matrix {
         }
     }
 
+    pub fn clip(&mut self, limit: f64) {
+        (self.values.iter_mut()).for_each(|value| *value = value.clamp(-limit, limit));
+    }
+
     /// Up to `count` orthonormal directions of large variance, by subspace iteration. They need
     /// not be the exact principal axes: what they miss stays in the remainder.
     pub fn leading_axes(&self, count: usize) -> Vec<Vec<f64>> {

@@ -1,0 +1,54 @@
+use gpu_ci::config::TextScore;
+use gpu_ci::results::text_scores;
+use serde_json::json;
+
+use crate::support::assert_close;
+use crate::{gate, sample_rows, suite};
+
+#[test]
+fn every_score_equals_its_python_original() {
+    use TextScore::*;
+    let rows = sample_rows("texts.jsonl");
+    assert!(rows.len() > 200);
+    for row in rows {
+        let references = row["reference"].as_array().unwrap().iter();
+        let references: Vec<&str> = references.map(|text| text.as_str().unwrap()).collect();
+        for metric in [ExactMatch, F1, RougeL, Bleu] {
+            let ours = text_scores::score(metric, row["prediction"].as_str().unwrap(), &references);
+            let theirs = row["expected"][text_scores::name(metric)].as_f64().unwrap();
+            assert!((ours - theirs).abs() < 1e-9, "{metric:?} {ours} for {row}");
+        }
+    }
+}
+
+/// Forty answers, of which the first `wrong` name another city.
+fn traffic(wrong: usize, latency_ms: f64) -> Vec<u8> {
+    let row = |id: usize| {
+        let city = if id < wrong { "Lyon" } else { "Paris" };
+        let row = json!({
+            "id": id,
+            "prediction": format!("It is in {city}."),
+            "reference": ["It is in Paris.", "Paris"],
+            "latency_ms": latency_ms,
+        });
+        format!("{row}\n")
+    };
+    (0..40).map(row).collect::<String>().into()
+}
+
+#[test]
+fn a_candidates_answers_are_gated_against_productions_with_latency_beside_them() {
+    let keys = "score: [exact_match, f1, rouge_l, bleu]";
+    let production = traffic(0, 40.0);
+    gate(&suite(keys, &production, &production)).exits(0);
+
+    let outcome = gate(&suite(keys, &production, &traffic(10, 55.0)));
+    let outcome = outcome.exits(1).never_says("Lyon");
+    assert_close(&outcome.metric("exact_match")["current"], 0.75, 1e-12);
+    assert_close(&outcome.metric("f1")["current"], 0.9375, 1e-12);
+    for name in ["exact_match", "f1", "rouge_l", "bleu"] {
+        assert_eq!(outcome.metric(name)["verdict"], "regression");
+    }
+    assert_eq!(outcome.metric("latency_ms")["verdict"], "info");
+    assert_close(&outcome.metric("latency_ms")["current"], 55.0, 1e-12);
+}
