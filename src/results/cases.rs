@@ -1,14 +1,12 @@
 //! Per-case values, stored column-wise.
 
-use anyhow::{Result, bail};
 use indexmap::{IndexMap, IndexSet};
-
-use crate::notice::Notice;
 
 /// A metric that a case does not have: left out, null or blank. Any other NaN is a NaN that the
 /// eval wrote. Test for it with [`is_absent`].
 pub const ABSENT: f64 = f64::from_bits(0x7ff8_0000_ab5e_0000);
 
+#[inline]
 pub fn is_absent(value: f64) -> bool {
     value.to_bits() == ABSENT.to_bits()
 }
@@ -65,6 +63,7 @@ impl Ids {
         self.ends.is_empty()
     }
 
+    #[inline]
     pub fn get(&self, case: usize) -> &str {
         let start = case.checked_sub(1).map_or(0, |before| self.ends[before]);
         &self.text[start..self.ends[case]]
@@ -74,72 +73,35 @@ impl Ids {
         (0..self.len()).map(|case| self.get(case))
     }
 
+    #[inline]
     pub fn push(&mut self, id: &str) {
         self.text.push_str(id);
         self.ends.push(self.text.len());
     }
-}
 
-/// Collects cases in any order: `case`, then its `metric`, `slice` and `cluster` values.
-#[derive(Default)]
-pub struct CasesBuilder {
-    cases: Cases,
-}
-
-impl CasesBuilder {
-    pub fn case(&mut self, id: &str) {
-        self.cases.ids.push(id);
+    pub(super) fn pop(&mut self) {
+        self.ends.pop();
+        self.text.truncate(self.ends.last().copied().unwrap_or(0));
     }
 
-    pub fn metric(&mut self, name: &str, value: f64) {
-        let column = self.cases.metrics.entry(name.to_owned()).or_default();
-        column.values.resize(self.cases.ids.len() - 1, ABSENT);
-        column.values.push(value);
+    pub(super) fn append(&mut self, more: &Self) {
+        let start = self.text.len();
+        self.text.push_str(&more.text);
+        self.ends.extend(more.ends.iter().map(|end| start + end));
     }
 
-    pub fn slice(&mut self, column: &str, label: &str) {
-        let labels = self.cases.slices.entry(column.to_owned()).or_default();
-        set_last(labels, self.cases.ids.len(), label);
-    }
-
-    pub fn cluster(&mut self, column: &str, label: &str) {
-        let named = || (column.to_owned(), Labels::default());
-        let (_, labels) = self.cases.cluster.get_or_insert_with(named);
-        set_last(labels, self.cases.ids.len(), label);
-    }
-
-    /// Puts the cases in id order. A repeated id is an error that names `origin`.
-    pub fn finish(self, origin: &str) -> Result<Cases> {
-        let mut cases = self.cases;
-        let mut order: Vec<usize> = (0..cases.ids.len()).collect();
-        order.sort_by_key(|&case| cases.ids.get(case));
-        let mut ids = Ids::default();
-        for (place, &case) in order.iter().enumerate() {
-            let id = cases.ids.get(case);
-            if place > 0 && ids.get(place - 1) == id {
-                bail!(
-                    Notice::new(format!("{origin}: the id {id} is repeated"))
-                        .fix("Give each case an id of its own.")
-                );
-            }
-            ids.push(id);
+    /// The same ids, rearranged so that the id at `order[0]` comes first.
+    pub(super) fn in_order(&self, order: &[u32]) -> Self {
+        let mut ids = Self {
+            text: String::with_capacity(self.text.len()),
+            ends: Vec::with_capacity(order.len()),
+        };
+        // Looking up a block of ids before copying any lets their cache misses overlap.
+        let mut found = Vec::new();
+        for block in order.chunks(256) {
+            found.extend(block.iter().map(|&case| self.get(case as usize)));
+            found.drain(..).for_each(|id| ids.push(id));
         }
-        cases.ids = ids;
-        for column in cases.metrics.values_mut() {
-            column.values.resize(order.len(), ABSENT);
-            column.values = order.iter().map(|&case| column.values[case]).collect();
-        }
-        let cluster = cases.cluster.iter_mut().map(|(_, labels)| labels);
-        for labels in cases.slices.values_mut().chain(cluster) {
-            labels.codes.resize(order.len(), UNLABELLED);
-            labels.codes = order.iter().map(|&case| labels.codes[case]).collect();
-        }
-        Ok(cases)
+        ids
     }
-}
-
-fn set_last(labels: &mut Labels, cases: usize, label: &str) {
-    labels.codes.resize(cases - 1, UNLABELLED);
-    let (code, _) = labels.names.insert_full(label.to_owned());
-    labels.codes.push(code as u32);
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use walkdir::WalkDir;
 
+use super::folder::is_named_like_data;
 use crate::notice::Notice;
 
 /// The files that one of the user's paths names.
@@ -36,7 +37,8 @@ pub fn locate(name: &str) -> Result<Located> {
 
 fn matches(pattern: &str) -> Result<Vec<PathBuf>> {
     // The crate's own rule for leading dots panics on a name that is not UTF-8.
-    let wants_hidden = Path::new(pattern).iter().any(is_hidden);
+    let hidden_parts = |path: &Path| path.iter().filter(|part| is_hidden(part)).count();
+    let spelt_out = hidden_parts(Path::new(pattern));
     let found = glob::glob(pattern).map_err(|error| {
         Notice::new(format!(
             "{pattern}: no such file, and not a glob: {}",
@@ -47,7 +49,8 @@ fn matches(pattern: &str) -> Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
     for path in found {
         let path = path.map_err(|failed| unlisted(failed.path(), failed.error()))?;
-        if path.exists() && (wants_hidden || !path.iter().any(is_hidden)) {
+        let usable = path.is_file() || path.is_dir() || is_named_like_data(&path);
+        if usable && hidden_parts(&path) <= spelt_out {
             paths.push(path);
         }
     }
@@ -66,8 +69,7 @@ fn collect(path: PathBuf, files: &mut Vec<PathBuf>) -> Result<()> {
             Ok(_) => {}
             Err(error) if error.loop_ancestor().is_some() => {}
             Err(error) => match error.path() {
-                // A link to nothing is left for the reader, which knows whether it matters.
-                Some(link) if link.is_symlink() && !link.exists() => files.push(link.into()),
+                Some(link) if link.is_symlink() && !is_named_like_data(link) => {}
                 place => bail!(unlisted(place.unwrap_or(&path), &error)),
             },
         }
@@ -83,6 +85,6 @@ fn is_hidden(name: &std::ffi::OsStr) -> bool {
 }
 
 fn unlisted(path: &Path, error: &dyn std::fmt::Display) -> Notice {
-    Notice::new(format!("{}: cannot list: {error}", path.display()))
-        .fix("Check the folder's permissions.")
+    Notice::new(format!("{}: cannot read: {error}", path.display()))
+        .fix("Check its permissions, and that a link leads somewhere.")
 }

@@ -1,94 +1,124 @@
 //! From the user's paths to the reader of each file.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use serde_json::Value;
 
-use super::{CasesBuilder, Located, Results, harness, source, tensors};
+use super::rows::{self, Format};
+use super::{Located, Results, folder, harness, merge, source, tensors};
+use crate::baseline;
 use crate::config::Reading;
 use crate::notice::Notice;
 
 /// Reads the parts of one run.
 pub fn read(parts: &[Located], reading: &Reading) -> Result<Results> {
-    let mut read = Vec::new();
-    for part in parts {
-        if part.files.is_empty() {
-            bail!(Notice::new(format!("{}: no such file", part.name)).fix("Check the path."));
-        }
-        if let Some(mut results) = harness::read(part, reading)? {
-            results.origin.clone_from(&part.name);
-            read.push(results);
-            continue;
-        }
-        for path in &part.files {
-            let mut results = read_file(path, reading)?;
-            results.origin = path.display().to_string();
-            read.push(results);
-        }
-    }
-    merge(read)
+    check_files(parts)?;
+    let read = parts.iter().map(|part| {
+        let mut results = read_part(part, reading)?;
+        results.origin.clone_from(&part.name);
+        Ok(results)
+    });
+    merge(read.collect::<Result<_>>()?)
 }
 
-pub fn merge(mut parts: Vec<Results>) -> Result<Results> {
-    match parts.pop() {
-        Some(only) if parts.is_empty() => Ok(only),
-        _ => bail!("give one results file"),
+fn check_files(parts: &[Located]) -> Result<()> {
+    let mut seen = HashSet::new();
+    for Located { name, files } in parts {
+        if files.is_empty() {
+            bail!(nothing_at(name));
+        }
+        for path in files {
+            let refusal = |what| Notice::new(format!("{}: {what}", path.display()));
+            if path.exists() && !path.is_file() {
+                // A format is recognised by reading a file's start, which a pipe gives only once.
+                bail!(refusal("a pipe or device, not a file").fix("Save it to a file first."));
+            }
+            if !seen.insert(path) {
+                bail!(refusal("the file is repeated").fix("Name each part of the run once."));
+            }
+        }
     }
+    Ok(())
+}
+
+fn nothing_at(name: &str) -> Notice {
+    let what = if Path::new(name).is_dir() {
+        "the folder holds no results"
+    } else if name.contains(['*', '?', '[']) {
+        "no file matches"
+    } else {
+        "no such file or folder"
+    };
+    Notice::new(format!("{name}: {what}"))
+        .fix("Check the path, which is relative to the working directory.")
+}
+
+fn read_part(part: &Located, reading: &Reading) -> Result<Results> {
+    if let Some(results) = harness::read(part, reading)? {
+        return Ok(results);
+    }
+    let (mut found, mut skipped) = (Vec::new(), Vec::new());
+    for path in &part.files {
+        let named = path == Path::new(&part.name);
+        if !named && !folder::may_hold_results(path)? {
+            continue;
+        }
+        let mut results = read_file(path, reading)?;
+        results.origin = path.display().to_string();
+        if has_scores(&results) {
+            found.push(results);
+        } else if named {
+            bail!(no_scores(results));
+        } else {
+            skipped.push(results);
+        }
+    }
+    if found.is_empty() {
+        bail!(skipped.pop().map_or_else(
+            || Notice::new(format!("{}: none of its files holds results", part.name))
+                .fix("Name the results file itself: JSON, JSON Lines, CSV or a harness's output."),
+            no_scores
+        ));
+    }
+    let mut results = merge(found)?;
+    results.warnings.extend(skipped.iter().map(|file| {
+        Notice::new(format!("{}: left out, as it holds no scores", file.origin))
+            .fix("Name the results with a narrower path or glob.")
+    }));
+    Ok(results)
 }
 
 fn read_file(path: &Path, reading: &Reading) -> Result<Results> {
     if let Some(results) = tensors::read(path)? {
         return Ok(results);
     }
-    if let Some(results) = crate::baseline::read(path, &source::head(path)?, reading)? {
+    let head = source::head(path)?;
+    if let Some(results) = baseline::read(path, &head, reading)? {
         return Ok(results);
     }
-    let mut results = Results::default();
-    let mut rows = Vec::new();
-    match source::json::<Value>(path) {
-        Ok(Value::Array(all)) => rows = all,
-        Ok(Value::Object(object)) if !object.contains_key("id") => {
-            for (key, value) in object {
-                let text = value.as_str().map(str::to_owned);
-                match (key.as_str(), value) {
-                    ("suite", _) => results.lineage.suite = text,
-                    ("model", _) => results.lineage.model = text,
-                    ("commit", _) => results.lineage.commit = text,
-                    ("gpu", _) => results.lineage.gpu = text,
-                    ("driver", _) => results.lineage.driver = text,
-                    ("n", n) => results.n = n.as_u64(),
-                    ("tolerance", band) => results.tolerance = Some(serde_json::from_value(band)?),
-                    ("cases", Value::Array(all)) => rows = all,
-                    (_, value) => results.scores.extend(value.as_f64().map(|v| (key, v))),
-                }
-            }
-        }
-        _ => source::json_lines(path, |row, _| {
-            rows.push(row);
-            Ok(())
-        })?,
-    }
-    let mut builder = CasesBuilder::default();
-    let usual = ["category", "subject", "task", "slice"].map(str::to_owned);
-    let slices = reading.slices.as_deref().unwrap_or(&usual);
-    let text = |value: &Value| value.as_str().map_or(value.to_string(), str::to_owned);
-    for row in &rows {
-        builder.case(&text(&row["id"]));
-        for (key, value) in row.as_object().into_iter().flatten() {
-            if reading.cluster.as_ref() == Some(key) {
-                builder.cluster(key, &text(value));
-            } else if slices.contains(key) {
-                builder.slice(key, &text(value));
-            } else if let Some(number) = value.as_f64().or(value.as_bool().map(f64::from))
-                && key != "id"
-            {
-                builder.metric(key, number);
-            }
-        }
-    }
-    if !rows.is_empty() {
-        results.cases = Some(builder.finish(&path.display().to_string())?);
-    }
-    Ok(results)
+    rows::read(path, Format::of(&head), &head, reading)
+}
+
+fn has_scores(results: &Results) -> bool {
+    let scored_cases = (results.cases.as_ref()).is_some_and(|cases| !cases.metrics.is_empty());
+    scored_cases || !results.scores.is_empty() || !results.tensors.is_empty()
+}
+
+fn no_scores(results: Results) -> Notice {
+    let (what, fix) = match results.cases {
+        Some(_) => (
+            "no column holds numbers or booleans, so there is no metric to gate",
+            "Write a score in each row. To compute one from `prediction` and `reference`, \
+             set `score: [exact_match]` for the suite.",
+        ),
+        None => (
+            "it holds no scores and no cases",
+            "Write scores like {\"accuracy\": 0.75}, or rows like {\"id\": \"q1\", \"correct\": true}. \
+             Inside an object, the list of rows is called `cases`.",
+        ),
+    };
+    let mut notice = Notice::new(format!("{}: {what}", results.origin)).fix(fix);
+    notice.cause = (results.warnings.into_iter().next()).map(|warning| warning.message);
+    notice
 }

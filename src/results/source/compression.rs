@@ -1,0 +1,87 @@
+//! gzip and zstd, recognised by their first bytes.
+
+use std::io::{self, Read};
+
+use flate2::read::MultiGzDecoder;
+
+use super::{Stream, peek};
+use crate::notice::Notice;
+use crate::results::limits;
+
+pub fn expanded(stream: Stream, size: u64) -> io::Result<Stream> {
+    let (start, stream) = peek(stream, 4)?;
+    let (format, decoder): (_, Stream) = match start[..] {
+        [0x1f, 0x8b, ..] => ("gzip", Box::new(MultiGzDecoder::new(stream))),
+        // The second form is a skippable frame, which pzstd writes first.
+        [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => {
+            let mut decoder = zstd::Decoder::new(stream)?;
+            // The window of `zstd --long=31`.
+            decoder.window_log_max(31)?;
+            ("zstd", Box::new(decoder))
+        }
+        _ => return Ok(stream),
+    };
+    Ok(Box::new(Expanded {
+        decoder,
+        format,
+        bytes: 0,
+        limit: limits::decompressed_bytes(size),
+    }))
+}
+
+struct Expanded {
+    decoder: Stream,
+    format: &'static str,
+    bytes: u64,
+    limit: u64,
+}
+
+impl Expanded {
+    fn damaged(&self, error: io::Error) -> io::Error {
+        let advised = error.get_ref().is_some_and(|inner| inner.is::<Notice>());
+        if advised || error.raw_os_error().is_some() {
+            return error;
+        }
+        let what = format!("the {} data is truncated or damaged ({error})", self.format);
+        io::Error::other(Notice::new(what).fix(
+            "Write or copy the file again, and check that the eval closes it before it ends.",
+        ))
+    }
+}
+
+impl Read for Expanded {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        let count = self.decoder.read(out).map_err(|e| self.damaged(e))?;
+        self.bytes += count as u64;
+        if self.bytes > self.limit {
+            let what = format!(
+                "it expands to more than {} MiB, the limit for a compressed file of its size",
+                self.limit >> 20
+            );
+            let fix = "If it really holds results, decompress it first.";
+            return Err(io::Error::other(Notice::new(what).fix(fix)));
+        }
+        Ok(count)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn expansion_stops_past_the_limit() {
+        let read = |bytes| {
+            let mut expanded = Expanded {
+                decoder: Box::new(io::repeat(b'\n').take(bytes)),
+                format: "gzip",
+                bytes: 0,
+                limit: 1 << 20,
+            };
+            io::copy(&mut expanded, &mut io::sink())
+        };
+        assert_eq!(read(1 << 20).unwrap(), 1 << 20);
+        let refusal = read(u64::MAX).unwrap_err().to_string();
+        assert!(refusal.contains("more than 1 MiB"), "{refusal}");
+    }
+}
