@@ -54,7 +54,8 @@ pub fn arrange(mut cases: Cases) -> Result<Cases, Repeated> {
     } else {
         rayon::join(move_ids, move_columns);
     }
-    match (ids.iter().zip(ids.iter().skip(1))).position(|(a, b)| a == b) {
+    let repeated = (ids.iter().zip(ids.iter().skip(1))).position(|(a, b)| a == b);
+    match repeated {
         Some(first) => Err(Repeated {
             id: ids.get(first).to_owned(),
             places: [order[first] as usize, order[first + 1] as usize],

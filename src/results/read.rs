@@ -76,8 +76,11 @@ fn read_part(part: &Located, reading: &Reading) -> Result<Results> {
     }
     if found.is_empty() {
         bail!(skipped.pop().map_or_else(
-            || Notice::new(format!("{}: none of its files holds results", part.name))
-                .fix("Name the results file itself: JSON, JSON Lines, CSV or a harness's output."),
+            || {
+                Notice::new(format!("{}: none of its files holds results", part.name)).fix(
+                    "Name the results file itself: JSON, JSON Lines, CSV or a harness's output.",
+                )
+            },
             no_scores
         ));
     }

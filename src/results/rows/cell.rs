@@ -20,7 +20,9 @@ impl<'a> Cell<'a> {
         match self {
             Self::Text(text) => Some(plain(text.trim())).filter(|name| !name.is_empty()),
             Self::Number(value, _) if value.is_nan() => None,
-            Self::Number(value, text) if text.is_empty() || plain(text).contains(['.', 'e', 'E']) => {
+            Self::Number(value, text)
+                if text.is_empty() || plain(text).contains(['.', 'e', 'E']) =>
+            {
                 return Some(value.to_string().into());
             }
             Self::Number(_, text) => Some(plain(text)),

@@ -80,7 +80,8 @@ fn add_labels(
     {
         let limit = limits::LABEL_BYTES;
         let what = format!("`{name}` is not used as a slice: it holds text of over {limit} bytes");
-        let notice = (table.at(row, what)).fix("Set the suite's `slices` to columns of short names.");
+        let notice =
+            (table.at(row, what)).fix("Set the suite's `slices` to columns of short names.");
         if table.file.reading.slices.is_some() {
             bail!(notice);
         }
@@ -140,7 +141,9 @@ fn settle_thousands(table: &Table, field: &mut Field, in_file: Marks) -> Result<
         let (written, whole) = (decimal.replace('.', mark), decimal.replace('.', ""));
         let name = &role.name;
         let what = format!("`{name}` is ambiguous: {written} may mean {decimal} or {whole}");
-        bail!((table.at(row, what)).fix("Save numbers with a decimal point and no thousands mark."));
+        bail!(
+            (table.at(row, what)).fix("Save numbers with a decimal point and no thousands mark.")
+        );
     }
     Ok(())
 }

@@ -49,10 +49,12 @@ impl Format {
             let fix = "Save the sheet as CSV, or unpack the archive and name the results in it.";
             Self::Other("a spreadsheet or zip archive", fix)
         } else if head.chars().take(512).any(|c| c < '\t') {
-            let fix = "Write JSON, CSV or Parquet. Text may be UTF-8 or UTF-16, plain, gzip or zstd.";
+            let fix =
+                "Write JSON, CSV or Parquet. Text may be UTF-8 or UTF-16, plain, gzip or zstd.";
             Self::Other("binary data of a kind that is not read", fix)
         } else if start.starts_with('<') {
-            let fix = "Write JSON, CSV or JUnit XML. If it was downloaded, check for an error page.";
+            let fix =
+                "Write JSON, CSV or JUnit XML. If it was downloaded, check for an error page.";
             Self::Other("HTML, or XML that is not JUnit", fix)
         } else {
             Self::Csv

@@ -15,7 +15,8 @@ const TEXT: &str = "prompt question input query context passage instruction text
     rationale message messages model_answer model_output model_response final_answer true_label \
     true_answer y_true y_pred";
 /// Words that make text of a following word from [`TEXT`], as in `gold_answer`.
-const TEXT_QUALIFIERS: &str = "expected predicted pred gold reference extracted parsed generated raw";
+const TEXT_QUALIFIERS: &str =
+    "expected predicted pred gold reference extracted parsed generated raw";
 /// Numbers that identify or date a row or run, and measure nothing.
 const BOOKKEEPING: &str = "seed timestamp date version step epoch shard level_0 suite model commit \
     gpu driver";

@@ -25,7 +25,15 @@ pub enum Mark {
 
 const BLANK: &[&str] = &["null", "none", "n/a", "na", "#n/a", "<na>", "-", "–", "—"];
 /// Spreadsheets write booleans in their user's language.
-const TRUE: &[&str] = &["true", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"];
+const TRUE: &[&str] = &[
+    "true",
+    "wahr",
+    "vrai",
+    "verdadero",
+    "verdadeiro",
+    "vero",
+    "waar",
+];
 const FALSE: &[&str] = &["false", "falsch", "faux", "falso", "onwaar"];
 
 pub fn spelt(text: &str) -> Spelt {
@@ -60,7 +68,10 @@ pub fn spelt(text: &str) -> Spelt {
 /// Whether the only mark in a number has the digits around it that a thousands mark would have.
 fn groups_thousands(text: &str, mark: usize) -> bool {
     let digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
-    let (before, after) = (text[..mark].trim_start_matches(['-', '+']), &text[mark + 1..]);
+    let (before, after) = (
+        text[..mark].trim_start_matches(['-', '+']),
+        &text[mark + 1..],
+    );
     after.len() == 3 && digits(after) && (1..=3).contains(&before.len()) && !before.starts_with('0')
 }
 
@@ -151,7 +162,17 @@ mod tests {
 
     #[test]
     fn what_only_resembles_a_number_is_text() {
-        for text in ["1,2,3", "2024-01-02", "1.2.3", "12 ms", "%", ".", ",", "3/4", "1 2"] {
+        for text in [
+            "1,2,3",
+            "2024-01-02",
+            "1.2.3",
+            "12 ms",
+            "%",
+            ".",
+            ",",
+            "3/4",
+            "1 2",
+        ] {
             assert_eq!(spelt(text), Spelt::Text, "{text}");
         }
     }

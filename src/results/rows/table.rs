@@ -201,6 +201,9 @@ pub const ADD_IDS: &str = "Give every row an `id` that stays the same from run t
     paired with the baseline's by id, never by position.";
 
 pub fn too_many_columns(file: &File) -> Notice {
-    file.whole(format!("more than the limit of {} columns", limits::COLUMNS))
-        .fix("Every nested key is a column. Write bulky data as a list, or in another file.")
+    file.whole(format!(
+        "more than the limit of {} columns",
+        limits::COLUMNS
+    ))
+    .fix("Every nested key is a column. Write bulky data as a list, or in another file.")
 }

@@ -33,7 +33,12 @@ impl Texts {
 
     /// Null where there is no reference to score against.
     pub fn score(&self, metric: TextScore) -> Cell<'static> {
-        let references: Vec<_> = self.references.iter().flatten().map(String::as_str).collect();
+        let references: Vec<_> = self
+            .references
+            .iter()
+            .flatten()
+            .map(String::as_str)
+            .collect();
         match &self.prediction {
             Some(prediction) if !references.is_empty() => {
                 Cell::Number(text_scores::score(metric, prediction, &references), "")
@@ -46,7 +51,9 @@ impl Texts {
 /// The items of a list of strings in one CSV cell, as JSON or Python writes it.
 pub fn listed(cell: &str) -> Option<Vec<String>> {
     let inner = cell.trim().strip_prefix('[')?.strip_suffix(']')?;
-    serde_json::from_str(cell).ok().or_else(|| python_strings(inner))
+    serde_json::from_str(cell)
+        .ok()
+        .or_else(|| python_strings(inner))
 }
 
 fn python_strings(list: &str) -> Option<Vec<String>> {

@@ -21,35 +21,41 @@ pub fn expanded(stream: Stream, size: u64) -> io::Result<Stream> {
         }
         _ => return Ok(stream),
     };
-    Ok(Box::new(Expanded {
-        decoder,
-        format,
-        bytes: 0,
-        limit: limits::decompressed_bytes(size),
-    }))
+    Ok(Box::new(Expanded::new(decoder, format, size)))
 }
 
-struct Expanded {
-    decoder: Stream,
+pub struct Expanded<R> {
+    decoder: R,
     format: &'static str,
     bytes: u64,
     limit: u64,
 }
 
-impl Expanded {
+impl<R> Expanded<R> {
+    pub fn new(decoder: R, format: &'static str, compressed: u64) -> Self {
+        Self {
+            decoder,
+            format,
+            bytes: 0,
+            limit: limits::decompressed_bytes(compressed),
+        }
+    }
+
     fn damaged(&self, error: io::Error) -> io::Error {
         let advised = error.get_ref().is_some_and(|inner| inner.is::<Notice>());
         if advised || error.raw_os_error().is_some() {
             return error;
         }
         let what = format!("the {} data is truncated or damaged ({error})", self.format);
-        io::Error::other(Notice::new(what).fix(
-            "Write or copy the file again, and check that the eval closes it before it ends.",
-        ))
+        io::Error::other(
+            Notice::new(what).fix(
+                "Write or copy the file again, and check that the eval closes it before it ends.",
+            ),
+        )
     }
 }
 
-impl Read for Expanded {
+impl<R: Read> Read for Expanded<R> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         let count = self.decoder.read(out).map_err(|e| self.damaged(e))?;
         self.bytes += count as u64;
@@ -73,7 +79,7 @@ mod tests {
     fn expansion_stops_past_the_limit() {
         let read = |bytes| {
             let mut expanded = Expanded {
-                decoder: Box::new(io::repeat(b'\n').take(bytes)),
+                decoder: io::repeat(b'\n').take(bytes),
                 format: "gzip",
                 bytes: 0,
                 limit: 1 << 20,

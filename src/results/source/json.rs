@@ -8,13 +8,24 @@ use serde::de::DeserializeOwned;
 use serde_json::error::Category;
 
 use super::bare_words::Quoted;
+use super::compression::Expanded;
 use super::{HEAD_BYTES, open_text, too_long, truncated, unreadable};
 use crate::notice::Notice;
 use crate::results::limits;
 
 /// One JSON document. Python's bare `NaN` and `Infinity` arrive as those words in strings.
 pub fn json<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    let text = BufReader::with_capacity(HEAD_BYTES, Quoted::new(open_text(path)?));
+    document(open_text(path)?, path)
+}
+
+/// [`json`] from a member of an archive. It has the size limit of the smallest file.
+pub fn json_from<T: DeserializeOwned>(member: impl Read, name: &str) -> Result<T> {
+    let text = Expanded::new(member, "zip", 0);
+    document(BufReader::with_capacity(HEAD_BYTES, text), Path::new(name))
+}
+
+fn document<T: DeserializeOwned>(text: impl BufRead, path: &Path) -> Result<T> {
+    let text = BufReader::with_capacity(HEAD_BYTES, Quoted::new(text));
     serde_json::from_reader(text).map_err(|error| explain(path, error.line(), error).into())
 }
 

@@ -13,7 +13,7 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 pub use self::encoding::to_utf8;
-pub use self::json::{json, json_lines};
+pub use self::json::{json, json_from, json_lines};
 pub use self::progress::Progress;
 use super::limits;
 use crate::notice::Notice;

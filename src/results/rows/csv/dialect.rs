@@ -19,14 +19,19 @@ pub struct Dialect {
 
 pub fn reader(text: &str, delimiter: u8) -> Reader<&[u8]> {
     let mut builder = ReaderBuilder::new();
-    builder.delimiter(delimiter).has_headers(false).flexible(true);
+    builder
+        .delimiter(delimiter)
+        .has_headers(false)
+        .flexible(true);
     builder.from_reader(text.as_bytes())
 }
 
 impl Dialect {
     /// `None` when no line names an id column.
     pub fn of(head: &str) -> Option<Self> {
-        let delimiters = b",;\t|".iter().filter(|mark| head.as_bytes().contains(mark));
+        let delimiters = b",;\t|"
+            .iter()
+            .filter(|mark| head.as_bytes().contains(mark));
         let found = delimiters.filter_map(|&delimiter| Self::with(head, delimiter));
         found.min_by_key(|dialect| (Reverse(filled(&dialect.header)), dialect.body))
     }
@@ -50,7 +55,8 @@ impl Dialect {
         let width = |record: &StringRecord| filled(record) + usize::from(record[0].is_empty());
         let mut candidates = records.iter().filter(|(record, _)| has_id(record));
         let first = candidates.clone().next()?;
-        let (header, body) = (candidates.find(|(record, _)| width(record) >= usual)).unwrap_or(first);
+        let (header, body) =
+            (candidates.find(|(record, _)| width(record) >= usual)).unwrap_or(first);
         Some(Self {
             delimiter,
             newline: if head[..*body].contains('\n') || head[*body..].starts_with('\n') {

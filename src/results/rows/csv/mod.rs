@@ -49,7 +49,10 @@ fn rows(dialect: &Dialect, roles: &[Option<Role>], chunk: &Chunk, table: &mut Ta
     {
         let line = chunk.first_line + lines_in(&text.as_bytes()[..quote]);
         let what = "a quote opens here and never closes, so the file may be truncated";
-        bail!(file.at(line, what).fix("Write the file again, with a CSV library."));
+        bail!(
+            file.at(line, what)
+                .fix("Write the file again, with a CSV library.")
+        );
     }
     let fields: Vec<_> = (roles.iter().enumerate())
         .filter_map(|(column, role)| Some((column, table.field(role.clone()?))))
@@ -62,7 +65,9 @@ fn rows(dialect: &Dialect, roles: &[Option<Role>], chunk: &Chunk, table: &mut Ta
     let mut record = StringRecord::new();
     let (mut line, mut counted, mut start) = (chunk.first_line, 0, 0);
     while reader.read_record(&mut record)? {
-        let breaks = text[start..].bytes().take_while(|byte| b"\r\n".contains(byte));
+        let breaks = text[start..]
+            .bytes()
+            .take_while(|byte| b"\r\n".contains(byte));
         start += breaks.count();
         line += lines_in(&text.as_bytes()[counted..start]);
         counted = start;
@@ -72,12 +77,14 @@ fn rows(dialect: &Dialect, roles: &[Option<Role>], chunk: &Chunk, table: &mut Ta
         }
         let beyond = (header.len()..record.len()).any(|column| !record[column].trim().is_empty());
         if record.len() < width || beyond {
-            let unfinished = chunk.ends_file && start == text.len() && !text.ends_with(['\n', '\r']);
+            let unfinished =
+                chunk.ends_file && start == text.len() && !text.ends_with(['\n', '\r']);
             if unfinished && !beyond {
                 bail!(source::truncated(file.path, line));
             }
             let what = format!("the row has {} cells, and the header {width}", record.len());
-            let fix = "Give each row a cell for each column, and quote any that holds the delimiter.";
+            let fix =
+                "Give each row a cell for each column, and quote any that holds the delimiter.";
             bail!(file.at(line, what).fix(fix));
         }
         table.start_row(line);

@@ -42,7 +42,11 @@ pub fn read(file: &File) -> Result<Results> {
         let mut rest = Chunk::default();
         chunks.take(&mut rest, |bytes| match bytes.trim_ascii().is_empty() {
             true => Cut::NeedsMore,
-            false => Cut::Last(bytes.len().min(64 + bytes.len() - bytes.trim_ascii_start().len())),
+            false => Cut::Last(
+                bytes
+                    .len()
+                    .min(64 + bytes.len() - bytes.trim_ascii_start().len()),
+            ),
         })?;
         let (rest, line) = (rest.text(), rest.first_line);
         let more_rows = rest.trim_start_matches(is_between_rows).starts_with('{');
@@ -63,7 +67,11 @@ pub fn read(file: &File) -> Result<Results> {
 }
 
 /// Reads what follows a list of rows.
-fn end(file: &File, chunks: &mut Chunks, read: impl FnOnce(&mut Scanner) -> Result<()>) -> Result<()> {
+fn end(
+    file: &File,
+    chunks: &mut Chunks,
+    read: impl FnOnce(&mut Scanner) -> Result<()>,
+) -> Result<()> {
     let mut chunk = Chunk::default();
     chunks.take(&mut chunk, |_| Cut::NeedsMore)?;
     let text = chunk.text();

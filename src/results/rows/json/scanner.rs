@@ -181,11 +181,12 @@ impl<'a> Scanner<'a> {
                 "This looks like Python's own notation: write it with json.dumps, not str or print."
             }
             [b'/' | b'#', ..] => "Remove the comment: JSON has none.",
-            [b'}' | b']', ..] => "Remove any comma before the bracket, and check that brackets pair.",
+            [b'}' | b']', ..] => {
+                "Remove any comma before the bracket, and check that brackets pair."
+            }
             [b'<', b'<', ..] => "Resolve the merge conflict.",
             _ => "Mend that line, and keep the eval's log out of its results file.",
         };
         self.error(&format!("not valid JSON: expected {expected}"), fix)
     }
 }
-

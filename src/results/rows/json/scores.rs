@@ -122,15 +122,17 @@ impl<'a> Summary<'a> {
                 let wrong = |_| json.error("`tolerance` is not a tolerance", fix);
                 results.tolerance = Some(text.parse().map_err(wrong)?);
             }
-            "kind" if text == "gpu-ci-report" => bail!(
-                self.file.whole("this is a gpu-ci report, not results").fix(
+            "kind" if text == "gpu-ci-report" => {
+                bail!(self.file.whole("this is a gpu-ci report, not results").fix(
                     "Name the file that the eval wrote. For a baseline, use the one proposed \
                      under baselines/ beside the report, or write one with `gpu-ci baseline`."
-                )
-            ),
+                ))
+            }
             "kind" if text.starts_with("gpu-ci-") => bail!(
-                (self.file.whole("this file of gpu-ci's own cannot be read as results"))
-                    .fix("Have gpu-ci write it again, and do not edit it.")
+                (self
+                    .file
+                    .whole("this file of gpu-ci's own cannot be read as results"))
+                .fix("Have gpu-ci write it again, and do not edit it.")
             ),
             "kind" => {}
             _ => {
@@ -180,7 +182,9 @@ impl<'a> Summary<'a> {
             Cell::Other => return Ok(()),
             Cell::Text(text) => match spelt(text) {
                 Spelt::Number(_, Mark::DoubtfulComma) => {
-                    bail!(notice("is ambiguous: its comma may mark decimals or thousands"))
+                    bail!(notice(
+                        "is ambiguous: its comma may mark decimals or thousands"
+                    ))
                 }
                 Spelt::Number(value, _) => value,
                 Spelt::Word(value) if !value.is_finite() => value,

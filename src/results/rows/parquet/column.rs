@@ -107,7 +107,11 @@ impl Batch {
     ) -> Result<(), ParquetError> {
         let mut values = Vec::with_capacity(rows);
         let (definition, repetition) = (Some(&mut self.definition), Some(&mut self.repetition));
-        if from.read_records(rows, definition, repetition, &mut values)?.0 != rows {
+        if from
+            .read_records(rows, definition, repetition, &mut values)?
+            .0
+            != rows
+        {
             return Err(ParquetError::EOF("a column has too few rows".into()));
         }
         self.values = values.into_iter().map(convert).collect();

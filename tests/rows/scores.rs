@@ -1,0 +1,65 @@
+//! An object of whole-run scores.
+
+use crate::{CLEAN, gate, metrics};
+
+#[test]
+fn keys_that_describe_the_run_are_no_scores() {
+    let scores = r#"{"suite": "qa", "commit": 1234567, "driver": 550.54, "n": 200, "seed": 1,
+        "error": null, "config": {"batch": 8}, "metrics": {"accuracy": "75%", "rouge": {"l": 0.5}}}"#;
+    let outcome = gate(scores, scores).exits(0).says("1234567");
+    assert_eq!(metrics(&outcome), ["accuracy", "rouge.l"]);
+    assert_eq!(outcome.metric("accuracy")["current"], 0.75);
+}
+
+#[test]
+fn a_baseline_carries_its_tolerance() {
+    let baseline = |band| format!(r#"{{"accuracy": 0.75, "tolerance": {band}}}"#);
+    gate(r#"{"accuracy": 0.7}"#, baseline("\"10%\"")).exits(0);
+    gate(r#"{"accuracy": 0.7}"#, baseline("0.02")).exits(1);
+    (gate(CLEAN, baseline("-1")).exits(2)).says("baseline:1: `tolerance`");
+}
+
+#[test]
+fn a_score_that_is_no_number_is_a_mismatch() {
+    for value in ["null", "NaN", "\"n/a\"", "\"crashed\""] {
+        let outcome = gate(
+            format!(r#"{{"accuracy": {value}, "f1": 1}}"#),
+            r#"{"accuracy": 0.75}"#,
+        );
+        assert_eq!(outcome.exits(1).report()["verdict"], "mismatch");
+    }
+}
+
+#[test]
+fn a_score_with_a_unit_is_not_dropped_silently() {
+    let scores = r#"{"accuracy": 0.75, "latency": "41 ms"}"#;
+    gate(scores, scores).exits(0).says("`latency` is left out");
+}
+
+#[test]
+fn n_must_agree_with_the_cases() {
+    let object = |n| {
+        format!(
+            "{{\"cases\": [{}],\n\"n\": {n}}}",
+            CLEAN.trim().replace('\n', ",")
+        )
+    };
+    gate(object(4), CLEAN).exits(0);
+    (gate(object(5), CLEAN).exits(2)).says("results:2: `n` is 5, but there are 4 cases");
+    gate(object(0), CLEAN)
+        .exits(2)
+        .says("`n` is not a number of cases");
+}
+
+#[test]
+fn a_report_is_refused_with_advice() {
+    (gate(CLEAN, gate(CLEAN, CLEAN).stdout).exits(2))
+        .says("baseline: this is a gpu-ci report")
+        .says("gpu-ci baseline");
+}
+
+#[test]
+fn the_column_layout_of_pandas_is_refused_with_advice() {
+    let columns = r#"{"id": {"0": "a", "1": "b"}, "f1": {"0": 1, "1": 0}}"#;
+    gate(columns, columns).exits(2).says("orient=");
+}
