@@ -53,18 +53,6 @@ pub enum NvmlFault {
     Other(u32),
 }
 
-impl Fault {
-    /// A count of zero, as the error that most drivers give instead.
-    pub fn no_device() -> Self {
-        Self::Cuda {
-            call: "cuDeviceGetCount".into(),
-            code: 100,
-            name: None,
-            jit_log: None,
-        }
-    }
-}
-
 impl fmt::Display for Fault {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

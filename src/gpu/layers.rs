@@ -1,12 +1,12 @@
 //! The checks in their order, from the kernel driver up. Nothing above a broken layer is blamed.
 
 use super::diagnosis::diagnose;
-use super::fault::{Fault, NvmlFault};
+use super::fault::Fault;
 use super::host::Host;
 use super::lease::{self, BY_BUS, MASK};
 use super::probe::{self, Inventory, SIDE, Trial};
 use super::{
-    Check, Claim, Status, describe, frameworks, health, label, requirements, space, uuids,
+    Check, Claim, Device, Status, describe, frameworks, health, label, requirements, space, uuids,
 };
 use crate::cancel;
 use crate::config::{Framework, GpuRequirements};
@@ -122,50 +122,23 @@ impl Examination<'_> {
         Ok(())
     }
 
+    /// The three lowest layers, which one look at the driver settles together.
     fn inventory(&mut self, will_lease: bool) -> Result<(), Broken> {
         // A mask's indices mean what they do in the user's own order.
         let by_bus = (will_lease && self.host.mask.is_none()).then_some(BY_BUS);
         let found: Inventory = probe::ask("inventory", &[], by_bus.as_slice())
             .map_err(|fault| diagnose(&fault, None, &self.host))?;
         self.has_driver = !matches!(found.gpus, Err(Fault::NoLibrary(_)));
-        let system = found.nvml.as_ref().ok();
-        let driver = system.map(|system| system.driver.clone());
-        let driver = driver.or_else(|| self.host.module.clone());
-        let nvml_fault = match &found.nvml {
-            Ok(system) => system.has_lost_gpu.then_some(NvmlFault::GpuLost),
-            Err(fault) => Some(*fault),
-        };
-        let gpus = found.gpus.and_then(|gpus| match gpus.is_empty() {
-            true => Err(Fault::no_device()),
-            false => Ok(gpus),
-        });
-        let gpus = gpus.map_err(|fault| diagnose(&fault, nvml_fault, &self.host));
-        let broken = gpus.as_ref().err().map(|(layer, _)| *layer);
-
-        let kernel = driver.as_ref().map(|version| format!("version {version}"));
-        let kernel = kernel.or_else(|| self.host.node.map(|node| format!("{node} is there")));
-        if let Some(seen) = kernel.or_else(|| gpus.is_ok().then(|| "answers".into()))
-            && broken != Some(Layer::Kernel)
-        {
-            self.pass(Layer::Kernel, seen);
+        self.claim.runner.driver = found.driver(&self.host);
+        self.claim.runner.cuda = found.cuda.clone();
+        for (layer, seen) in found.climb(&self.host) {
+            self.pass(layer, seen.map_err(|notice| (layer, notice))?);
         }
-        if matches!(broken, None | Some(Layer::Devices)) {
-            let mut seen = found.library.unwrap_or_else(|| "libcuda.so.1".into());
-            seen.extend(found.cuda.iter().map(|cuda| format!(", up to CUDA {cuda}")));
-            self.pass(Layer::Library, seen);
-        }
-        (self.claim.runner.driver, self.claim.runner.cuda) = (driver, found.cuda);
-        let gpus = gpus?;
-        let mut seen = describe(&gpus);
-        if let Some((mask, system)) = self.host.mask.as_ref().zip(system) {
-            seen += &format!(", of {} in all ({MASK} is \"{mask}\")", system.gpu_count);
-        }
-        self.pass(Layer::Devices, seen);
-        self.claim.runner.gpus = gpus;
+        self.claim.runner.gpus = found.gpus.unwrap_or_default();
         Ok(())
     }
 
-    fn lease(&mut self, count: usize, visible: &[super::Device]) -> Result<(), Broken> {
+    fn lease(&mut self, count: usize, visible: &[Device]) -> Result<(), Broken> {
         let lease = lease::acquire(&self.claim.runner.gpus, count);
         let lease = lease.map_err(|notice| (Layer::Lease, notice))?;
         let mut seen = lease.gpus.iter().map(label).collect::<Vec<_>>().join(", ");

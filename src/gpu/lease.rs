@@ -108,7 +108,11 @@ impl Waiter {
             for (at, gpu) in candidates.iter().enumerate() {
                 // A lock that this job already holds is refused like any other.
                 if let Some(lock) = self.try_lock(&gpu.uuid, "lease")? {
-                    free.push(Free { at, lock, held_bytes: 0 });
+                    free.push(Free {
+                        at,
+                        lock,
+                        held_bytes: 0,
+                    });
                 }
             }
             if free.len() >= count && (free.len() > before || Instant::now() >= next_look) {

@@ -9,6 +9,7 @@ mod fault;
 mod frameworks;
 mod health;
 mod host;
+mod inventory;
 mod layers;
 mod lease;
 mod locks;

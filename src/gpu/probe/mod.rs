@@ -1,6 +1,7 @@
 //! The hidden `probe` command, the only code that loads the driver, and how to ask it things.
 
 mod ask;
+mod context;
 mod cuda;
 mod nvml;
 mod smoke;
@@ -16,6 +17,7 @@ use std::process::ExitCode;
 
 use serde::{Deserialize, Serialize};
 
+use self::context::Context;
 use super::Device;
 use super::fault::{Fault, NvmlFault};
 use crate::log;
@@ -127,7 +129,7 @@ fn trials(uuids: &[String]) -> Vec<Trial> {
     let smoke = |uuid: &String| {
         let (driver, gpus) = visible.as_ref().map_err(Fault::clone)?;
         let ordinal = gpus.iter().position(|gpu| gpu.uuid == *uuid);
-        problem.run(&driver.context(ordinal.ok_or(Fault::Vanished)?)?)
+        problem.run(&Context::enter(*driver, ordinal.ok_or(Fault::Vanished)?)?)
     };
     (health.into_iter().zip(uuids))
         .map(|(health, uuid)| Trial {

@@ -6,7 +6,7 @@
 
 use std::ffi::{CStr, c_int};
 
-use super::cuda::Context;
+use super::context::Context;
 use crate::gpu::fault::{Fault, WrongValues};
 
 pub const SIDE: usize = 256;
