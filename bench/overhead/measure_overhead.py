@@ -37,7 +37,12 @@ def milliseconds(command: list[str], folder: Path, scenario: str) -> float:
     (folder / "results.json").unlink(missing_ok=True)
     start = time.perf_counter()
     done = subprocess.run(
-        command, cwd=folder, env=environment, capture_output=True, text=True
+        command,
+        cwd=folder,
+        env=environment,
+        capture_output=True,
+        text=True,
+        check=False,
     )
     elapsed = time.perf_counter() - start
     if done.returncode:

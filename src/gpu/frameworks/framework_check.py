@@ -5,7 +5,7 @@ import sys
 # `python -c` looks in the working directory first, where a checkout may have a json.py or a torch/.
 sys.path[:] = [folder for folder in sys.path if folder]
 
-import json  # noqa: E402
+import json
 
 SIDE = 64
 # Filled in as it becomes known, so that a failure still reports what came before it.
@@ -22,7 +22,7 @@ def torch_sums() -> "list[float]":
     # Raises with the reason, where is_available() only says no.
     torch.cuda.init()
     count = torch.cuda.device_count()
-    matrices = (torch.ones(SIDE, SIDE, device="cuda:%d" % i) for i in range(count))
+    matrices = (torch.ones(SIDE, SIDE, device=f"cuda:{i}") for i in range(count))
     return [float((ones @ ones).sum()) for ones in matrices]
 
 
@@ -64,7 +64,7 @@ def main(name: str) -> None:
     try:
         sums = globals()[name + "_sums"]()
         found.update(gpus=len(sums), wrong=any(total != SIDE**3 for total in sums))
-    except Exception as error:
+    except Exception as error:  # noqa: BLE001 - whatever it raises is the finding
         missing = isinstance(error, ModuleNotFoundError) and error.name == name
         words = " ".join(str(error).split())
         found.update(missing=missing, error=type(error).__name__ + ": " + words[:300])
