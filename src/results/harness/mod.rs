@@ -1,9 +1,17 @@
 //! What eval harnesses and test runners write, recognised by content.
 
+mod garak;
+mod helm;
+mod inspect;
 mod junit;
+mod lm_eval;
+mod metadata;
+mod promptfoo;
 mod pytest_benchmark;
 mod runs;
+mod slicing;
 mod sniff;
+mod tasks;
 mod value;
 
 use std::path::Path;
@@ -32,7 +40,15 @@ enum Role {
     Unrelated,
 }
 
-const HARNESSES: [Harness; 2] = [junit::HARNESS, pytest_benchmark::HARNESS];
+const HARNESSES: [Harness; 7] = [
+    garak::HARNESS,
+    helm::HARNESS,
+    inspect::HARNESS,
+    lm_eval::HARNESS,
+    promptfoo::HARNESS,
+    junit::HARNESS,
+    pytest_benchmark::HARNESS,
+];
 
 /// The files of one harness that one of the user's paths names.
 struct Input<'a> {

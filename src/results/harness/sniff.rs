@@ -1,6 +1,8 @@
 //! What the start of a file says about its format.
 
-use std::path::Path;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use quick_xml::events::Event;
@@ -10,8 +12,12 @@ use crate::results::source;
 /// The deepest key that tells two formats apart.
 const DEPTH: usize = 4;
 
+const COMPRESSED: [&str; 3] = [".gz", ".zst", ".zstd"];
+
 #[derive(Default)]
 pub struct Opening {
+    /// The name of a zip archive's first member.
+    pub first_member: Option<String>,
     /// The name of an XML document's root element.
     pub root: Option<String>,
     /// The path to each key of the first JSON value. An array is the step `[]`.
@@ -21,6 +27,12 @@ pub struct Opening {
 impl Opening {
     /// `None` for a file that cannot be opened as text: whoever reads it next says why.
     pub fn of(path: &Path) -> Option<Self> {
+        if let Some(name) = first_member(path) {
+            return Some(Self {
+                first_member: Some(name),
+                ..Self::default()
+            });
+        }
         source::head(path).ok().map(|head| Self::parse(&head))
     }
 
@@ -40,6 +52,12 @@ impl Opening {
         self.keys.iter().any(|key| leads_to(path, key))
     }
 
+    /// The keys of the objects at this path.
+    pub fn keys_in(&self, path: &[&str]) -> impl Iterator<Item = &String> {
+        let keys = self.keys.iter().filter_map(|key| key.split_last());
+        keys.filter_map(|(last, parent)| leads_to(path, parent).then_some(last))
+    }
+
     pub fn has_all(&self, keys: &[&str]) -> bool {
         keys.iter().all(|key| self.has(&[key]))
     }
@@ -49,6 +67,19 @@ fn leads_to(pattern: &[&str], key: &[String]) -> bool {
     let same =
         |(wanted, step): (&&str, &String)| wanted == step || (*wanted == "*" && step != "[]");
     pattern.len() == key.len() && pattern.iter().zip(key).all(same)
+}
+
+/// Read from the member's own header, because an archive that was cut short has no index.
+fn first_member(path: &Path) -> Option<String> {
+    let mut file = File::open(path).ok()?;
+    let mut header = [0; 30];
+    file.read_exact(&mut header).ok()?;
+    let length = header
+        .strip_prefix(b"PK\x03\x04")
+        .map(|_| [header[26], header[27]])?;
+    let mut name = vec![0; u16::from_le_bytes(length).into()];
+    file.read_exact(&mut name).ok()?;
+    String::from_utf8(name).ok()
 }
 
 fn xml_root(head: &str) -> Option<String> {
@@ -108,9 +139,17 @@ pub fn is_other_xml(path: &Path) -> Result<bool> {
 /// A file's name without the ending that compression adds.
 pub fn plain_name(path: &Path) -> String {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let endings = [".gz", ".zst", ".zstd"];
-    let plain = endings.iter().find_map(|ending| name.strip_suffix(ending));
+    let plain = COMPRESSED
+        .iter()
+        .find_map(|ending| name.strip_suffix(ending));
     plain.unwrap_or(&name).to_owned()
+}
+
+/// The file of this name in the same folder, compressed or not.
+pub fn beside(path: &Path, name: &str) -> Option<PathBuf> {
+    let endings = [""].into_iter().chain(COMPRESSED);
+    let mut paths = endings.map(|ending| path.with_file_name(format!("{name}{ending}")));
+    paths.find(|path| path.is_file())
 }
 
 #[cfg(test)]

@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use serde_json::Value;
+
 /// The first few of a list, for a message: `a, b, c and 4 more`.
 pub fn some_of(items: impl IntoIterator<Item = impl Display>) -> String {
     let mut items = items.into_iter();
@@ -13,5 +15,78 @@ pub fn some_of(items: impl IntoIterator<Item = impl Display>) -> String {
     match items.count() {
         0 => first.join(", "),
         more => format!("{} and {more} more", first.join(", ")),
+    }
+}
+
+/// A score. It may be in a string, as NaN is and as lm-eval writes NumPy's scalars.
+pub fn number(value: &Value) -> Option<f64> {
+    match value {
+        Value::Number(number) => number.as_f64(),
+        Value::Bool(flag) => Some(f64::from(*flag)),
+        Value::String(text) => match text.trim().to_ascii_lowercase().as_str() {
+            "true" => Some(1.0),
+            "false" => Some(0.0),
+            text => text.parse().ok(),
+        },
+        _ => None,
+    }
+}
+
+/// A string, number or boolean as text.
+pub fn text(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text.clone()),
+        Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
+        _ => None,
+    }
+}
+
+pub fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
+    let add = |(sum, count), value| (sum + value, count + 1.0);
+    let (sum, count) = values.into_iter().fold((0.0, 0.0), add);
+    (count > 0.0).then(|| sum / count)
+}
+
+/// Equal but for a harness's single-precision sums.
+pub fn agree(ours: f64, theirs: f64) -> bool {
+    (ours - theirs).abs() <= 1e-6 * theirs.abs().max(1e-3)
+}
+
+/// Stands for text that must not reach a report. Stored baselines hold these, so the function
+/// (64-bit FNV-1a) can never change.
+pub fn digest(text: &str) -> String {
+    let step = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    format!("{:016x}", text.bytes().fold(0xcbf2_9ce4_8422_2325, step))
+}
+
+/// An id of the user's own, or its digest where it reads like a prompt.
+pub fn private_id(id: String) -> String {
+    match id.len() > 120 || id.contains(char::is_whitespace) {
+        true => digest(&id),
+        false => id,
+    }
+}
+
+/// Tells apart the cases that a harness holds twice: `id`, then `id#2`.
+#[derive(Default)]
+pub struct Twins(std::collections::HashMap<String, u32>);
+
+impl Twins {
+    pub fn name(&mut self, id: String) -> String {
+        let seen = self.0.entry(id.clone()).or_default();
+        *seen += 1;
+        match *seen {
+            1 => id,
+            nth => format!("{id}#{nth}"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn digests_are_the_published_fnv_1a_vectors() {
+        assert_eq!(super::digest("a"), "af63dc4c8601ec8c");
+        assert_eq!(super::digest("foobar"), "85944171f73967e8");
     }
 }
