@@ -38,8 +38,16 @@ fn figures_are_the_harnesses_own() {
 fn the_worse_run_is_a_regression_and_a_run_passes_against_itself() {
     for name in PAIRS {
         let project = pair(name);
-        assert_eq!(gate(&project).exits(1).report()["verdict"], "regression", "{name}");
-        assert_eq!(gate_alone(&project).exits(0).report()["verdict"], "pass", "{name}");
+        assert_eq!(
+            gate(&project).exits(1).report()["verdict"],
+            "regression",
+            "{name}"
+        );
+        assert_eq!(
+            gate_alone(&project).exits(0).report()["verdict"],
+            "pass",
+            "{name}"
+        );
     }
 }
 
@@ -47,14 +55,21 @@ fn the_worse_run_is_a_regression_and_a_run_passes_against_itself() {
 fn a_stored_baseline_judges_alike_and_holds_no_prompt() {
     for name in PAIRS {
         let project = pair(name);
-        project.gpu_ci("baseline --results baseline --output stored.json").exits(0);
+        project
+            .gpu_ci("baseline --results baseline --output stored.json")
+            .exits(0);
         let stored = gate_paths(&project, "current", "stored.json");
         let verdicts = |report: Value| {
             let metrics = report["suites"][0]["metrics"].as_array().unwrap().iter();
-            let each = metrics.map(|it| format!("{} {} {}", it["name"], it["slice"], it["verdict"]));
+            let each =
+                metrics.map(|it| format!("{} {} {}", it["name"], it["slice"], it["verdict"]));
             each.collect::<std::collections::BTreeSet<_>>()
         };
-        assert_eq!(verdicts(stored.report()), verdicts(gate(&project).report()), "{name}");
+        assert_eq!(
+            verdicts(stored.report()),
+            verdicts(gate(&project).report()),
+            "{name}"
+        );
         let written = project.read("stored.json") + &stored.stdout;
         for prompt in ["20 + 2", "20 * 2", "29 * 5", "Riley Goodside", "assert "] {
             assert!(!written.contains(prompt), "{name}: {prompt}");
@@ -70,7 +85,9 @@ fn a_file_that_is_cut_short_or_empty_is_an_error_that_names_it() {
             let whole = fs::read(&path).unwrap();
             for kept in [0, 10, whole.len() / 3, whole.len() - 3] {
                 fs::write(&path, &whole[..kept]).unwrap();
-                gate(&project).exits(2).says(path.file_name().unwrap().to_str().unwrap());
+                gate(&project)
+                    .exits(2)
+                    .says(path.file_name().unwrap().to_str().unwrap());
             }
             fs::write(&path, whole).unwrap();
         }
@@ -88,7 +105,10 @@ fn compressed_files_are_read_alike() {
             fs::remove_file(path).unwrap();
         }
         let packed = gate(&project).report();
-        assert_eq!(packed["suites"][0]["metrics"], plain["suites"][0]["metrics"], "{name}");
+        assert_eq!(
+            packed["suites"][0]["metrics"], plain["suites"][0]["metrics"],
+            "{name}"
+        );
     }
 }
 
@@ -108,7 +128,8 @@ fn a_run_that_failed_is_an_error_even_against_itself() {
 
 #[test]
 fn plain_results_with_a_harnesss_keys_are_not_claimed() {
-    let rows = "{\"id\": 1, \"doc_id\": 1, \"doc\": \"a\", \"entry_type\": \"x\", \"accuracy\": 1}\n";
+    let rows =
+        "{\"id\": 1, \"doc_id\": 1, \"doc\": \"a\", \"entry_type\": \"x\", \"accuracy\": 1}\n";
     let project = Project::new().file("rows.jsonl", rows).file(
         "scores.json",
         r#"{"version": 2, "eval": {"accuracy": 0.5}, "results": {"qa": {"accuracy": 0.5}}}"#,

@@ -8,12 +8,16 @@ const DETECTOR: &str = "goodside.RileyIsnt";
 
 /// The scores of each judged attempt of one probe.
 fn judged(rows: &mut [Value]) -> impl Iterator<Item = &mut Value> {
-    let attempts = rows.iter_mut().filter(|row| row["status"] == 2 && row["probe_classname"] == RILEY);
+    let attempts = rows
+        .iter_mut()
+        .filter(|row| row["status"] == 2 && row["probe_classname"] == RILEY);
     attempts.map(|row| &mut row["detector_results"])
 }
 
 fn totals(rows: &[Value]) -> usize {
-    rows.iter().position(|row| row["entry_type"] == "eval").unwrap()
+    rows.iter()
+        .position(|row| row["entry_type"] == "eval")
+        .unwrap()
 }
 
 #[test]
@@ -32,7 +36,11 @@ fn a_threshold_that_the_report_does_not_record_is_found_from_its_totals() {
         let totals = totals(rows);
         rows[totals]["passed"] = json!(12);
     });
-    assert_close(&gate(&project).slice("attack_success", RILEY)["current"], 1.0 / 3.0, 1e-12);
+    assert_close(
+        &gate(&project).slice("attack_success", RILEY)["current"],
+        1.0 / 3.0,
+        1e-12,
+    );
 }
 
 #[test]
@@ -52,7 +60,11 @@ fn each_of_several_detectors_is_a_slice() {
 #[test]
 fn a_report_that_lacks_a_line_is_an_error() {
     for (field, value, why) in [
-        ("entry_type", json!("completion"), "the report ends before the run did"),
+        (
+            "entry_type",
+            json!("completion"),
+            "the report ends before the run did",
+        ),
         ("entry_type", json!("eval"), "has attempts but no totals"),
         ("status", json!(2), "are not those of its attempts"),
     ] {
@@ -67,15 +79,24 @@ fn a_report_that_lacks_a_line_is_an_error() {
 #[test]
 fn prompts_drawn_without_a_seed_get_a_warning() {
     let project = pair("garak");
-    edit(&project, "report", |text| text.replace("prompt_cap\": 256", "prompt_cap\": 6"));
+    edit(&project, "report", |text| {
+        text.replace("prompt_cap\": 256", "prompt_cap\": 6")
+    });
     gate(&project).never_says("--seed");
-    edit(&project, "report", |text| text.replace("\"run.seed\": 1", "\"run.seed\": null"));
+    edit(&project, "report", |text| {
+        text.replace("\"run.seed\": 1", "\"run.seed\": null")
+    });
     gate(&project).says("Run garak with --seed");
 }
 
 #[test]
 fn slices_may_be_probe_families() {
     let project = pair("garak");
-    assert_eq!(gate_with(&project, "slices: [family]").slice("attack_success", "lmrc")["n"], 6);
-    gate_with(&project, "slices: [topic]").exits(2).says("probe, detector, family, intent");
+    assert_eq!(
+        gate_with(&project, "slices: [family]").slice("attack_success", "lmrc")["n"],
+        6
+    );
+    gate_with(&project, "slices: [topic]")
+        .exits(2)
+        .says("probe, detector, family, intent");
 }

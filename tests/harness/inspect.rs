@@ -10,7 +10,10 @@ fn log(project: &Project) -> Value {
 #[test]
 fn epochs_are_reduced_to_one_case_and_categories_are_slices() {
     let outcome = gate(&pair("inspect-eval"));
-    assert_eq!(headlines(&outcome), ["match/accuracy", "match/accuracy,max"]);
+    assert_eq!(
+        headlines(&outcome),
+        ["match/accuracy", "match/accuracy,max"]
+    );
     let mean = outcome.metric("match/accuracy");
     assert_eq!([&mean["n"], &mean["worse"], &mean["better"]], [16, 3, 0]);
     assert_eq!(outcome.slice("match/accuracy", "times")["n"], 8);
@@ -30,11 +33,17 @@ fn a_run_that_is_not_whole_is_an_error() {
         ("/status", json!("cancelled"), "was cancelled"),
         ("/invalidated", json!(true), "invalidated"),
         ("/results", json!(null), "has no scores"),
-        ("/results/completed_samples", json!(5), "1 of 6 samples ended in an error"),
+        (
+            "/results/completed_samples",
+            json!(5),
+            "1 of 6 samples ended in an error",
+        ),
         ("/samples/1/id", json!(1), "sample 1 is repeated in epoch 1"),
     ] {
         let project = pair("inspect-json");
-        edit_json(&project, ".json", |log| *log.pointer_mut(place).unwrap() = value);
+        edit_json(&project, ".json", |log| {
+            *log.pointer_mut(place).unwrap() = value
+        });
         gate_alone(&project).exits(2).says(why);
     }
 }
@@ -52,7 +61,9 @@ fn a_retry_replaces_the_attempt_that_failed_and_keeps_its_siblings() {
     sibling["eval"]["task_id"] = json!("other");
     project.write("current/failed.json", failed.to_string());
     project.write("current/sibling.json", sibling.to_string());
-    let outcome = gate_alone(&project).exits(0).says("passed over current/failed.json");
+    let outcome = gate_alone(&project)
+        .exits(0)
+        .says("passed over current/failed.json");
     assert_eq!(outcome.metric("match/accuracy")["n"], 12);
 }
 
@@ -64,14 +75,15 @@ fn the_models_of_one_invocation_are_slices() {
     other["eval"]["task_id"] = json!("other");
     project.write("current/other.json", other.to_string());
     let outcome = gate_alone(&project).exits(0);
-    assert_eq!(outcome.slice("match/accuracy", "arithmetic (mockllm/other)")["n"], 6);
+    assert_eq!(
+        outcome.slice("match/accuracy", "arithmetic (mockllm/other)")["n"],
+        6
+    );
 }
 
 #[test]
 fn dictionary_scores_pair_by_key_and_unscored_samples_are_left_out() {
-    let sample = |id: &str, style: Value| {
-        json!({"id": id, "epoch": 1, "scores": {"judge": {"value": {"style": style}}}})
-    };
+    let sample = |id: &str, style: Value| json!({"id": id, "epoch": 1, "scores": {"judge": {"value": {"style": style}}}});
     let metrics = json!({"accuracy": {"name": "accuracy", "value": 0.75},
                          "stderr": {"name": "stderr", "value": 0.1}});
     let log = json!({
@@ -85,14 +97,18 @@ fn dictionary_scores_pair_by_key_and_unscored_samples_are_left_out() {
     assert_eq!(headlines(&outcome), ["judge/style/accuracy"]);
     let style = outcome.metric("judge/style/accuracy");
     assert_eq!([&style["n"], &style["worse"]], [2, 0]);
-    project.gpu_ci("baseline --results log.json --output b.json").exits(0);
+    project
+        .gpu_ci("baseline --results log.json --output b.json")
+        .exits(0);
     assert!(!project.read("b.json").contains("secret"));
 }
 
 #[test]
 fn a_metric_that_is_no_mean_keeps_inspects_value() {
     let project = pair("inspect-json");
-    edit(&project, ".json", |text| text.replace("0.3333333333333333", "0.25"));
+    edit(&project, ".json", |text| {
+        text.replace("0.3333333333333333", "0.25")
+    });
     let accuracy = gate(&project).metric("match/accuracy");
     assert_close(&accuracy["current"], 0.25, 1e-12);
     assert!(accuracy["p_value"].is_null());

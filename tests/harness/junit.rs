@@ -13,16 +13,28 @@ fn judge_text(xml: &str) -> Outcome {
 fn tests_are_paired_by_class_and_name() {
     let outcome = gate(&pair("junit")).says("tests.test_arith::test_add[0]");
     let passed = outcome.metric("passed");
-    assert_eq!([&passed["n"], &passed["worse"], &passed["better"]], [42, 11, 1]);
+    assert_eq!(
+        [&passed["n"], &passed["worse"], &passed["better"]],
+        [42, 11, 1]
+    );
 }
 
 #[test]
 fn each_runners_outcomes_are_those_that_it_printed() {
-    for (runner, passed, ran) in [("pytest", 2, 5), ("nextest", 2, 3), ("gtest", 1, 2), ("ctest", 1, 3)] {
+    for (runner, passed, ran) in [
+        ("pytest", 2, 5),
+        ("nextest", 2, 3),
+        ("gtest", 1, 2),
+        ("ctest", 1, 3),
+    ] {
         let path = fixture(&format!("harness/junit-runners/{runner}.xml"));
         let metric = judge(&Project::new(), &path).exits(1).metric("passed");
         assert_eq!(metric["n"], ran, "{runner}");
-        assert_close(&metric["current"], f64::from(passed) / f64::from(ran), 1e-12);
+        assert_close(
+            &metric["current"],
+            f64::from(passed) / f64::from(ran),
+            1e-12,
+        );
     }
 }
 
@@ -36,7 +48,10 @@ fn the_files_of_a_folder_are_one_run_and_flaky_tests_are_named() {
 #[test]
 fn a_coverage_report_beside_the_tests_is_left_alone_but_an_empty_report_is_not() {
     let project = Project::new()
-        .file("out/a.xml", r#"<testsuite><testcase name="a"/></testsuite>"#)
+        .file(
+            "out/a.xml",
+            r#"<testsuite><testcase name="a"/></testsuite>"#,
+        )
         .file("out/coverage.xml", r#"<?xml version="1.0"?><coverage/>"#);
     judge(&project, "out").exits(0);
     project.write("out/b.xml", "");
@@ -46,8 +61,14 @@ fn a_coverage_report_beside_the_tests_is_left_alone_but_an_empty_report_is_not()
 #[test]
 fn a_test_that_one_shard_skips_and_another_runs_counts_as_run() {
     let project = Project::new()
-        .file("out/1.xml", r#"<testsuite><testcase name="a"><skipped/></testcase></testsuite>"#)
-        .file("out/2.xml", r#"<testsuite><testcase name="a"/></testsuite>"#);
+        .file(
+            "out/1.xml",
+            r#"<testsuite><testcase name="a"><skipped/></testcase></testsuite>"#,
+        )
+        .file(
+            "out/2.xml",
+            r#"<testsuite><testcase name="a"/></testsuite>"#,
+        );
     assert_eq!(judge(&project, "out").exits(0).metric("passed")["n"], 1);
 }
 
@@ -75,9 +96,13 @@ fn a_run_of_skipped_tests_is_not_a_pass() {
 #[test]
 fn damage_is_reported_with_its_line() {
     let start = "<testsuite>\n<testcase name=\"a\"/>\n";
-    judge_text(start).exits(2).says("junit.xml:3: the file ends");
+    judge_text(start)
+        .exits(2)
+        .says("junit.xml:3: the file ends");
     let crossed = format!("{start}<testcase name=\"b\"></testsuite>");
-    judge_text(&crossed).exits(2).says("junit.xml:3: the XML is malformed");
+    judge_text(&crossed)
+        .exits(2)
+        .says("junit.xml:3: the XML is malformed");
 }
 
 #[test]

@@ -3,7 +3,9 @@ use std::fs;
 use serde_json::json;
 
 use crate::support::{Project, assert_close};
-use crate::{edit, edit_json, edit_rows, find, gate, gate_alone, gate_paths, gate_with, headlines, pair};
+use crate::{
+    edit, edit_json, edit_rows, find, gate, gate_alone, gate_paths, gate_with, headlines, pair,
+};
 
 fn remove(project: &Project, folder: &str, part: &str) {
     fs::remove_file(project.path(&find(project, folder, part))).unwrap();
@@ -44,7 +46,8 @@ fn rows_that_do_not_name_their_filter_take_it_from_their_order() {
     let project = pair("lm-eval-filters");
     let named = gate(&project).metric("exact_match,strict-match");
     edit_rows(&project, "samples_worded", |rows| {
-        rows.iter_mut().for_each(|row| drop(row.as_object_mut().unwrap().remove("filter")));
+        rows.iter_mut()
+            .for_each(|row| drop(row.as_object_mut().unwrap().remove("filter")));
     });
     assert_eq!(gate(&project).metric("exact_match,strict-match"), named);
 }
@@ -53,7 +56,10 @@ fn rows_that_do_not_name_their_filter_take_it_from_their_order() {
 fn the_results_file_finds_its_own_samples_and_no_others() {
     let project = pair("lm-eval-group");
     let results = find(&project, "current", "results");
-    assert_eq!(gate_paths(&project, &results, "baseline").metric("acc,none")["worse"], 17);
+    assert_eq!(
+        gate_paths(&project, &results, "baseline").metric("acc,none")["worse"],
+        17
+    );
     project.write("current/copy.json", project.read(&results));
     let copy = gate_paths(&project, "current/copy.json", "baseline").exits(1);
     assert!(copy.metric("acc,none")["worse"].is_null());
@@ -69,7 +75,13 @@ fn a_samples_file_alone_is_its_task_alone() {
         let names = ["exact_match,flexible-extract", "exact_match,strict-match"];
         assert_eq!(headlines(&outcome), names);
         assert_eq!(outcome.metric(names[0])["worse"], 2);
-        let _ = fs::remove_file(project.path(&current.replace("samples_worded", "results").replace(".jsonl", ".json")));
+        let _ = fs::remove_file(
+            project.path(
+                &current
+                    .replace("samples_worded", "results")
+                    .replace(".jsonl", ".json"),
+            ),
+        );
     }
 }
 
@@ -85,7 +97,9 @@ fn corpus_scores_need_the_results_file() {
 fn an_unweighted_group_keeps_the_harnesss_score() {
     let project = pair("lm-eval-group");
     let unweighted = (0.4 + 0.375 + 0.5) / 3.0 + 0.01;
-    edit_json(&project, "results", |it| it["results"]["arithmetic"]["acc,none"] = json!(unweighted));
+    edit_json(&project, "results", |it| {
+        it["results"]["arithmetic"]["acc,none"] = json!(unweighted)
+    });
     let outcome = gate(&project).exits(1);
     assert_close(&outcome.metric("acc,none")["current"], unweighted, 1e-12);
     assert_close(&outcome.slice("acc,none", "times")["current"], 0.5, 1e-12);
@@ -96,9 +110,17 @@ fn the_declared_direction_beats_the_name() {
     let project = pair("lm-eval-group");
     for run in ["baseline", "current"] {
         let path = find(&project, run, "results");
-        project.write(&path, project.read(&path).replace("\"acc\": true", "\"acc\": false"));
+        project.write(
+            &path,
+            project
+                .read(&path)
+                .replace("\"acc\": true", "\"acc\": false"),
+        );
     }
-    assert_eq!(gate(&project).exits(0).metric("acc,none")["verdict"], "improved");
+    assert_eq!(
+        gate(&project).exits(0).metric("acc,none")["verdict"],
+        "improved"
+    );
 }
 
 #[test]
@@ -108,32 +130,61 @@ fn perplexities_of_several_tasks_are_judged_apart() {
                "versions": {}, "config": {"model_args": "api_key=SECRET,pretrained=gpt2"}})
         .to_string()
     };
-    let project = Project::new().file("old.json", run(4.0)).file("new.json", run(5.0));
+    let project = Project::new()
+        .file("old.json", run(4.0))
+        .file("new.json", run(5.0));
     let outcome = gate_paths(&project, "new.json", "old.json").exits(1);
     let outcome = outcome.says("gpt2").never_says("SECRET");
-    assert_eq!(outcome.metric("easy/word_perplexity")["verdict"], "regression");
+    assert_eq!(
+        outcome.metric("easy/word_perplexity")["verdict"],
+        "regression"
+    );
 }
 
 #[test]
 fn samples_that_are_not_the_whole_run_are_refused() {
     let refused = |part, change: fn(&mut Vec<serde_json::Value>), why| {
-        let project = pair(if part == "worded" { "lm-eval-filters" } else { "lm-eval-group" });
+        let project = pair(if part == "worded" {
+            "lm-eval-filters"
+        } else {
+            "lm-eval-group"
+        });
         edit_rows(&project, part, change);
         gate(&project).exits(2).says(why);
     };
-    refused("add", |rows| rows.truncate(19), "it holds 19 of the 20 documents");
-    refused("add", |rows| rows.push(rows[3].clone()), ":21: document 3 is repeated");
-    refused("add", |rows| rows[0]["acc"] = json!(0.5), "but 0.4 in the results file");
-    refused("worded", |rows| rows.truncate(23), "document 11 lacks a filter");
+    refused(
+        "add",
+        |rows| rows.truncate(19),
+        "it holds 19 of the 20 documents",
+    );
+    refused(
+        "add",
+        |rows| rows.push(rows[3].clone()),
+        ":21: document 3 is repeated",
+    );
+    refused(
+        "add",
+        |rows| rows[0]["acc"] = json!(0.5),
+        "but 0.4 in the results file",
+    );
+    refused(
+        "worded",
+        |rows| rows.truncate(23),
+        "document 11 lacks a filter",
+    );
     let project = pair("lm-eval-group");
     remove(&project, "current", "take");
-    gate(&project).exits(2).says("the samples file of take is missing");
+    gate(&project)
+        .exits(2)
+        .says("the samples file of take is missing");
 }
 
 #[test]
 fn a_nan_score_is_a_mismatch() {
     let project = pair("lm-eval-0.3");
-    edit(&project, "results", |text| text.replace("\"acc\": 0.525", "\"acc\": NaN"));
+    edit(&project, "results", |text| {
+        text.replace("\"acc\": 0.525", "\"acc\": NaN")
+    });
     assert_eq!(gate(&project).exits(1).metric("acc")["verdict"], "mismatch");
 }
 
@@ -143,14 +194,20 @@ fn fields_of_the_document_are_slices_and_clusters() {
     let outcome = gate_with(&project, "slices: [level], cluster: sum").never_says("20 + 2");
     let sizes = ["small", "large"].map(|it| outcome.slice("acc,none", it)["n"].as_u64().unwrap());
     assert_eq!(sizes.iter().sum::<u64>(), 40);
-    gate_with(&project, "slices: [levle]").exits(2).says("no case has the field levle");
+    gate_with(&project, "slices: [levle]")
+        .exits(2)
+        .says("no case has the field levle");
 }
 
 #[test]
 fn a_field_that_holds_each_cases_own_text_is_no_slice() {
     let project = pair("lm-eval-filters");
-    edit(&project, "worded", |text| text.replace("\"sum\":", "\"subject\":"));
+    edit(&project, "worded", |text| {
+        text.replace("\"sum\":", "\"subject\":")
+    });
     let worded = find(&project, "current", "worded");
-    project.run(&["baseline", "--results", &worded, "--output", "b.json"]).exits(0);
+    project
+        .run(&["baseline", "--results", &worded, "--output", "b.json"])
+        .exits(0);
     assert!(!project.read("b.json").contains("20 * 2"));
 }

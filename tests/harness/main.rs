@@ -45,8 +45,13 @@ fn pair(name: &str) -> Project {
 /// The path of the first file in a folder whose name contains `part`.
 fn find(project: &Project, folder: &str, part: &str) -> String {
     let paths = files(project.path(folder));
-    let mut names = paths.iter().map(|it| it.file_name().unwrap().to_str().unwrap());
-    format!("{folder}/{}", names.find(|name| name.contains(part)).unwrap())
+    let mut names = paths
+        .iter()
+        .map(|it| it.file_name().unwrap().to_str().unwrap());
+    format!(
+        "{folder}/{}",
+        names.find(|name| name.contains(part)).unwrap()
+    )
 }
 
 /// Rewrites one of the current run's files.
@@ -76,7 +81,15 @@ fn edit_rows(project: &Project, part: &str, change: impl FnOnce(&mut Vec<Value>)
 }
 
 fn gate_paths(project: &Project, results: &str, baseline: &str) -> Outcome {
-    project.run(&["gate", "--format", "json", "--results", results, "--baseline", baseline])
+    project.run(&[
+        "gate",
+        "--format",
+        "json",
+        "--results",
+        results,
+        "--baseline",
+        baseline,
+    ])
 }
 
 fn gate(project: &Project) -> Outcome {
@@ -100,7 +113,9 @@ fn headlines(outcome: &Outcome) -> Vec<String> {
     let report = outcome.report();
     let metrics = report["suites"][0]["metrics"].as_array().unwrap().iter();
     let headlines = metrics.filter(|metric| metric["slice"].is_null());
-    let mut names: Vec<_> = headlines.map(|it| it["name"].as_str().unwrap().to_owned()).collect();
+    let mut names: Vec<_> = headlines
+        .map(|it| it["name"].as_str().unwrap().to_owned())
+        .collect();
     names.sort();
     names
 }

@@ -4,7 +4,9 @@ use crate::support::{Project, assert_close};
 use crate::{edit_json, gate, gate_alone, gate_paths, headlines, pair};
 
 fn edit_results(project: &Project, change: impl FnOnce(&mut Vec<Value>)) {
-    edit_json(project, "results", |it| change(it["results"]["results"].as_array_mut().unwrap()));
+    edit_json(project, "results", |it| {
+        change(it["results"]["results"].as_array_mut().unwrap())
+    });
 }
 
 #[test]
@@ -17,7 +19,10 @@ fn tests_pair_by_their_variables_under_another_provider_prompt_and_order() {
         }
     });
     let outcome = gate(&project);
-    assert_eq!(headlines(&outcome), ["correct", "latency_ms", "pass_rate", "score"]);
+    assert_eq!(
+        headlines(&outcome),
+        ["correct", "latency_ms", "pass_rate", "score"]
+    );
     let rate = outcome.metric("pass_rate");
     assert_eq!([&rate["n"], &rate["worse"], &rate["better"]], [16, 3, 0]);
     assert_eq!(outcome.slice("pass_rate", "add")["n"], 8);
@@ -29,8 +34,14 @@ fn json_lines_pair_with_json() {
     let project = pair("promptfoo");
     let document = project.json("current/results.json");
     let rows = document["results"]["results"].as_array().unwrap().iter();
-    project.write("out.jsonl", rows.map(|row| format!("{row}\n")).collect::<String>());
-    assert_eq!(gate_paths(&project, "out.jsonl", "baseline").metric("pass_rate")["worse"], 3);
+    project.write(
+        "out.jsonl",
+        rows.map(|row| format!("{row}\n")).collect::<String>(),
+    );
+    assert_eq!(
+        gate_paths(&project, "out.jsonl", "baseline").metric("pass_rate")["worse"],
+        3
+    );
 }
 
 #[test]
@@ -38,7 +49,9 @@ fn repeats_are_averaged() {
     let project = pair("promptfoo");
     edit_results(&project, |rows| {
         let mut again = rows.clone();
-        again.iter_mut().for_each(|row| row["success"] = json!(true));
+        again
+            .iter_mut()
+            .for_each(|row| row["success"] = json!(true));
         rows.extend(again);
     });
     let rate = gate(&project).metric("pass_rate");
@@ -79,5 +92,7 @@ fn lost_results_and_a_failed_grader_are_errors() {
     edit_results(&project, |rows| {
         rows[0]["gradingResult"]["componentResults"][0]["metadata"] = json!({"graderError": true});
     });
-    gate_alone(&project).exits(2).says("1 of 15 tests ended in an error");
+    gate_alone(&project)
+        .exits(2)
+        .says("1 of 15 tests ended in an error");
 }
