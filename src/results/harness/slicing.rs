@@ -34,18 +34,14 @@ pub fn cases(run: &Tasks, metrics: &[&str], input: &Input) -> Result<Cases> {
         let mut own: Vec<_> = LEVELS.into_iter().zip(groups.map(|it| &*it.name)).collect();
         own.extend((!task.name.is_empty()).then_some(("task", &*task.name)));
         for case in &task.cases {
-            let values = case.values.iter();
-            let mut values = values
-                .filter(|(name, _)| metrics.contains(&&**name))
-                .peekable();
-            if values.peek().is_none() {
-                continue;
-            }
+            // A case with no paired metric still shows whether the suite is the same.
             builder.case(&match task.name.as_str() {
                 "" => case.id.clone(),
                 name => format!("{name}/{}", case.id),
             });
-            values.for_each(|(metric, value)| builder.metric(metric, *value));
+            for (metric, value) in case.values.iter().filter(|it| metrics.contains(&&*it.0)) {
+                builder.metric(metric, *value);
+            }
             let mut label = |column| {
                 let own = own.iter().find(|(name, _)| *name == column);
                 let label = own.map(|own| own.1).or(case.metadata.get(column))?;

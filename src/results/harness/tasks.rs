@@ -132,8 +132,9 @@ impl Tasks {
 
         let paired = (tasks.iter()).all(|&task| is_mean(task.scores[metric], metric, [task]))
             && declared.is_none_or(|score| is_mean(score, metric, tasks.iter().copied()));
+        // Paired metrics keep these too, for a comparison with a run that logged no cases.
         let mut slice = |column, name: &str, score| {
-            if !paired && tasks.len() > 1 && slicing::wanted(input.reading, column) {
+            if tasks.len() > 1 && slicing::wanted(input.reading, column) {
                 let slices = results.slice_scores.entry(metric.to_owned()).or_default();
                 slices.insert(name.to_owned(), score);
             }

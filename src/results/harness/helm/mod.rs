@@ -145,7 +145,7 @@ fn read_task(entry: &Entry) -> Result<Task> {
     let naming = Naming::of(&totals, entry.method.as_deref());
     let mut task = Task {
         scores: totals.iter().filter_map(|it| naming.score(it)).collect(),
-        size: naming.instances(&totals),
+        size: stats::instances(&totals),
         ..Task::default()
     };
     let Some(path) = &entry.instances else {

@@ -70,22 +70,6 @@ impl Naming {
         naming
     }
 
-    /// Whether a statistic is of the main split, unperturbed.
-    fn is_plain(&self, stat: &Stat) -> bool {
-        stat.name.split.as_deref() == Some(self.main_split) && stat.name.perturbation.is_null()
-    }
-
-    /// How many instances the main split has.
-    pub fn instances(&self, stats: &[Stat]) -> Option<u64> {
-        let counts = stats
-            .iter()
-            .filter(|it| it.name.name == "num_instances" && self.is_plain(it));
-        counts
-            .filter_map(|it| number(&it.mean))
-            .reduce(|a, b| a + b)
-            .map(|count| count as u64)
-    }
-
     /// `exact_match`, `exact_match,valid` or `exact_match,typos(prob=0.05)`, with its value.
     pub fn score(&self, stat: &Stat) -> Option<(String, f64)> {
         let Name {
@@ -117,6 +101,13 @@ impl Naming {
             .collect();
         Some((parts.join(","), number(&stat.mean)?))
     }
+}
+
+/// How many instances all the splits have.
+pub fn instances(stats: &[Stat]) -> Option<u64> {
+    let counts = stats.iter().filter(|it| it.name.name == "num_instances" && it.name.perturbation.is_null());
+    let total = counts.filter_map(|it| number(&it.mean)).reduce(|a, b| a + b);
+    total.map(|count| count as u64)
 }
 
 fn perturbation_name(perturbation: &Value) -> Option<String> {
