@@ -105,8 +105,12 @@ impl Naming {
 
 /// How many instances all the splits have.
 pub fn instances(stats: &[Stat]) -> Option<u64> {
-    let counts = stats.iter().filter(|it| it.name.name == "num_instances" && it.name.perturbation.is_null());
-    let total = counts.filter_map(|it| number(&it.mean)).reduce(|a, b| a + b);
+    let counts = stats
+        .iter()
+        .filter(|it| it.name.name == "num_instances" && it.name.perturbation.is_null());
+    let total = counts
+        .filter_map(|it| number(&it.mean))
+        .reduce(|a, b| a + b);
     total.map(|count| count as u64)
 }
 
