@@ -105,7 +105,8 @@ mod tests {
     fn the_short_cut_equals_the_full_product_summed_backwards_with_fused_steps() {
         let Problem { a, b, product } = Problem::new();
         let fused = |at: usize| {
-            let step = |sum, k| a[at / SIDE * SIDE + k].mul_add(b[k * SIDE + at % SIDE], sum);
+            let step =
+                |sum: f32, k: usize| a[at / SIDE * SIDE + k].mul_add(b[k * SIDE + at % SIDE], sum);
             (0..SIDE).rev().fold(0.0, step)
         };
         let full: Vec<f32> = (0..SIDE * SIDE).map(fused).collect();
