@@ -42,6 +42,14 @@ impl Notice {
         self.snippet = Some(snippet.into());
         self
     }
+
+    /// The message and its advice on one line.
+    pub fn sentences(&self) -> String {
+        let advice = self.cause.iter().chain(&self.fix);
+        advice.fold(self.message.clone(), |said, next| {
+            format!("{}. {next}", said.trim_end_matches('.'))
+        })
+    }
 }
 
 impl From<anyhow::Error> for Notice {
@@ -77,3 +85,40 @@ impl fmt::Display for Notice {
 }
 
 impl std::error::Error for Notice {}
+
+/// The candidate that `word` is most likely a slip for.
+pub fn nearest<'a>(word: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let word = word.to_lowercase();
+    candidates
+        .map(|candidate| {
+            (
+                strsim::jaro_winkler(&word, &candidate.to_lowercase()),
+                candidate,
+            )
+        })
+        .filter(|(likeness, _)| *likeness > 0.6)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, candidate)| candidate)
+}
+
+/// A count with its noun: `1 case`, `1,319 cases`.
+pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
+    let count = count.try_into().unwrap_or(u64::MAX);
+    let mut digits = count.to_string();
+    for place in (1..digits.len()).rev().skip(2).step_by(3) {
+        digits.insert(place, ',');
+    }
+    format!("{digits} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_are_grouped_by_thousands() {
+        assert_eq!(counted(1, "case"), "1 case");
+        assert_eq!(counted(200, "case"), "200 cases");
+        assert_eq!(counted(1_234_567, "case"), "1,234,567 cases");
+    }
+}

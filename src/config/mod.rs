@@ -1,7 +1,12 @@
 //! Flags and the config file, merged into one validated [`Plan`].
 
+mod file;
+mod merge;
 mod plan;
 mod units;
+mod yaml;
 
+pub use file::schema;
+pub use merge::{Flags, GpuFlags, plan};
 pub use plan::*;
 pub use units::*;

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::units::{Memory, Shard, Stat, Tolerance, Version};
+use super::yaml::{bound, size};
 
 #[derive(Debug, Clone, Default)]
 pub struct Plan {
@@ -128,13 +129,15 @@ pub struct Policy {
 
 /// How one metric is judged.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+#[serde(deny_unknown_fields, rename_all = "kebab-case", default)]
 pub struct MetricRule {
     /// How far the metric may fall: absolute (0.01) or a share of the baseline (5%).
     pub tolerance: Option<Tolerance>,
     /// A hard lower bound.
+    #[serde(deserialize_with = "bound")]
     pub min: Option<f64>,
     /// A hard upper bound.
+    #[serde(deserialize_with = "bound")]
     pub max: Option<f64>,
     /// Which way is better.
     pub better: Option<Better>,
@@ -143,6 +146,7 @@ pub struct MetricRule {
     /// What to compute over the cases: mean, median, a percentile such as p95, or max.
     pub stat: Option<Stat>,
     /// Sets the test's level to the normal tail beyond this many standard deviations.
+    #[serde(deserialize_with = "size")]
     pub sigma: Option<f64>,
 }
 
@@ -151,4 +155,14 @@ pub struct MetricRule {
 pub enum Better {
     Higher,
     Lower,
+}
+
+impl Better {
+    /// What a change is multiplied by to give how much worse it is.
+    pub fn sign_of_drop(self) -> f64 {
+        match self {
+            Self::Higher => -1.0,
+            Self::Lower => 1.0,
+        }
+    }
 }

@@ -1,0 +1,150 @@
+//! The shape of `gpu-ci.config.yml`. Doc comments here become the schema's descriptions.
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::plan::{Determinism, Framework, MetricRule, OnInconclusive, TextScore};
+use super::units::{Memory, TimeLimit, Version};
+use super::yaml::{count, one_or_many, size};
+
+/// Settings for gpu-ci. A flag or an action input beats this file.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case", default)]
+#[schemars(title = "gpu-ci.config.yml")]
+pub struct ConfigFile {
+    /// What the runner must have.
+    pub gpu: GpuSection,
+    /// Whether an operation with no deterministic form raises or warns; off pins nothing.
+    pub determinism: Option<Determinism>,
+    /// What a minute of this runner costs. Adds the cost to the report.
+    #[serde(deserialize_with = "size")]
+    pub price_per_minute: Option<f64>,
+    /// The evals to run and gate.
+    pub suites: Vec<SuiteSection>,
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case", default)]
+pub struct GpuSection {
+    /// The GPU model, or a list of those that will do.
+    #[serde(deserialize_with = "one_or_many")]
+    #[schemars(with = "OneOrMany<String>")]
+    pub model: Option<Vec<String>>,
+    /// How many GPUs the job needs, and leases on a shared host.
+    #[serde(deserialize_with = "count")]
+    pub count: Option<u32>,
+    /// The least memory of each GPU.
+    pub min_memory: Option<Memory>,
+    /// The oldest driver.
+    pub min_driver: Option<Version>,
+    /// The oldest CUDA that the driver may support.
+    pub min_cuda: Option<Version>,
+    /// The lowest compute capability.
+    pub min_compute: Option<Version>,
+    /// Frameworks that must be able to run an operation on the GPU.
+    #[serde(deserialize_with = "one_or_many")]
+    #[schemars(with = "OneOrMany<Framework>")]
+    pub frameworks: Option<Vec<Framework>>,
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case", default)]
+pub struct SuiteSection {
+    /// The suite's name in reports and for --suite. Needed when there are several.
+    pub name: Option<String>,
+    /// A server to start before the eval and stop after it.
+    pub service: Option<ServiceSection>,
+    /// The eval's shell command.
+    pub run: Option<String>,
+    /// What the eval writes: a file, folder or glob, or a list of them.
+    #[serde(deserialize_with = "one_or_many")]
+    #[schemars(with = "OneOrMany<String>")]
+    pub results: Option<Vec<String>>,
+    /// What to compare with. {gpu} stands for the GPU model.
+    pub baseline: Option<String>,
+    /// How long one run of the eval may take.
+    pub timeout: Option<TimeLimit>,
+    /// Exit codes with which the eval counts as finished.
+    #[serde(deserialize_with = "one_or_many")]
+    #[schemars(with = "OneOrMany<u8>")]
+    pub ok_exit_codes: Option<Vec<ExitCode>>,
+    /// How often to try again after a transient failure, such as out of memory.
+    #[serde(deserialize_with = "count")]
+    pub retries: Option<u32>,
+    /// How often to run again after an inconclusive verdict.
+    #[serde(deserialize_with = "count")]
+    pub extra_runs: Option<u32>,
+    /// Whether an inconclusive verdict warns or fails.
+    pub inconclusive: Option<OnInconclusive>,
+    /// Columns to slice by.
+    #[serde(deserialize_with = "one_or_many")]
+    #[schemars(with = "OneOrMany<String>")]
+    pub slices: Option<Vec<String>>,
+    /// A column whose equal values mark cases that are not independent.
+    pub cluster: Option<String>,
+    /// Rules by metric name. A bare name covers every filter, scorer and task.
+    #[schemars(with = "std::collections::BTreeMap<String, Option<MetricRule>>")]
+    pub metrics: IndexMap<String, Option<MetricRule>>,
+    /// Arrays: the relative tolerance, as in numpy.allclose.
+    #[serde(deserialize_with = "size")]
+    pub rtol: Option<f64>,
+    /// Arrays: the absolute tolerance, as in numpy.allclose.
+    #[serde(deserialize_with = "size")]
+    pub atol: Option<f64>,
+    /// Compares two N×D arrays as samples.
+    pub drift: Option<DriftSection>,
+    /// Metrics to compute from each row's prediction and reference.
+    #[serde(deserialize_with = "one_or_many")]
+    #[schemars(with = "OneOrMany<TextScore>")]
+    pub score: Option<Vec<TextScore>>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ServiceSection {
+    /// The server's shell command.
+    pub run: String,
+    /// A URL that answers with success once the server is up.
+    pub ready: String,
+    /// How long the server may take to become ready.
+    pub timeout: Option<TimeLimit>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct DriftSection {
+    /// The largest KL divergence that passes.
+    #[serde(deserialize_with = "size")]
+    #[schemars(with = "f64")]
+    pub max_kl: Option<f64>,
+}
+
+/// Written as a number, or as one in quotes.
+#[derive(Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub struct ExitCode(pub u8);
+
+impl TryFrom<String> for ExitCode {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let code = text.trim().parse().map(Self);
+        code.map_err(|_| format!("`{text}` is not an exit code; write one from 0 to 255"))
+    }
+}
+
+#[derive(JsonSchema)]
+#[schemars(untagged, inline)]
+#[expect(dead_code, reason = "only its schema is used")]
+enum OneOrMany<T> {
+    One(T),
+    Many(Vec<T>),
+}
+
+/// The JSON Schema with which editors complete the file.
+pub fn schema() -> serde_json::Value {
+    let settings = schemars::generate::SchemaSettings::draft07();
+    let generator = settings.into_generator();
+    generator.into_root_schema_for::<ConfigFile>().to_value()
+}

@@ -1,0 +1,249 @@
+//! Flags over the file, checked as a whole.
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+
+use super::file::{ConfigFile, GpuSection, SuiteSection};
+use super::plan::*;
+use super::units::{Memory, Shard, TimeLimit, Tolerance, Version};
+use super::yaml;
+use crate::notice::Notice;
+
+const DEFAULT_FILES: [&str; 2] = ["gpu-ci.config.yml", "gpu-ci.config.yaml"];
+const EVAL_TIMEOUT: Duration = Duration::from_secs(60 * 60);
+const SERVICE_TIMEOUT: Duration = Duration::from_secs(10 * 60);
+
+/// What any command may say over the file.
+#[derive(Debug, Default)]
+pub struct Flags {
+    pub config: Option<String>,
+    pub suite: Option<String>,
+    pub run: Option<String>,
+    pub results: Vec<String>,
+    pub baseline: Option<String>,
+    pub tolerance: Option<Tolerance>,
+    pub timeout: Option<TimeLimit>,
+    pub shard: Option<Shard>,
+    pub gpu: GpuFlags,
+    /// `results` names shards' folders, which hold every suite.
+    pub results_are_shards: bool,
+}
+
+#[derive(Debug, Default, clap::Args)]
+#[command(next_help_heading = "The runner")]
+pub struct GpuFlags {
+    /// The GPU model, such as T4; several, separated by commas, if any of them will do
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    pub gpu: Vec<String>,
+    /// How many GPUs are needed
+    #[arg(long, value_name = "N")]
+    pub gpu_count: Option<u32>,
+    /// The least memory of each GPU, such as 16GB
+    #[arg(long, value_name = "SIZE")]
+    pub min_memory: Option<Memory>,
+    /// The oldest driver, such as 535
+    #[arg(long, value_name = "VERSION")]
+    pub min_driver: Option<Version>,
+    /// The oldest CUDA that the driver may support, such as 12.4
+    #[arg(long, value_name = "VERSION")]
+    pub min_cuda: Option<Version>,
+    /// The lowest compute capability, such as 8.0
+    #[arg(long, value_name = "VERSION")]
+    pub min_compute: Option<Version>,
+    /// Frameworks that must be able to use the GPU, separated by commas
+    #[arg(long, alias = "framework", value_name = "NAME", value_delimiter = ',')]
+    pub frameworks: Vec<Framework>,
+    /// Go on when there is no GPU
+    #[arg(long)]
+    pub no_require_gpu: bool,
+}
+
+pub fn plan(flags: Flags) -> Result<Plan> {
+    let found = DEFAULT_FILES.iter().find(|name| Path::new(name).exists());
+    let file = (flags.config.clone()).or(found.map(|name| (*name).to_owned()));
+    let config = match &file {
+        Some(name) => yaml::read(name)?,
+        None => ConfigFile::default(),
+    };
+    let source = file.as_deref().unwrap_or("the flags");
+    let suites = (select(config.suites, &flags, source)?.into_iter())
+        .map(|section| suite(section, &flags, source))
+        .collect::<Result<_>>()?;
+    Ok(Plan {
+        gpu: requirements(config.gpu, flags.gpu)?,
+        determinism: config.determinism.unwrap_or_default(),
+        price_per_minute: config.price_per_minute,
+        suites,
+        shard: flags.shard,
+        file,
+    })
+}
+
+fn requirements(file: GpuSection, flags: GpuFlags) -> Result<GpuRequirements> {
+    fn listed<T>(flag: Vec<T>, file: Option<Vec<T>>) -> Vec<T> {
+        let given = Some(flag).filter(|flag| !flag.is_empty());
+        given.or(file).unwrap_or_default()
+    }
+    let models = listed(flags.gpu, file.model);
+    let models = models.iter().flat_map(|model| model.split([',', '\n']));
+    let count = flags.gpu_count.or(file.count);
+    if count == Some(0) {
+        bail!(
+            Notice::new("the GPU count is 0")
+                .fix("Set `gpu.count` or --gpu-count to 1 or more, or use --no-require-gpu.")
+        );
+    }
+    Ok(GpuRequirements {
+        optional: flags.no_require_gpu,
+        models: trimmed(models),
+        count,
+        min_memory: flags.min_memory.or(file.min_memory),
+        min_driver: flags.min_driver.or(file.min_driver),
+        min_cuda: flags.min_cuda.or(file.min_cuda),
+        min_compute: flags.min_compute.or(file.min_compute),
+        frameworks: listed(flags.frameworks, file.frameworks),
+    })
+}
+
+fn trimmed<'a>(texts: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let texts = texts.map(str::trim).filter(|text| !text.is_empty());
+    texts.map(str::to_owned).collect()
+}
+
+/// The suites that this invocation is about.
+fn select(mut all: Vec<SuiteSection>, flags: &Flags, source: &str) -> Result<Vec<SuiteSection>> {
+    let gives_results = !flags.results.is_empty();
+    let for_one_suite = flags.run.is_some()
+        || flags.baseline.is_some()
+        || (gives_results && !flags.results_are_shards);
+    if all.is_empty() {
+        let wanted = for_one_suite || gives_results || flags.suite.is_some();
+        let name = flags.suite.clone();
+        return Ok(Vec::from_iter(wanted.then(|| SuiteSection {
+            name,
+            ..SuiteSection::default()
+        })));
+    }
+    let names: Vec<String> = all.iter().filter_map(|suite| suite.name.clone()).collect();
+    let distinct: std::collections::BTreeSet<_> = names.iter().collect();
+    if all.len() > 1 && distinct.len() < all.len() {
+        bail!(
+            Notice::new(format!("{source}: suites: a name is missing or repeated"))
+                .fix("Give each suite a `name` of its own.")
+        );
+    }
+    let choices = format!("Pass --suite with one of: {}.", names.join(", "));
+    if let Some(name) = &flags.suite {
+        all.retain(|suite| suite.name.as_ref().is_none_or(|own| own == name));
+        if all.is_empty() {
+            bail!(Notice::new(format!("{source}: there is no suite `{name}`")).fix(choices));
+        }
+    } else if all.len() > 1 && for_one_suite {
+        all.retain(|suite| suite.results.as_ref() == Some(&flags.results));
+        if all.len() != 1 {
+            let message = "has several suites, and --run, --results and --baseline are for one";
+            bail!(Notice::new(format!("{source} {message}")).fix(choices));
+        }
+    }
+    Ok(all)
+}
+
+fn suite(mut file: SuiteSection, flags: &Flags, source: &str) -> Result<Suite> {
+    file.name = file.name.or(flags.suite.clone());
+    file.run = flags.run.clone().or(file.run);
+    file.baseline = flags.baseline.clone().or(file.baseline);
+    if !flags.results.is_empty() {
+        file.results = Some(flags.results.clone());
+    }
+    let results = trimmed(file.results.iter().flatten().flat_map(|text| text.lines()));
+    if let Some((fault, fix)) = contradiction(&file, &results) {
+        let name = file.name.map(|name| format!(" suite {name}:"));
+        let name = name.unwrap_or_default();
+        bail!(Notice::new(format!("{source}:{name} {fault}")).fix(fix));
+    }
+    let limit = |limit: Option<TimeLimit>, default| limit.map_or(default, |limit| limit.0);
+    let eval = file.run.map(|command| Eval {
+        command,
+        service: file.service.map(|service| Service {
+            command: service.run,
+            ready: service.ready,
+            timeout: limit(service.timeout, SERVICE_TIMEOUT),
+        }),
+        timeout: limit(flags.timeout.or(file.timeout), EVAL_TIMEOUT),
+        ok_exit_codes: (file.ok_exit_codes).map_or(vec![0], |codes| {
+            codes.iter().map(|code| code.0.into()).collect()
+        }),
+        retries: file.retries.unwrap_or(0),
+    });
+    let rules = file.metrics.into_iter();
+    Ok(Suite {
+        name: file.name,
+        eval,
+        results,
+        baseline: file.baseline,
+        extra_runs: file.extra_runs.unwrap_or(0),
+        inconclusive: file.inconclusive.unwrap_or_default(),
+        reading: Reading {
+            slices: file.slices,
+            cluster: file.cluster,
+            score: file.score.unwrap_or_default(),
+        },
+        policy: Policy {
+            tolerance: flags.tolerance,
+            metrics: (rules.map(|(name, rule)| (name, rule.unwrap_or_default()))).collect(),
+            rtol: file.rtol,
+            atol: file.atol,
+            max_kl: file.drift.and_then(|drift| drift.max_kl),
+        },
+    })
+}
+
+/// A setting that could have no effect, or that nothing could satisfy, and its fix.
+fn contradiction(suite: &SuiteSection, results: &[String]) -> Option<(String, &'static str)> {
+    let found = |fault: &str, fix| Some((fault.to_owned(), fix));
+    let blank = |text: &Option<String>| text.as_ref().is_some_and(|text| text.trim().is_empty());
+    let judges = suite.baseline.is_some()
+        || !suite.metrics.is_empty()
+        || suite.drift.is_some()
+        || suite.score.is_some()
+        || suite.rtol.or(suite.atol).is_some();
+    if blank(&suite.run) || blank(&suite.baseline) {
+        return found(
+            "`run` or `baseline` is empty",
+            "Give it a value, or leave it out.",
+        );
+    }
+    if results.is_empty() && (judges || suite.run.is_none()) {
+        let fix = "Set `results` (--results) to the file that the eval writes.";
+        return found("there are no results to judge", fix);
+    }
+    if let Some(service) = &suite.service {
+        if suite.run.is_none() {
+            return found("there is a `service` but no eval", "Add `run`.");
+        }
+        if !service.ready.starts_with("http://") {
+            let fix = "Write it like http://127.0.0.1:8000/health.";
+            return found("`service.ready` is not an http:// URL", fix);
+        }
+    }
+    if suite.drift.is_some() && suite.rtol.or(suite.atol).is_some() {
+        return found(
+            "`drift` is set beside `rtol` or `atol`",
+            "Keep one, or make two suites.",
+        );
+    }
+    if suite.ok_exit_codes.as_ref().is_some_and(Vec::is_empty) {
+        return found("`ok-exit-codes` is empty", "List at least 0.");
+    }
+    suite.metrics.iter().find_map(|(name, rule)| {
+        let rule = rule.as_ref()?;
+        if rule.min.zip(rule.max).is_some_and(|(min, max)| min > max) {
+            return found(&format!("{name} has `min` above `max`"), "Swap them.");
+        }
+        let usable = (rule.sigma).is_none_or(|sigma| sigma > 0.0 && sigma <= 10.0);
+        let fault = format!("the `sigma` of {name} is out of range");
+        found(&fault, "Use a number above 0 and at most 10, such as 2.").filter(|_| !usable)
+    })
+}
