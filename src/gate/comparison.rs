@@ -7,6 +7,9 @@ use crate::config::Better;
 use crate::notice::Notice;
 use crate::verdict::{MetricVerdict, Verdict};
 
+/// How many case ids a list keeps.
+pub const LISTED_CASES: usize = 50;
+
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Comparison {
@@ -22,6 +25,16 @@ pub struct Comparison {
 }
 
 impl Comparison {
+    pub fn headlines(&self) -> impl Iterator<Item = &Metric> {
+        self.metrics.iter().filter(|metric| metric.slice.is_none())
+    }
+
+    /// Whether anything in it could have failed.
+    pub fn gates_anything(&self) -> bool {
+        let gated = |metric: &Metric| metric.verdict != MetricVerdict::Info;
+        !self.mismatches.is_empty() || self.metrics.iter().any(gated)
+    }
+
     pub fn verdict(&self) -> Verdict {
         let metrics = self.metrics.iter().map(|metric| metric.verdict.into());
         let suite = self.mismatches.iter().map(|_| Verdict::Mismatch);
@@ -69,13 +82,33 @@ pub struct Metric {
     pub tensor: Option<TensorDetail>,
 }
 
+impl Metric {
+    /// How much worse it is than the baseline; negative when it is better.
+    pub fn worse_by(&self) -> f64 {
+        self.direction.map_or(0.0, Better::sign_of_drop) * self.delta.unwrap_or_default()
+    }
+
+    pub fn conclude(&mut self, verdict: MetricVerdict, reason: Reason) {
+        self.verdict = verdict;
+        self.reason = reason;
+    }
+
+    /// Keeps only what is finite, since JSON holds nothing else.
+    pub fn set_values(&mut self, baseline: f64, current: f64) {
+        let finite = |value: f64| value.is_finite().then_some(value);
+        self.baseline = finite(baseline);
+        self.current = finite(current);
+        self.delta = finite(current - baseline);
+    }
+}
+
 /// The rule that gave a metric its verdict.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Reason {
     WithinTolerance,
     WithinBounds,
-    /// Better by more than the tolerance, but not by more than noise.
+    /// A gain, or a slice's dip, beyond the tolerance but not beyond noise.
     WithinNoise,
     /// Beyond tolerance, with no cases to test.
     BeyondTolerance,
@@ -112,4 +145,13 @@ pub struct CaseChange {
 pub struct CaseList {
     pub count: u64,
     pub ids: Vec<String>,
+}
+
+impl CaseList {
+    pub fn add(&mut self, id: &str) {
+        self.count += 1;
+        if self.ids.len() < LISTED_CASES {
+            self.ids.push(id.to_owned());
+        }
+    }
 }

@@ -1,0 +1,149 @@
+//! From a measured drop to a verdict: the band, the test, and Holm over each family of tests.
+
+use std::borrow::Cow;
+
+use super::measure::{Evidence, Paired};
+use super::pairing::Pair;
+use super::rule::exceeds;
+use super::stats;
+use super::{Metric, Reason};
+use crate::config::Stat;
+use crate::verdict::MetricVerdict;
+
+pub const HEADLINE_LEVEL: f64 = 0.025;
+pub const SLICE_LEVEL: f64 = 0.005;
+
+/// In a noisy suite some slice always dips beyond the band. It is worth a warning, and more GPU
+/// time, only when chance would give so clear a dip in any slice less often than this.
+const SLICE_SUSPICION: f64 = 0.1;
+
+/// Where a comparison stands among the runs that may be spent on it.
+#[derive(Debug, Clone, Copy)]
+pub struct Look {
+    pub extra_runs: u32,
+    /// No further run will follow.
+    pub last: bool,
+}
+
+impl Look {
+    pub const ONLY: Self = Self {
+        extra_runs: 0,
+        last: true,
+    };
+
+    /// Looking again adds chances of a false alarm, so each look gets a share of the level.
+    pub fn level(self, usual: f64, sigma: Option<f64>) -> f64 {
+        let shares = match self.extra_runs {
+            0 => 1,
+            extra_runs => extra_runs.max(2),
+        };
+        sigma.map_or(usual, stats::normal_tail) / f64::from(shares)
+    }
+}
+
+/// Tests that are adjusted together.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Family {
+    Headlines,
+    Slices,
+    /// The slices of a metric that has its own `sigma`.
+    SlicesOf(String),
+}
+
+/// How a drop over some pairs is to be tested.
+pub struct Test<'a> {
+    pub paired: Paired<'a>,
+    pub pairs: Cow<'a, [Pair]>,
+    pub family: Family,
+    pub level: f64,
+    /// The drop that needs no proof, if there is one.
+    pub max_drop: Option<f64>,
+}
+
+/// A metric, and the test that may still have to decide it.
+pub struct Candidate<'a> {
+    pub metric: Metric,
+    pub test: Option<Test<'a>>,
+}
+
+fn beyond(metric: &Metric, change: f64, band: f64) -> bool {
+    exceeds(change, band, metric.baseline.unwrap_or_default().abs())
+}
+
+/// With nothing to test, the band alone decides.
+pub fn by_band(metric: &mut Metric, tolerance: f64) {
+    metric.tolerance = Some(tolerance);
+    if beyond(metric, metric.worse_by(), tolerance) {
+        metric.conclude(MetricVerdict::Regression, Reason::BeyondTolerance);
+    } else if beyond(metric, -metric.worse_by(), tolerance) {
+        metric.conclude(MetricVerdict::Improved, Reason::BeyondTolerance);
+    } else {
+        metric.conclude(MetricVerdict::Pass, Reason::WithinTolerance);
+    }
+}
+
+/// Tests a change that is beyond the band. A drop stays inconclusive until [`settle`].
+pub fn by_test<'a>(
+    mut metric: Metric,
+    evidence: Evidence,
+    tolerance: f64,
+    test: Test<'a>,
+) -> Candidate<'a> {
+    by_band(&mut metric, tolerance);
+    if test.paired.stat == Stat::Max {
+        return Candidate { metric, test: None };
+    }
+    metric.p_value = Some(1.0);
+    match metric.verdict {
+        MetricVerdict::Regression => {
+            metric.p_value = Some(evidence.p_worse());
+            metric.conclude(MetricVerdict::Inconclusive, Reason::Unconfirmed);
+        }
+        MetricVerdict::Improved if evidence.p_better() <= test.level => {
+            metric.reason = Reason::Confirmed
+        }
+        MetricVerdict::Improved => metric.conclude(MetricVerdict::Pass, Reason::WithinNoise),
+        _ => {}
+    }
+    let test = Some(test);
+    Candidate { metric, test }
+}
+
+/// Decides the drops that waited for their family's other tests.
+pub fn settle(candidates: &mut [Candidate], look: Look) {
+    let mut families = std::collections::BTreeMap::<_, Vec<_>>::new();
+    for Candidate { metric, test } in candidates {
+        if let Some(test) = test {
+            families
+                .entry(&test.family)
+                .or_default()
+                .push((metric, &*test));
+        }
+    }
+    for members in families.into_values() {
+        let p_values: Vec<f64> = (members.iter())
+            .map(|(metric, _)| metric.p_value.unwrap_or(1.0))
+            .collect();
+        for ((metric, test), adjusted) in members.into_iter().zip(stats::holm(&p_values)) {
+            if metric.verdict != MetricVerdict::Inconclusive {
+                continue;
+            }
+            let too_large = test
+                .max_drop
+                .filter(|limit| beyond(metric, metric.worse_by(), *limit));
+            if adjusted <= test.level {
+                metric.conclude(MetricVerdict::Regression, Reason::Confirmed);
+            } else if too_large.is_some() && look.last {
+                metric.limit = too_large;
+                metric.conclude(MetricVerdict::Regression, Reason::LargeDrop);
+            } else if too_large.is_none() && metric.slice.is_some() && adjusted > SLICE_SUSPICION {
+                metric.conclude(MetricVerdict::Pass, Reason::WithinNoise);
+            } else {
+                let level = test.level / p_values.len() as f64;
+                let detectable = test.paired.detectable(&test.pairs, level);
+                metric.detectable =
+                    detectable.map(|drop| drop.max(metric.tolerance.unwrap_or_default()));
+            }
+        }
+    }
+}

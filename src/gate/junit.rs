@@ -1,0 +1,112 @@
+//! Tests take no statistics: one that fails now, and did not in the baseline, is a regression.
+
+use anyhow::{Result, bail};
+
+use super::comparison::LISTED_CASES;
+use super::pairing::Pairing;
+use super::series::Series;
+use super::{CaseChange, Comparison, Metric, Reason, rule};
+use crate::config::{Better, Policy, Stat};
+use crate::notice::{Notice, counted};
+use crate::results::{ABSENT, Cases, Column, Results};
+use crate::verdict::MetricVerdict;
+
+const PASSED: &str = "passed";
+
+fn outcomes(results: &Results) -> Option<(&Cases, &Column)> {
+    let cases = results.cases.as_ref()?;
+    Some((cases, cases.metrics.get(PASSED)?))
+}
+
+/// Whether the results are tests, and record a failure.
+pub fn has_failures(results: &Results) -> bool {
+    results.tests && outcomes(results).is_some_and(|(_, column)| column.values.contains(&0.0))
+}
+
+pub fn compare(
+    baseline: Option<&Results>,
+    current: &Results,
+    policy: &Policy,
+) -> Result<Comparison> {
+    let ran = |column: &Column| column.values.iter().filter(|value| !value.is_nan()).count();
+    let Some((cases, now)) = outcomes(current).filter(|(_, column)| ran(column) > 0) else {
+        bail!(
+            Notice::new(format!(
+                "{}: no test ran: every one was skipped",
+                current.origin
+            ))
+            .cause("Tests that skip themselves often cannot see the GPU.")
+            .fix("Look at the skip reasons in the eval's log.")
+        );
+    };
+    let mut comparison = Comparison::default();
+    let mut before = vec![ABSENT; now.values.len()];
+    let mut share_before = f64::NAN;
+    if let Some(baseline) = baseline {
+        if let Some((old_cases, old)) = outcomes(baseline) {
+            let pairing = Pairing::new(old_cases, cases);
+            for pair in &pairing.pairs {
+                before[pair.now()] = old.values[pair.before()];
+            }
+            share_before = Series::Cases(old).value(Stat::Mean);
+            (comparison.missing_cases, comparison.new_cases) = (pairing.missing, pairing.new);
+        } else {
+            comparison.mismatches.push(
+                Notice::new(format!(
+                    "{}: this run is tests, and the baseline is not",
+                    baseline.origin
+                ))
+                .fix("Point `baseline` at a run of the same tests, or leave it out."),
+            );
+        }
+    }
+
+    let (mut fell, mut rose) = (Vec::new(), Vec::new());
+    for (case, (&before, &now)) in before.iter().zip(&now.values).enumerate() {
+        let id = cases.ids.get(case);
+        let change = || CaseChange {
+            id: id.to_owned(),
+            baseline: Some(before).filter(|value| !value.is_nan()),
+            current: Some(now),
+        };
+        // A skipped or new test is NaN, which neither failed nor passed.
+        match (before < 1.0, now < 1.0) {
+            _ if now.is_nan() && !before.is_nan() => comparison.skipped_cases.add(id),
+            (false, true) => fell.push(change()),
+            (true, false) => rose.push(change()),
+            _ => {}
+        }
+    }
+    let mut metric = Metric {
+        name: PASSED.to_owned(),
+        n: Some(ran(now) as u64),
+        worse: Some(fell.len() as u64),
+        better: Some(rose.len() as u64),
+        direction: Some(Better::Higher),
+        range: Some(1.0),
+        ..Metric::default()
+    };
+    metric.set_values(share_before, Series::Cases(now).value(Stat::Mean));
+    match (fell.len(), rose.len()) {
+        (0, 0) => metric.conclude(MetricVerdict::Pass, Reason::NoNewFailures),
+        (0, _) => metric.conclude(MetricVerdict::Improved, Reason::NoNewFailures),
+        _ => metric.conclude(MetricVerdict::Regression, Reason::TestsFailed),
+    }
+    fell.truncate(LISTED_CASES);
+    rose.truncate(LISTED_CASES);
+    (metric.fell, metric.rose) = (fell, rose);
+    if let Some(rule) = rule::configured(policy, PASSED) {
+        rule::apply_bounds(rule, &mut metric);
+    }
+    comparison.metrics.push(metric);
+
+    let idle = comparison.missing_cases.count + comparison.skipped_cases.count;
+    if idle > 0 {
+        let message = format!(
+            "{} of the baseline did not run: removed or skipped",
+            counted(idle, "test")
+        );
+        comparison.warnings.push(Notice::new(message));
+    }
+    Ok(comparison)
+}

@@ -1,0 +1,184 @@
+//! The rule for one metric, from the flag, the config, the harness and its name.
+
+use anyhow::{Result, bail};
+
+use super::names::{self, Kind};
+use super::series::Series;
+use super::{Comparison, Metric, Reason};
+use crate::config::{Better, MetricRule, Policy, Stat, Tolerance};
+use crate::notice::{Notice, nearest};
+use crate::results::Results;
+use crate::verdict::MetricVerdict;
+
+pub struct Rule {
+    pub configured: Option<MetricRule>,
+    pub better: Option<Better>,
+    pub kind: Kind,
+    pub stat: Stat,
+    tolerance: Option<Tolerance>,
+}
+
+/// The absolute sizes of drop that matter for a metric.
+#[derive(Debug, Clone, Copy)]
+pub struct Bands {
+    pub tolerance: f64,
+    pub max_drop: f64,
+}
+
+impl Rule {
+    pub fn new(name: &str, policy: &Policy, baseline: Option<&Results>, current: &Results) -> Self {
+        let configured = configured(policy, name).cloned();
+        let own = configured.clone().unwrap_or_default();
+        let mut sides = [current].into_iter().chain(baseline);
+        let declared = sides
+            .clone()
+            .find_map(|side| side.better.get(name).copied());
+        let meaning = names::meaning(name);
+        let measures_the_machine =
+            sides.any(|side| side.environment_dependent.iter().any(|own| own == name));
+        Self {
+            configured,
+            better: own.better.or(declared).or(meaning.better),
+            kind: if measures_the_machine {
+                Kind::Environment
+            } else {
+                meaning.kind
+            },
+            stat: own.stat.unwrap_or_default(),
+            tolerance: (policy.tolerance.or(own.tolerance))
+                .or(baseline.and_then(|baseline| baseline.tolerance)),
+        }
+    }
+
+    pub fn sigma(&self) -> Option<f64> {
+        self.configured.as_ref()?.sigma
+    }
+
+    pub fn has_bounds(&self) -> bool {
+        (self.configured.as_ref()).is_some_and(|rule| rule.min.or(rule.max).is_some())
+    }
+
+    /// Whether the config asks for a comparison with the baseline, and not for bounds alone.
+    pub fn asks_for_comparison(&self) -> bool {
+        self.configured.as_ref().is_some_and(|rule| {
+            !self.has_bounds() || rule.tolerance.or(rule.max_drop).is_some() || rule.sigma.is_some()
+        })
+    }
+
+    /// 1 or 100, where the metric is a rate on that scale.
+    pub fn range(&self, series: Series) -> Option<f64> {
+        match (self.kind, series.extent()) {
+            (_, (low, high)) if low < 0.0 || low > high => None,
+            (Kind::Rate | Kind::Unknown, (_, high)) if high <= 1.0 + 1e-6 => Some(1.0),
+            (Kind::Rate, (_, high)) if high <= 100.0 => Some(100.0),
+            _ => None,
+        }
+    }
+
+    pub fn bands(&self, metric: &Metric, baseline: f64, has_cases: bool) -> Result<Bands> {
+        let max_drop = self.configured.as_ref().and_then(|rule| rule.max_drop);
+        for (key, given) in [("tolerance", self.tolerance), ("max-drop", max_drop)] {
+            if let Some(share @ Tolerance::Percent(percent)) = given
+                && baseline == 0.0
+                && percent > 0.0
+            {
+                let name = &metric.name;
+                bail!(
+                    Notice::new(format!(
+                        "{name}: a {key} of {share} of a baseline of zero is no band"
+                    ))
+                    .fix(format!("Give it an absolute `{key}`, such as 0.001."))
+                );
+            }
+        }
+        let default = match metric.range {
+            // Jailbreaks that go from none to 0.9% must not pass.
+            Some(1.0) if has_cases && self.better == Some(Better::Lower) => {
+                (baseline / 10.0).min(0.01)
+            }
+            Some(1.0) => 0.01,
+            _ => baseline.abs() / 100.0,
+        };
+        let tolerance = self.tolerance.map_or(default, |given| given.band(baseline));
+        let default = metric
+            .range
+            .map_or(baseline.abs() / 4.0, |range| range / 10.0);
+        let max_drop = max_drop.map_or(default, |given| given.band(baseline));
+        Ok(Bands {
+            tolerance,
+            max_drop: max_drop.max(tolerance),
+        })
+    }
+}
+
+/// Whether `drop` is beyond `band` by more than rounding, among values as large as `scale`.
+pub fn exceeds(drop: f64, band: f64, scale: f64) -> bool {
+    // 0.75 - 0.74 is a hair over 0.01, and more than a hair where the scores were once f32.
+    let rounding = (scale * 2e-7).min(band * 1e-3) + scale * 1e-12;
+    drop > band + rounding
+}
+
+/// Hard bounds have the last word on a metric that could be measured.
+pub fn apply_bounds(rule: &MetricRule, metric: &mut Metric) {
+    let measured = metric.verdict != MetricVerdict::Mismatch;
+    let Some(value) = metric.current.filter(|_| measured) else {
+        return;
+    };
+    let beyond = |by: f64| by > value.abs() * 1e-7;
+    let below = rule
+        .min
+        .filter(|min| beyond(min - value))
+        .map(|min| (min, Reason::BelowMin));
+    let above = rule
+        .max
+        .filter(|max| beyond(value - max))
+        .map(|max| (max, Reason::AboveMax));
+    if let Some((limit, reason)) = below.or(above) {
+        metric.limit = Some(limit);
+        metric.conclude(MetricVerdict::Regression, reason);
+    } else if metric.verdict == MetricVerdict::Info && rule.min.or(rule.max).is_some() {
+        metric.conclude(MetricVerdict::Pass, Reason::WithinBounds);
+    }
+}
+
+/// The closest of the config's entries: the full name, else the name without its filter, else
+/// the bare name.
+pub fn configured<'a>(policy: &'a Policy, name: &str) -> Option<&'a MetricRule> {
+    let entries = policy.metrics.iter();
+    let matching = entries.filter_map(|(key, rule)| Some((closeness(key, name)?, rule)));
+    matching
+        .min_by_key(|(closeness, _)| *closeness)
+        .map(|(_, rule)| rule)
+}
+
+fn closeness(key: &str, name: &str) -> Option<usize> {
+    let spellings = [name, names::without_filter(name), names::bare(name)];
+    spellings
+        .iter()
+        .position(|spelling| key.eq_ignore_ascii_case(spelling))
+}
+
+/// A metric that the config names and the results lack is a mismatch.
+pub fn report_unmatched(policy: &Policy, comparison: &mut Comparison) {
+    let names: Vec<String> = comparison
+        .headlines()
+        .map(|metric| metric.name.clone())
+        .collect();
+    for key in policy.metrics.keys() {
+        if names.iter().any(|name| closeness(key, name).is_some()) {
+            continue;
+        }
+        let fix = match nearest(key, names.iter().map(String::as_str)) {
+            Some(guess) => format!("Did you mean `{guess}`? Correct it under `metrics`."),
+            None => "Have the eval write it, or remove it from `metrics`.".to_owned(),
+        };
+        let message = format!("the config names {key}, which the results lack");
+        comparison.mismatches.push(Notice::new(message).fix(fix));
+        comparison.metrics.push(Metric {
+            name: key.clone(),
+            verdict: MetricVerdict::Mismatch,
+            reason: Reason::NotComparable,
+            ..Metric::default()
+        });
+    }
+}
