@@ -1,0 +1,107 @@
+//! Averaging another run of the same suite into a result.
+
+use std::collections::BTreeSet;
+
+use crate::gate;
+use crate::gpu::model_slug;
+use crate::notice::{Notice, counted};
+use crate::results::{Column, Results, is_absent};
+
+/// The mean of one case's values. A case that any run lacks is absent.
+pub fn mean_of_runs(mut values: impl ExactSizeIterator<Item = f64> + Clone) -> f64 {
+    let (count, sum) = (values.len() as f64, values.clone().sum::<f64>());
+    let first = values.clone().next().unwrap_or(f64::NAN);
+    if values.clone().all(|value| value == first) {
+        return first;
+    }
+    values
+        .find(|value| is_absent(*value))
+        .unwrap_or(sum / count)
+}
+
+/// Leaves `total` as it was when `next` is of another suite, commit or GPU model.
+pub fn average(total: &mut Results, next: &Results) -> Result<(), Notice> {
+    if let Some(difference) = difference(total, next) {
+        let (old, new) = (&total.origin, &next.origin);
+        return Err(Notice::new(format!(
+            "{new} cannot be averaged with {old}: {difference}"
+        )));
+    }
+    let share = f64::from(next.runs()) / f64::from(total.runs() + next.runs());
+    let blend = |score: &mut f64, other: Option<&f64>| {
+        *score += (other.unwrap_or(&f64::NAN) - *score) * share;
+    };
+    for (name, score) in &mut total.scores {
+        blend(score, next.scores.get(name));
+    }
+    for (name, slices) in &mut total.slice_scores {
+        for (slice, score) in slices {
+            blend(
+                score,
+                next.slice_scores
+                    .get(name)
+                    .and_then(|slices| slices.get(slice)),
+            );
+        }
+    }
+    if let Some((cases, other)) = total.cases.as_mut().zip(next.cases.as_ref()) {
+        for (name, column) in &mut cases.metrics {
+            let runs = [gate::runs(column), gate::runs(&other.metrics[name])].concat();
+            let mean = |case: usize| mean_of_runs(runs.iter().map(|run| run[case]));
+            let values = (0..cases.ids.len()).map(mean).collect();
+            *column = Column { values, runs };
+        }
+    }
+    total.added_runs += next.runs();
+    Ok(())
+}
+
+fn difference(total: &Results, next: &Results) -> Option<String> {
+    if !total.tensors.is_empty() || !next.tensors.is_empty() {
+        return Some("arrays are compared one run at a time".to_owned());
+    }
+    let identity = |results: &Results| {
+        let lineage = results.lineage.clone();
+        [
+            lineage.suite,
+            lineage.model,
+            lineage.commit,
+            lineage.gpu.as_deref().map(model_slug),
+        ]
+    };
+    let identities = identity(total).into_iter().zip(identity(next));
+    for (what, (old, new)) in ["suite", "model", "commit", "GPU"]
+        .into_iter()
+        .zip(identities)
+    {
+        if let Some((old, new)) = old.zip(new).filter(|(old, new)| old != new) {
+            return Some(format!("its {what} is {new}, not {old}"));
+        }
+    }
+    let names = |results: &Results| {
+        let by_case = |name: &String| {
+            results
+                .cases
+                .iter()
+                .any(|cases| cases.metrics.contains_key(name))
+        };
+        let names = gate::means(results).into_keys();
+        names
+            .map(|name| (by_case(&name), name))
+            .collect::<BTreeSet<_>>()
+    };
+    if let Some((_, name)) = names(total).symmetric_difference(&names(next)).next() {
+        return Some(format!(
+            "it is of another suite: they do not both have {name}, or its cases"
+        ));
+    }
+    let sizes = gate::case_count(total).zip(gate::case_count(next));
+    if let Some((old, new)) = sizes.filter(|(old, new)| old != new) {
+        return Some(format!(
+            "it is of another suite: it has {}, not {old}",
+            counted(new, "case")
+        ));
+    }
+    let [old, new] = [total, next].map(|results| results.cases.as_ref().map(|cases| &cases.ids));
+    (old != new).then(|| "it is of another suite: its cases have other ids".to_owned())
+}
