@@ -1,17 +1,18 @@
 //! [`Report`] and its renderers.
 
+mod advice;
+mod details;
+pub mod escape;
+mod headline;
 mod model;
+pub mod numbers;
+mod render;
 mod stored;
+mod table;
+mod view;
 
+pub use headline::{finding, headline};
 pub use model::*;
+pub use render::{json, markdown, text};
 pub use stored::read;
-
-use anyhow::Result;
-
-use crate::notice::Notice;
-
-/// The report in at most `max_bytes`, with `flags` above it. A longer one is cut at a row, worst
-/// rows kept, with a link to the run. All text is escaped: the report may be untrusted.
-pub fn markdown(report: &Report, flags: &[Notice], _max_bytes: usize) -> Result<String> {
-    Ok(format!("{flags:?}\n### {}\n", report.verdict))
-}
+pub use view::is_rendered_report;

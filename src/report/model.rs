@@ -121,6 +121,17 @@ impl Report {
         }
     }
 
+    /// The worst of the run's own verdict, the runner's and each suite's.
+    pub fn worst_verdict(&self) -> Verdict {
+        let unfit = self
+            .runner
+            .iter()
+            .filter_map(Runner::failure)
+            .map(|_| Verdict::Unfit);
+        let suites = self.suites.iter().map(|suite| suite.verdict);
+        suites.chain(unfit).fold(self.verdict, Verdict::max)
+    }
+
     /// Whether the step fails: by its verdict, or by an `inconclusive` that the config fails.
     pub fn exit_code(&self) -> u8 {
         let fails = |suite: &SuiteReport| {

@@ -1,0 +1,125 @@
+//! What a reviewer should do about a suite.
+
+use super::SuiteReport;
+use super::headline::{by_urgency, metric_name};
+use super::numbers::Style;
+use crate::gate::{Metric, Reason};
+use crate::notice::Notice;
+use crate::verdict::{MetricVerdict, Verdict};
+
+/// Why the leading drop is not confirmed, and what would sharpen the suite.
+pub fn on_unconfirmed(suite: &SuiteReport) -> Option<Notice> {
+    let metrics = by_urgency(suite.comparison.metrics.iter());
+    let metric = metrics.first().filter(|metric| metric.tensor.is_none())?;
+    let (name, style) = (metric_name(metric), Style::of(metric));
+    match metric.reason {
+        Reason::LargeDrop => {
+            let limit = style.band(metric.limit?);
+            let message = format!(
+                "This drop is not statistically confirmed, but more than {limit} is too large to wait for proof."
+            );
+            Some(Notice::new(message))
+        }
+        Reason::Unconfirmed => {
+            let power = match metric.detectable {
+                Some(drop) => format!(
+                    "The smallest drop that this suite can reliably detect is {}.",
+                    style.amount(drop)
+                ),
+                None => "This suite has too few cases to detect a drop of any size.".to_owned(),
+            };
+            let message = format!(
+                "Inconclusive: {name} is worse by more than its tolerance, but noise could explain it."
+            );
+            Some(
+                Notice::new(message)
+                    .cause(power)
+                    .fix(sharpen(suite, metric)),
+            )
+        }
+        _ => None,
+    }
+}
+
+fn sharpen(suite: &SuiteReport, metric: &Metric) -> String {
+    let mut ways = vec!["add cases"];
+    // With nothing that got better there is no sign of noise for more runs to average away.
+    let repeats = suite.current.runs > 1 && metric.better == Some(0);
+    if !repeats
+        && suite
+            .baseline
+            .as_ref()
+            .is_some_and(|baseline| baseline.runs < 3)
+    {
+        ways.push("average more runs into the baseline with `gpu-ci baseline --add`");
+    }
+    if suite.current.runs <= 1 {
+        ways.push("set `extra-runs: 2`");
+    }
+    format!("To sharpen it: {}.", ways.join(", or "))
+}
+
+/// How to adopt this run as the baseline, and whether that is the next step or only an option.
+pub fn on_baseline(suite: &SuiteReport) -> Option<(Notice, bool)> {
+    let improved =
+        (suite.comparison.headlines()).any(|metric| metric.verdict == MetricVerdict::Improved);
+    let (message, is_next_step) = match suite.verdict {
+        Verdict::Error => (
+            "A baseline is proposed from this run. Adopt it, then commit it:",
+            true,
+        ),
+        Verdict::Pass if improved => ("Raise the baseline to keep the gain, then commit it:", true),
+        _ => (
+            "If the change is meant, adopt this run as the baseline, then commit it:",
+            false,
+        ),
+    };
+    let commands = match (&suite.proposal, &suite.baseline) {
+        (Some(proposal), _) => proposal.commands.join("\n"),
+        (None, Some(baseline)) if improved && suite.verdict == Verdict::Pass => {
+            let words = [
+                "gpu-ci",
+                "baseline",
+                "--results",
+                &suite.current.path,
+                "--output",
+                &baseline.path,
+            ];
+            shlex::try_join(words).ok()?
+        }
+        _ => return None,
+    };
+    Some((Notice::new(message).snippet(commands), is_next_step))
+}
+
+/// The lines of config that would gate the metrics that are only shown.
+pub fn on_ungated(suite: &SuiteReport) -> Option<Notice> {
+    let line = |metric: &Metric| {
+        let rule = match (metric.verdict, metric.reason, metric.direction) {
+            (MetricVerdict::Info, Reason::NoDirection | Reason::EnvironmentDependent, None) => {
+                "{better: higher}  # or lower"
+            }
+            (MetricVerdict::Info, Reason::EnvironmentDependent, _) => "{tolerance: 15%}",
+            _ => return None,
+        };
+        let plain = metric.name.starts_with(char::is_alphabetic)
+            && metric
+                .name
+                .chars()
+                .all(|c| c.is_alphanumeric() || "_-./@".contains(c));
+        let key = if plain {
+            metric.name.clone()
+        } else {
+            serde_json::to_string(&metric.name).ok()?
+        };
+        Some(format!("\n  {key}: {rule}"))
+    };
+    let lines: String = suite
+        .comparison
+        .headlines()
+        .filter_map(line)
+        .take(10)
+        .collect();
+    let advice = Notice::new("To gate a metric, add its line to the suite in `gpu-ci.config.yml`:");
+    (!lines.is_empty()).then(|| advice.snippet(format!("metrics:{lines}")))
+}

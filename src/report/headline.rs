@@ -1,0 +1,130 @@
+//! The first line: the verdict and the number.
+
+use std::cmp::Reverse;
+
+use super::numbers::Style;
+use super::{Report, SuiteReport};
+use crate::gate::{Metric, Reason};
+use crate::notice::counted;
+use crate::verdict::{MetricVerdict, Verdict};
+
+/// The whole report in one line of plain text.
+pub fn headline(report: &Report) -> String {
+    let shard = report
+        .shard
+        .map(|shard| format!("Shard {shard}, not gated yet: "));
+    let finding = finding(report);
+    format!(
+        "{}{} ({})",
+        shard.unwrap_or_default(),
+        finding.trim_end_matches('.'),
+        report.verdict
+    )
+}
+
+/// The one thing that a reviewer most needs to know.
+pub fn finding(report: &Report) -> String {
+    let runner = report.runner.as_ref();
+    let on_cpu = runner.is_some_and(|runner| runner.gpus.is_empty());
+    let worst = report
+        .suites
+        .iter()
+        .min_by_key(|suite| Reverse(suite.verdict));
+    if let Some(check) = runner.and_then(|runner| runner.failure()) {
+        format!("The runner is at fault: {}", check.notice.message)
+    } else if let Some(problem) = report.problems.first() {
+        problem.message.clone()
+    } else if let Some(worst) = worst {
+        let passed = report
+            .suites
+            .iter()
+            .filter(|suite| suite.verdict == Verdict::Pass);
+        match (passed.count(), report.suites.len()) {
+            (_, 1) => of_suite(worst),
+            (passed, all) if passed == all => format!("All {all} suites pass"),
+            (passed, all) => format!("{}; {passed} of {all} suites pass", of_suite(worst)),
+        }
+    } else if on_cpu {
+        "No GPU was found, and none is required".to_owned()
+    } else {
+        format!(
+            "The runner is healthy: {}",
+            super::details::gpus(report).unwrap_or_default()
+        )
+    }
+}
+
+pub fn of_suite(suite: &SuiteReport) -> String {
+    let mismatch = suite.comparison.mismatches.first();
+    let finding = match (suite.problem.as_ref().or(mismatch), leading_metric(suite)) {
+        (Some(problem), _) => problem.message.clone(),
+        (None, Some(metric)) => of_metric(metric),
+        (None, None) => "the command succeeded".to_owned(),
+    };
+    format!("{}: {finding}", suite.name)
+}
+
+/// Worst verdict first; then headlines before slices, and the clearest and largest change.
+pub fn by_urgency<'a>(metrics: impl Iterator<Item = &'a Metric>) -> Vec<&'a Metric> {
+    let rank = |metric: &Metric| (Reverse(metric.verdict), metric.slice.is_some());
+    let drop = |metric: &Metric| {
+        let scale = metric.range.or(metric.baseline).unwrap_or(1.0).abs();
+        let failing = metric.verdict >= MetricVerdict::Inconclusive || metric.slice.is_some();
+        if failing {
+            metric.worse_by() / scale.max(f64::MIN_POSITIVE)
+        } else {
+            0.0
+        }
+    };
+    let mut metrics: Vec<_> = metrics.collect();
+    metrics.sort_by(|a, b| rank(a).cmp(&rank(b)).then(drop(b).total_cmp(&drop(a))));
+    metrics
+}
+
+/// Headlines, and the slices that decide something.
+pub fn in_main_table(metric: &Metric) -> bool {
+    metric.slice.is_none() || metric.verdict >= MetricVerdict::Inconclusive
+}
+
+fn leading_metric(suite: &SuiteReport) -> Option<&Metric> {
+    let metrics = suite.comparison.metrics.iter();
+    by_urgency(metrics.filter(|metric| in_main_table(metric)))
+        .first()
+        .copied()
+}
+
+pub fn metric_name(metric: &Metric) -> String {
+    let stat = metric.stat.iter().map(|stat| format!(" {stat}"));
+    let slice = metric.slice.iter().map(|slice| format!(" in {slice}"));
+    metric.name.clone() + &stat.chain(slice).collect::<String>()
+}
+
+fn of_metric(metric: &Metric) -> String {
+    let (name, style) = (metric_name(metric), Style::of(metric));
+    if let Some(tensor) = &metric.tensor {
+        return format!("{name}: {}", tensor.describe());
+    }
+    let show = |value: Option<f64>| value.map_or("absent".to_owned(), |value| style.value(value));
+    let (now, limit) = (show(metric.current), show(metric.limit));
+    let tests = counted(metric.n.unwrap_or(0), "test");
+    match (metric.reason, metric.delta) {
+        (Reason::BelowMin, _) => format!("{name} is {now}, below its minimum of {limit}"),
+        (Reason::AboveMax, _) => format!("{name} is {now}, above its maximum of {limit}"),
+        (Reason::TestsFailed, delta) => {
+            let newly = if delta.is_some() { "newly " } else { "" };
+            format!("{} of {tests} {newly}failed", metric.worse.unwrap_or(0))
+        }
+        (Reason::NoNewFailures, _) if metric.current == Some(1.0) => format!("{tests} passed"),
+        (Reason::NoNewFailures, _) => format!("no new failure in {tests}"),
+        (_, None) => format!("{name} is {now}"),
+        (_, Some(0.0)) => format!("{name} is {now}, unchanged"),
+        (_, Some(delta)) if metric.verdict <= MetricVerdict::Pass => {
+            let way = if delta < 0.0 { "down" } else { "up" };
+            format!("{name} is {now}, {way} {}", style.amount(delta))
+        }
+        (_, Some(delta)) => {
+            let way = if delta < 0.0 { "fell" } else { "rose" };
+            format!("{name} {way} {}", style.amount(delta))
+        }
+    }
+}

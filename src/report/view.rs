@@ -1,0 +1,265 @@
+//! A report laid out as plain text, most urgent first, for the templates to mark up.
+
+use std::cmp::Reverse;
+
+use serde::Serialize;
+
+use super::headline::{self, by_urgency, in_main_table, metric_name};
+use super::table::Table;
+use super::{Report, SuiteReport, advice, details};
+use crate::gate::{Metric, Reason};
+use crate::gpu::Status;
+use crate::notice::{Notice, counted};
+use crate::verdict::{MetricVerdict, Verdict};
+
+const SHOWN_CASES: usize = 20;
+const SHOWN_SLICES: usize = 20;
+
+#[derive(Debug, Default, Serialize)]
+pub struct View {
+    pub flags: Vec<Notice>,
+    pub icon: &'static str,
+    pub headline: String,
+    pub sections: Vec<Section>,
+    pub details: Option<Fold>,
+    /// Something was left out to fit.
+    pub cut: bool,
+    pub run_url: Option<String>,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Section {
+    pub title: Option<String>,
+    /// What stopped it.
+    pub problems: Vec<Notice>,
+    pub table: Option<Table>,
+    pub warnings: Vec<Notice>,
+    pub next_steps: Vec<Notice>,
+    pub folds: Vec<Fold>,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Fold {
+    pub summary: String,
+    pub notice: Option<Notice>,
+    pub items: Vec<String>,
+    pub table: Option<Table>,
+}
+
+fn icon(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Pass => "✅",
+        Verdict::Inconclusive => "⚠️",
+        Verdict::Regression | Verdict::Mismatch | Verdict::Crashed | Verdict::Error => "❌",
+        Verdict::Unfit => "🔧",
+    }
+}
+
+/// Whether a file's text starts as our markdown does.
+pub fn is_rendered_report(text: &str) -> bool {
+    let verdicts = [
+        Verdict::Pass,
+        Verdict::Inconclusive,
+        Verdict::Error,
+        Verdict::Unfit,
+    ];
+    verdicts
+        .iter()
+        .any(|verdict| text.starts_with(&format!("### {} ", icon(*verdict))))
+}
+
+impl View {
+    pub fn new(report: &Report, flags: &[Notice]) -> Self {
+        let mut suites = Vec::from_iter(&report.suites);
+        suites.sort_by_key(|suite| Reverse(suite.verdict));
+        let several = suites.len() > 1;
+        let mut sections = vec![of_run(report)];
+        sections.extend(suites.into_iter().map(|suite| of_suite(suite, several)));
+        let headline = headline::headline(report);
+        // The first line has said it; only the advice is left to give.
+        let first = sections
+            .iter_mut()
+            .find_map(|section| section.problems.first_mut());
+        if let Some(problem) =
+            first.filter(|problem| headline.contains(problem.message.trim_end_matches('.')))
+        {
+            problem.message.clear();
+        }
+        let plain_url = |url: &String| {
+            (url.starts_with("https://") || url.starts_with("http://"))
+                && url
+                    .chars()
+                    .all(|c| c.is_ascii_alphanumeric() || ":/._-".contains(c))
+        };
+        Self {
+            flags: flags.to_vec(),
+            icon: icon(report.verdict),
+            headline,
+            sections,
+            details: Some(details::fold(report)),
+            cut: false,
+            run_url: report.context.run_url.clone().filter(plain_url),
+        }
+    }
+
+    /// Keeps the first `rows` of every list, which are its worst.
+    pub fn cut_to(mut self, rows: usize) -> Self {
+        self.cut = true;
+        self.flags.truncate(rows.max(1));
+        self.sections.truncate(rows + 1);
+        self.details = self.details.filter(|_| rows > 0);
+        let mut folds = Vec::from_iter(&mut self.details);
+        for section in &mut self.sections {
+            section.problems.truncate(rows);
+            section.warnings.truncate(rows);
+            section.next_steps.truncate(rows);
+            section.table.iter_mut().for_each(|table| table.keep(rows));
+            section.folds.truncate(rows);
+            folds.extend(&mut section.folds);
+        }
+        for fold in folds {
+            fold.items.truncate(rows);
+            fold.table.iter_mut().for_each(|table| table.keep(rows));
+        }
+        self
+    }
+}
+
+/// What concerns the runner, or the run as a whole.
+fn of_run(report: &Report) -> Section {
+    let mut section = Section {
+        problems: report.problems.clone(),
+        ..Section::default()
+    };
+    let Some(runner) = &report.runner else {
+        return section;
+    };
+    let warnings = runner
+        .checks
+        .iter()
+        .filter(|check| check.status == Status::Warning);
+    section.warnings = warnings.map(|check| check.notice.clone()).collect();
+    if let Some(failure) = runner.failure() {
+        section.problems.insert(0, failure.notice.clone());
+        section
+            .next_steps
+            .push(Notice::new("The model was not judged."));
+    } else if runner.gpus.is_empty() {
+        section
+            .warnings
+            .insert(0, Notice::new("No GPU was used: this ran on the CPU."));
+    }
+    if report.suites.is_empty() || runner.failure().is_some() {
+        section.table = Some(Table::of_checks(&runner.checks));
+    }
+    section
+}
+
+fn of_suite(suite: &SuiteReport, several: bool) -> Section {
+    let comparison = &suite.comparison;
+    let metrics = by_urgency(comparison.metrics.iter());
+    let (main, slices): (Vec<&Metric>, _) = metrics
+        .into_iter()
+        .partition(|metric| in_main_table(metric));
+    let title = format!(
+        "{} {} ({})",
+        icon(suite.verdict),
+        headline::of_suite(suite),
+        suite.verdict
+    );
+    let warnings = advice::on_unconfirmed(suite).into_iter();
+    let mut section = Section {
+        title: several.then_some(title),
+        problems: suite
+            .problem
+            .iter()
+            .chain(&comparison.mismatches)
+            .cloned()
+            .collect(),
+        table: (!main.is_empty()).then(|| Table::of_metrics(&main)),
+        warnings: warnings
+            .chain(comparison.warnings.iter().cloned())
+            .collect(),
+        ..Section::default()
+    };
+    let in_trouble = |metric: &Metric| {
+        let troubled = |other: &&Metric| {
+            other.name == metric.name && other.verdict >= MetricVerdict::Inconclusive
+        };
+        !metric.fell.is_empty() && (suite.verdict == Verdict::Mismatch || main.iter().any(troubled))
+    };
+    let fallen = main.iter().filter(|metric| in_trouble(metric));
+    section
+        .folds
+        .extend(fallen.map(|metric| worse_cases(metric, main.len() > 1)));
+    section.folds.extend(moved_slices(slices));
+    let lists = [
+        (&comparison.missing_cases, "baseline case", "did not run"),
+        (&comparison.skipped_cases, "test", "newly skipped"),
+        (&comparison.new_cases, "new case", "not in the baseline"),
+    ];
+    for (list, noun, state) in lists.into_iter().filter(|(list, ..)| list.count > 0) {
+        section.folds.push(Fold {
+            summary: format!("{} {state}", counted(list.count, noun)),
+            table: Some(Table::of_ids(&list.ids, list.count)),
+            ..Fold::default()
+        });
+    }
+    let ungated = advice::on_ungated(suite).map(|advice| (advice, !comparison.gates_anything()));
+    let advice = [
+        ("Adopt this run as the baseline", advice::on_baseline(suite)),
+        ("Gate the other metrics", ungated),
+    ];
+    for (summary, advice) in advice {
+        match advice {
+            Some((notice, true)) => section.next_steps.push(notice),
+            Some((notice, false)) => section.folds.push(Fold {
+                summary: summary.to_owned(),
+                notice: Some(notice),
+                ..Fold::default()
+            }),
+            None => {}
+        }
+    }
+    section
+}
+
+fn worse_cases(metric: &Metric, name_it: bool) -> Fold {
+    let tests = metric.reason == Reason::TestsFailed;
+    let listed = metric.fell.len() as u64;
+    let count = metric
+        .worse
+        .filter(|_| metric.stat.is_none())
+        .unwrap_or(listed);
+    let mut table = Table::of_cases(&metric.fell, count, tests);
+    if !tests {
+        table.keep(SHOWN_CASES);
+    }
+    let summary = match (tests, &metric.stat) {
+        (true, _) => format!("{} failed", counted(count, "test")),
+        (false, Some(_)) => format!("The cases that got worst in {}", metric.name),
+        (false, None) if name_it => format!(
+            "{} got worse in {}",
+            counted(count, "case"),
+            metric_name(metric)
+        ),
+        (false, None) => format!("{} got worse", counted(count, "case")),
+    };
+    Fold {
+        summary,
+        table: Some(table),
+        ..Fold::default()
+    }
+}
+
+fn moved_slices(mut slices: Vec<&Metric>) -> Option<Fold> {
+    slices.retain(|slice| slice.reason != Reason::WithinTolerance);
+    slices.sort_by_key(|slice| slice.verdict == MetricVerdict::Improved);
+    let mut table = Table::of_metrics(&slices);
+    table.keep(SHOWN_SLICES);
+    (!slices.is_empty()).then(|| Fold {
+        summary: format!("{} moved", counted(slices.len(), "slice")),
+        table: Some(table),
+        ..Fold::default()
+    })
+}
