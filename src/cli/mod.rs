@@ -1,20 +1,37 @@
 //! The command line: a file a command, wiring only.
 
+mod baseline;
 mod comment;
+mod completions;
+mod demo;
+mod doctor;
+mod gate;
 mod history;
 mod init;
 mod lint;
+mod run;
+mod shared;
+mod usage;
 
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand, ValueEnum};
+use clap::{Parser, Subcommand};
 
+pub use crate::job::Format;
 use crate::log;
 use crate::verdict::Verdict;
 
+const EXIT_CODES: &str = "\
+Exit codes:
+  0  pass or inconclusive
+  1  regression or mismatch; lint findings
+  2  error: usage, config, results or baseline
+  3  unfit: the runner is wrong or broken
+  4  crashed: the eval or its service died or timed out";
+
 #[derive(Parser)]
-#[command(name = "gpu-ci", version, about)]
+#[command(name = "gpu-ci", version, about, after_help = EXIT_CODES)]
 pub struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -22,6 +39,14 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Assert the GPU, run the eval, and gate its results against the baseline
+    Run(run::Args),
+    /// Check the runner alone: driver, GPUs, smoke kernel and health
+    Doctor(doctor::Args),
+    /// Compare results with a baseline; needs no GPU
+    Gate(gate::Args),
+    /// Write a baseline from results
+    Baseline(baseline::Args),
     /// Post or update the pull-request comment from a finished report
     Comment(comment::Args),
     /// Scaffold .github/workflows/gpu-ci.yml
@@ -30,23 +55,27 @@ enum Command {
     Lint(lint::Args),
     /// Make one HTML page from past reports
     History(history::Args),
-}
-
-/// How a report is printed on standard output.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-pub enum Format {
-    #[default]
-    Text,
-    Markdown,
-    Json,
+    /// Show the main job on an embedded example
+    Demo(demo::Args),
+    /// Print shell completions
+    Completions(completions::Args),
 }
 
 pub fn main() -> ExitCode {
-    let arguments: Vec<String> = std::env::args().collect();
-    if arguments.get(1).is_some_and(|first| first == "probe") {
-        return crate::gpu::probe_main(&arguments[2..]);
-    }
-    dispatch(Cli::parse().command).unwrap_or_else(|error| {
+    let arguments = std::env::args_os().skip(1);
+    let arguments: Vec<String> = arguments
+        .map(|word| word.to_string_lossy().into_owned())
+        .collect();
+    let finished = match arguments.first().map(String::as_str) {
+        // The two child processes that gpu-ci starts from its own binary.
+        Some("probe") => return crate::gpu::probe_main(&arguments[1..]),
+        Some("supervise") => return crate::eval::supervisor_main(&arguments[1..]),
+        _ => match Cli::try_parse() {
+            Ok(cli) => dispatch(cli.command),
+            Err(error) => usage::refuse(&error, &arguments),
+        },
+    };
+    finished.unwrap_or_else(|error| {
         log::error(&error.into());
         Verdict::Error.exit_code().into()
     })
@@ -54,9 +83,15 @@ pub fn main() -> ExitCode {
 
 fn dispatch(command: Command) -> Result<ExitCode> {
     match command {
+        Command::Run(args) => run::execute(args),
+        Command::Doctor(args) => doctor::execute(args),
+        Command::Gate(args) => gate::execute(args),
+        Command::Baseline(args) => baseline::execute(args),
         Command::Comment(args) => comment::execute(args),
         Command::Init(args) => init::execute(args),
         Command::Lint(args) => lint::execute(args),
         Command::History(args) => history::execute(args),
+        Command::Demo(args) => demo::execute(args),
+        Command::Completions(args) => completions::execute(args),
     }
 }

@@ -1,0 +1,232 @@
+//! From a suite's results and its baseline to its part of the report.
+
+use std::path::{Path, PathBuf};
+
+use super::{Stop, looks, proposal};
+use crate::config::{OnInconclusive, Suite};
+use crate::gate::{Comparison, Metric, Reason};
+use crate::notice::Notice;
+use crate::report::{Context, Side, SuiteReport};
+use crate::results::{self, Lineage, Located, Results};
+use crate::verdict::{MetricVerdict, Verdict};
+use crate::{gpu, log};
+
+/// The name of a suite that neither the config nor its results name.
+pub const UNNAMED: &str = "eval";
+
+/// One run's results, and the files that they were read from.
+#[derive(Default)]
+pub struct Run {
+    pub results: Results,
+    pub files: Vec<PathBuf>,
+}
+
+impl Run {
+    /// `known` fills in what the results do not say of themselves.
+    pub fn read(parts: &[Located], suite: &Suite, known: &Lineage) -> Result<Self, Stop> {
+        let mut results = results::read(parts, &suite.reading)?;
+        let (own, known) = (&mut results.lineage, known.clone());
+        own.commit = own.commit.take().or(known.commit);
+        own.gpu = known.gpu.or(own.gpu.take());
+        own.driver = known.driver.or(own.driver.take());
+        let files = parts.iter().flat_map(|part| part.files.clone()).collect();
+        Ok(Self { results, files })
+    }
+}
+
+pub enum Baseline {
+    None,
+    Missing(String),
+    Found(String, Box<Results>),
+}
+
+impl Baseline {
+    pub fn load(suite: &Suite, gpu: Option<&str>) -> Result<Self, Stop> {
+        let Some(configured) = &suite.baseline else {
+            return Ok(Self::None);
+        };
+        let path = path_for_gpu(configured, gpu)?;
+        let located = results::locate(&path)?;
+        if located.files.is_empty() {
+            return Ok(Self::Missing(path));
+        }
+        Ok(Self::Found(
+            path,
+            results::read(&[located], &suite.reading)?.into(),
+        ))
+    }
+
+    pub fn results(&self) -> Option<&Results> {
+        match self {
+            Self::Found(_, results) => Some(results),
+            Self::None | Self::Missing(_) => None,
+        }
+    }
+
+    pub fn path(&self) -> Option<&str> {
+        match self {
+            Self::Found(path, _) | Self::Missing(path) => Some(path),
+            Self::None => None,
+        }
+    }
+}
+
+pub const GPU_PLACEHOLDER: &str = "{gpu}";
+
+pub fn path_for_gpu(path: &str, gpu: Option<&str>) -> Result<String, Stop> {
+    match gpu {
+        Some(gpu) => Ok(path.replace(GPU_PLACEHOLDER, &gpu::model_slug(gpu))),
+        None if !path.contains(GPU_PLACEHOLDER) => Ok(path.to_owned()),
+        None => Err(Notice::new(format!(
+            "{path}: neither the results nor this machine name a GPU"
+        ))
+        .fix("Write the GPU model, such as t4, in place of `{gpu}`.")
+        .into()),
+    }
+}
+
+pub fn blank(suite: &Suite, lineage: &Lineage) -> SuiteReport {
+    SuiteReport {
+        name: suite.name.clone().unwrap_or(UNNAMED.to_owned()),
+        inconclusive_fails: suite.inconclusive == OnInconclusive::Fail,
+        current: Side {
+            path: suite.results.join(", "),
+            runs: 1,
+            lineage: lineage.clone(),
+        },
+        ..SuiteReport::default()
+    }
+}
+
+pub fn stopped(report: &mut SuiteReport, stop: Stop) {
+    report.verdict = stop.verdict;
+    report.problem = Some(*stop.notice);
+}
+
+/// A run, with any extra runs averaged in, and what the gate made of it.
+pub struct Outcome {
+    run: Run,
+    comparison: Result<Comparison, Stop>,
+}
+
+impl Outcome {
+    pub fn of(
+        mut run: Run,
+        baseline: &Baseline,
+        suite: &Suite,
+        extra_runs: u32,
+        mut run_again: impl FnMut() -> Result<Results, Stop>,
+    ) -> Self {
+        let again = || {
+            log::progress("inconclusive so far: running the eval again");
+            run_again()
+        };
+        let comparison = looks::settle(
+            baseline.results(),
+            &mut run.results,
+            suite,
+            extra_runs,
+            again,
+        );
+        Self { run, comparison }
+    }
+
+    /// Fills in `report`, and proposes a baseline in `out` where a new one may be wanted.
+    pub fn report(
+        mut self,
+        baseline: &Baseline,
+        suite: &Suite,
+        stem: &str,
+        out: Option<&Path>,
+        context: &Context,
+        report: &mut SuiteReport,
+    ) {
+        let current = &self.run.results;
+        if let (None, Some(name)) = (&suite.name, &current.lineage.suite) {
+            report.name.clone_from(name);
+        }
+        report.current.runs = current.runs();
+        report.current.lineage = current.lineage.clone();
+        report.baseline = baseline.path().map(|path| Side {
+            path: path.to_owned(),
+            runs: baseline.results().map_or(0, Results::runs),
+            lineage: (baseline.results().map(|found| found.lineage.clone())).unwrap_or_default(),
+        });
+        report.comparison = match self.comparison {
+            Ok(comparison) => comparison,
+            Err(stop) => return stopped(report, stop),
+        };
+        report.verdict = report.comparison.verdict();
+        let readers = [current].into_iter().chain(baseline.results());
+        report
+            .comparison
+            .warnings
+            .extend(readers.flat_map(|results| results.warnings.clone()));
+        if let Some(notice) = unjudged(baseline, &report.comparison, &self.run, out.is_some()) {
+            stopped(report, notice.into());
+        }
+        if let Some(out) = out.filter(|_| wants_proposal(report, baseline)) {
+            self.run.results.tolerance = baseline.results().and_then(|old| old.tolerance);
+            match proposal::write(&self.run, suite, baseline.path(), stem, out, context) {
+                Ok(proposal) => report.proposal = proposal,
+                Err(error) => report.comparison.warnings.push(error.into()),
+            }
+        }
+    }
+}
+
+/// A run in which nothing could have failed is no pass.
+fn unjudged(
+    baseline: &Baseline,
+    comparison: &Comparison,
+    run: &Run,
+    proposing: bool,
+) -> Option<Notice> {
+    let lacks_baseline = |metric: &Metric| metric.reason == Reason::NoBaseline;
+    let needs_baseline =
+        comparison.metrics.is_empty() || comparison.metrics.iter().any(lacks_baseline);
+    match baseline {
+        Baseline::Missing(path) => {
+            let notice = Notice::new(format!("there is no baseline at {path} yet"));
+            let words = [
+                "gpu-ci",
+                "baseline",
+                "--results",
+                &run.results.origin,
+                "--output",
+                path,
+            ];
+            let command = shlex::try_join(words).ok().filter(|_| !proposing);
+            Some(command.map_or(notice.clone(), |command| {
+                notice.fix("Record one, then commit it:").snippet(command)
+            }))
+        }
+        _ if comparison.gates_anything() => None,
+        Baseline::None if needs_baseline => Some(
+            Notice::new("nothing is gated, since there is no baseline")
+                .fix("Set `baseline` (--baseline), or give a metric a `min` or `max`."),
+        ),
+        Baseline::Found(path, _) if needs_baseline => Some(
+            Notice::new(format!(
+                "nothing is gated: {path} has none of this run's metrics"
+            ))
+            .fix("Check the path, or record a new baseline."),
+        ),
+        _ => Some(Notice::new(
+            "nothing is gated: no metric is known to be one that can get worse",
+        )),
+    }
+}
+
+fn wants_proposal(report: &SuiteReport, baseline: &Baseline) -> bool {
+    let comparison = &report.comparison;
+    let improved = comparison
+        .headlines()
+        .any(|metric| metric.verdict == MetricVerdict::Improved);
+    let other_cases = comparison.new_cases.count + comparison.missing_cases.count > 0;
+    match baseline {
+        Baseline::Missing(_) => true,
+        Baseline::None => report.verdict == Verdict::Error,
+        Baseline::Found(..) => report.verdict != Verdict::Pass || improved || other_cases,
+    }
+}

@@ -1,0 +1,136 @@
+//! A baseline made from this run, and the commands that adopt it.
+
+use std::fs::File;
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::Result;
+
+use super::judge::Run;
+use crate::config::Suite;
+use crate::gate::{self, Look};
+use crate::notice::Notice;
+use crate::report::{Context, Proposal};
+use crate::results::Results;
+use crate::{baseline, files};
+
+/// The artifact that the README's workflow and every preset upload `--out` as.
+const ARTIFACT: &str = "gpu-ci";
+
+/// Why a run would be a baseline that nothing can be compared with, not even the run itself.
+pub fn unusable(results: &Results, suite: &Suite) -> Option<Notice> {
+    let damaged = |value: &f64| !value.is_finite() && !crate::results::is_absent(*value);
+    let columns = results
+        .cases
+        .iter()
+        .flat_map(|cases| cases.metrics.values());
+    let mut values = columns
+        .flat_map(|column| &column.values)
+        .chain(results.scores.values());
+    if !values.any(damaged) {
+        return None;
+    }
+    match gate::compare(Some(results), results, suite, Look::ONLY) {
+        Ok(comparison) => comparison.mismatches.into_iter().next(),
+        Err(error) => Some(error.into()),
+    }
+}
+
+/// Scores and cases go in the stored format; arrays are their own baseline, so are copied.
+pub fn store(run: &Run, path: &Path) -> Result<()> {
+    match run.files.as_slice() {
+        _ if run.results.tensors.is_empty() => baseline::write(path, &run.results),
+        [file] => copy(file, path),
+        _ => Err(Notice::new(format!(
+            "{}: the arrays are in several files",
+            run.results.origin
+        ))
+        .fix("Copy those files to the baseline's folder yourself.")
+        .into()),
+    }
+}
+
+pub fn copy(from: &Path, to: &Path) -> Result<()> {
+    files::stream_atomically(to, |out| {
+        std::io::copy(&mut File::open(from)?, out).map(drop)
+    })
+}
+
+pub fn write(
+    run: &Run,
+    suite: &Suite,
+    configured: Option<&str>,
+    stem: &str,
+    out: &Path,
+    context: &Context,
+) -> Result<Option<Proposal>> {
+    if unusable(&run.results, suite).is_some() {
+        return Ok(None);
+    }
+    // A folder or a glob of a harness's own files has no room for one file of ours.
+    let is_one_file = |path: &&str| {
+        Path::new(path).is_file()
+            || !(Path::new(path).is_dir() || path.contains(['*', '?', '[']) || path.ends_with('/'))
+    };
+    let own_name = format!("{stem}.baseline.json");
+    let target = configured.filter(is_one_file).unwrap_or(&own_name);
+    let inside_out = Path::new("baselines").join(contained(target));
+    let path = out.join(&inside_out);
+    store(run, &path)?;
+
+    let mut lines: Vec<Vec<String>> = Vec::new();
+    let mut line =
+        |words: &[&str]| lines.push(words.iter().map(|word| (*word).to_owned()).collect());
+    let (from, to) = match context.run_id.zip(context.repository.as_ref()) {
+        Some((id, repository)) => {
+            let folder = format!("/tmp/gpu-ci-{id}-{stem}");
+            let id = id.to_string();
+            line(&[
+                "gh", "run", "download", &id, "--repo", repository, "--name", ARTIFACT, "--dir",
+                &folder,
+            ]);
+            (
+                Path::new(&folder).join(inside_out),
+                Path::new(&context.directory).join(target),
+            )
+        }
+        None => (path.clone(), PathBuf::from(target)),
+    };
+    let folder = to.parent().filter(|_| {
+        Path::new(target)
+            .parent()
+            .is_some_and(|own| !Path::new(".").join(own).is_dir())
+    });
+    if let Some(folder) = folder {
+        line(&["mkdir", "-p", &operand(folder)]);
+    }
+    line(&["cp", &operand(&from), &operand(&to)]);
+    let commands = lines
+        .iter()
+        .map(|words| shlex::try_join(words.iter().map(String::as_str)));
+    let mut commands: Vec<String> = commands.collect::<Result<_, _>>()?;
+    if configured != Some(target) {
+        commands.push(format!("# then set `baseline` to {own_name}"));
+    }
+    Ok(Some(Proposal {
+        path: path.display().to_string(),
+        commands,
+    }))
+}
+
+/// Without the root and `..`, so that it stays below the folder it is joined to.
+fn contained(path: &str) -> PathBuf {
+    let components = Path::new(path).components();
+    components
+        .filter(|part| matches!(part, Component::Normal(_)))
+        .collect()
+}
+
+/// A path that no command can take for an option.
+fn operand(path: &Path) -> String {
+    let path = path.display().to_string();
+    if path.starts_with('-') {
+        format!("./{path}")
+    } else {
+        path
+    }
+}

@@ -1,0 +1,79 @@
+//! `baseline`: writing a run as the baseline, or averaging it into one.
+
+use std::path::Path;
+
+use super::judge::{self, Run};
+use super::source::{self, Source};
+use super::{Stop, proposal};
+use crate::config::{Flags, Suite};
+use crate::notice::{Notice, counted};
+use crate::results::{self, Results};
+use crate::{baseline, gate, github, log};
+
+pub fn record(flags: Flags, output: Option<&str>, add: bool) -> Result<(), Stop> {
+    let source = Source::open(flags)?;
+    let [suite] = source.plan.suites.as_slice() else {
+        let notice = Notice::new("the config has several suites, and a baseline is of one");
+        return Err(notice.fix("Choose it with --suite.").into());
+    };
+    let Some(output) = output.or(suite.baseline.as_deref()) else {
+        let notice = Notice::new("there is no path to write the baseline to");
+        return Err(notice
+            .fix("Pass --output, or set `baseline` in the config.")
+            .into());
+    };
+    let context = github::runner::context();
+    let mut run = source.read(suite, &context)?;
+    source::assume_this_gpu(&mut run, &context);
+    run.results.warnings.iter().for_each(log::warning);
+    if let Some(notice) = proposal::unusable(&run.results, suite) {
+        return Err(notice.into());
+    }
+    let path = judge::path_for_gpu(output, run.results.lineage.gpu.as_deref())?;
+    match (existing(&path, &run, suite)?, add) {
+        (Some(mut total), true) => {
+            let fix = "Leave out --add to replace the baseline with this run.";
+            baseline::average(&mut total, &run.results).map_err(|notice| notice.fix(fix))?;
+            run.results = total;
+        }
+        (None, true) => {
+            let notice = Notice::new(format!("{path}: there is no baseline to add to"));
+            return Err(notice.fix("Record the first run without --add.").into());
+        }
+        (old, false) => {
+            run.results.tolerance = run.results.tolerance.or(old.and_then(|old| old.tolerance))
+        }
+    }
+    proposal::store(&run, Path::new(&path))?;
+
+    let mut facts = vec![counted(run.results.runs(), "run")];
+    facts.extend(gate::case_count(&run.results).map(|cases| counted(cases, "case")));
+    facts.extend(run.results.lineage.gpu.map(|gpu| format!("on {gpu}")));
+    log::progress(&format!("wrote {path}: {}", facts.join(", ")));
+    Ok(())
+}
+
+/// The baseline that is about to be replaced. Any other file is not ours to overwrite.
+fn existing(name: &str, run: &Run, suite: &Suite) -> Result<Option<Results>, Stop> {
+    let path = Path::new(name);
+    let refuse =
+        |what: &str| Notice::new(format!("{name} {what}")).fix("Give --output another path.");
+    if path.is_dir() {
+        return Err(refuse("is a folder").into());
+    }
+    if !(path.metadata()).is_ok_and(|metadata| metadata.is_file() && metadata.len() > 0) {
+        return Ok(None);
+    }
+    if (run.files.iter()).any(|file| file.canonicalize().ok() == path.canonicalize().ok()) {
+        return Err(refuse("is the results file itself").into());
+    }
+    // The stored columns are kept, whichever of them today's config asks for.
+    let reading = crate::config::Reading {
+        score: suite.reading.score.clone(),
+        ..Default::default()
+    };
+    let old = results::read(&[results::locate(name)?], &reading).map_err(|error| {
+        Notice::from(error).fix("It was left as it is. Delete it to record a new baseline there.")
+    })?;
+    Ok(Some(old))
+}

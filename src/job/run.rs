@@ -1,0 +1,72 @@
+//! The main job: claim the GPUs, then run each suite.
+
+use std::path::Path;
+use std::time::Instant;
+
+use super::suite::Machine;
+use super::{Stop, out, shards, suite};
+use crate::config::Plan;
+use crate::notice::Notice;
+use crate::report::Report;
+use crate::verdict::Verdict;
+use crate::{cancel, gpu};
+
+pub fn doctor(plan: &Plan, report: &mut Report) -> Result<(), Stop> {
+    report.context.config.clone_from(&plan.file);
+    report.runner = Some(gpu::examine(&plan.gpu));
+    Ok(())
+}
+
+pub fn run(plan: &Plan, out: &Path, report: &mut Report) -> Result<(), Stop> {
+    let started = Instant::now();
+    report.context.config.clone_from(&plan.file);
+    report.shard = plan.shard;
+    cancel::watch()?;
+    out::prepare(out)?;
+    let mut part = plan
+        .shard
+        .map(|shard| shards::Part::begin(shard, plan, out))
+        .transpose()?;
+
+    let mut claim = gpu::claim(&plan.gpu);
+    if cancel::requested() {
+        return Err(cancelled());
+    }
+    if let Some(shard) = plan.shard {
+        claim
+            .environment
+            .push(("GPU_CI_SHARD".to_owned(), shard.index.to_string()));
+        claim
+            .environment
+            .push(("GPU_CI_SHARDS".to_owned(), shard.count.to_string()));
+    }
+    let machine = Machine {
+        plan,
+        claim: &claim,
+        context: &report.context,
+        out,
+    };
+    let stems = out::stems(&plan.suites);
+    let suites = plan
+        .suites
+        .iter()
+        .zip(&stems)
+        .filter(|_| claim.runner.failure().is_none());
+    report.suites = suites
+        .map(|(suite, stem)| suite::run(suite, stem, &machine, part.as_mut()))
+        .collect();
+
+    let minutes = started.elapsed().as_secs_f64() / 60.0;
+    let gpus = claim.runner.gpus.len();
+    report.gpu_minutes = (gpus > 0).then_some(minutes * gpus as f64);
+    report.cost = plan.price_per_minute.map(|price| price * minutes);
+    report.runner = Some(claim.runner.clone());
+    if let Some(part) = part {
+        part.finish(report, out)?;
+    }
+    Ok(())
+}
+
+pub fn cancelled() -> Stop {
+    Stop::new(Verdict::Crashed, Notice::new("the job was cancelled"))
+}

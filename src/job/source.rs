@@ -1,0 +1,113 @@
+//! `gate`, and where it and `baseline` get a run from: results files, or the parts of shards.
+
+use std::path::Path;
+
+use super::judge::{self, Baseline, GPU_PLACEHOLDER, Outcome, Run};
+use super::shards::Parts;
+use super::{Stop, out, suite};
+use crate::config::{self, Flags, GpuRequirements, Plan, Suite};
+use crate::gpu;
+use crate::notice::Notice;
+use crate::report::{Context, Report, SuiteReport};
+use crate::results::{self, Lineage};
+
+/// Results that were produced earlier, and the plan for them.
+pub struct Source {
+    /// Holds only suites that have results.
+    pub plan: Plan,
+    parts: Option<Parts>,
+}
+
+impl Source {
+    pub fn open(mut flags: Flags) -> Result<Self, Stop> {
+        let parts = Parts::find(&flags.results)?;
+        flags.results_are_shards = parts.is_some();
+        let mut plan = config::plan(flags)?;
+        plan.suites.retain(|suite| !suite.results.is_empty());
+        if plan.suites.is_empty() {
+            let notice = Notice::new("there are no results to read");
+            return Err(notice
+                .fix("Pass --results, or set `results` in the config.")
+                .into());
+        }
+        Ok(Self { plan, parts })
+    }
+
+    pub fn read(&self, suite: &Suite, context: &Context) -> Result<Run, Stop> {
+        let own_parts = match self.parts {
+            None => Parts::find(&suite.results)?,
+            Some(_) => None,
+        };
+        if let Some(parts) = self.parts.as_ref().or(own_parts.as_ref()) {
+            return parts.read(suite);
+        }
+        let located: Result<Vec<_>, _> = suite
+            .results
+            .iter()
+            .map(|name| results::locate(name))
+            .collect();
+        let known = Lineage {
+            commit: context.commit.clone(),
+            ..Lineage::default()
+        };
+        Run::read(&located?, suite, &known)
+    }
+}
+
+/// Results that name no GPU are taken to have come from this machine's, if it has one.
+pub fn assume_this_gpu(run: &mut Run, context: &Context) {
+    if run.results.lineage.gpu.is_some() {
+        return;
+    }
+    let runner = gpu::examine(&GpuRequirements {
+        optional: true,
+        ..GpuRequirements::default()
+    });
+    if !runner.gpus.is_empty() {
+        let Lineage { gpu, driver, .. } = suite::lineage_of(&runner, context);
+        (run.results.lineage.gpu, run.results.lineage.driver) = (gpu, driver);
+    }
+}
+
+pub fn gate(flags: Flags, out: Option<&Path>, report: &mut Report) -> Result<(), Stop> {
+    out.map(out::prepare).transpose()?;
+    let source = Source::open(flags)?;
+    report.context.config.clone_from(&source.plan.file);
+    if let Some(parts) = &source.parts {
+        (report.gpu_minutes, report.cost) = parts.spent();
+    }
+    let suites = &source.plan.suites;
+    for (suite, stem) in suites.iter().zip(out::stems(suites)) {
+        let mut judged = judge::blank(suite, &Lineage::default());
+        if let Err(stop) = gate_suite(&source, suite, &stem, out, &report.context, &mut judged) {
+            judge::stopped(&mut judged, stop);
+        }
+        report.suites.push(judged);
+    }
+    Ok(())
+}
+
+fn gate_suite(
+    source: &Source,
+    suite: &Suite,
+    stem: &str,
+    out: Option<&Path>,
+    context: &Context,
+    report: &mut SuiteReport,
+) -> Result<(), Stop> {
+    let (run, baseline) = if suite
+        .baseline
+        .iter()
+        .any(|path| path.contains(GPU_PLACEHOLDER))
+    {
+        let mut run = source.read(suite, context)?;
+        assume_this_gpu(&mut run, context);
+        let baseline = Baseline::load(suite, run.results.lineage.gpu.as_deref())?;
+        (run, baseline)
+    } else {
+        (source.read(suite, context)?, Baseline::load(suite, None)?)
+    };
+    let outcome = Outcome::of(run, &baseline, suite, 0, || Ok(Default::default()));
+    outcome.report(&baseline, suite, stem, out, context, report);
+    Ok(())
+}
