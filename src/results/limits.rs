@@ -6,6 +6,8 @@ pub const ROW_BYTES: usize = 64 << 20;
 pub const NESTING: usize = 128;
 /// Columns in one file, nested ones included.
 pub const COLUMNS: usize = 2_000;
+/// Whole-run scores in one file.
+pub const SCORES: usize = 100_000;
 /// Different values in one slice column.
 pub const SLICES: usize = 10_000;
 /// Bytes in a slice's name; anything longer is free text.

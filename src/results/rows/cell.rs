@@ -15,10 +15,10 @@ pub enum Cell<'a> {
 
 impl<'a> Cell<'a> {
     /// The value as an id or label, the same in every format: `7`, `7.0` and `" 7"` give `7`.
-    #[inline]
+    #[inline(always)]
     pub fn name(self) -> Option<Cow<'a, str>> {
         match self {
-            Self::Text(text) => Some(plain(text.trim())).filter(|name| !name.is_empty()),
+            Self::Text(text) => Some(plain(trimmed(text))).filter(|name| !name.is_empty()),
             Self::Number(value, _) if value.is_nan() => None,
             Self::Number(value, text)
                 if text.is_empty() || plain(text).contains(['.', 'e', 'E']) =>
@@ -38,6 +38,14 @@ impl<'a> Cell<'a> {
             Self::Text(text) => Some(text.into()),
             _ => self.name(),
         }
+    }
+}
+
+#[inline]
+fn trimmed(text: &str) -> &str {
+    match text.as_bytes() {
+        [b'!'..=b'~', .., b'!'..=b'~'] => text,
+        _ => text.trim(),
     }
 }
 

@@ -4,7 +4,7 @@ use crate::config::Reading;
 
 /// Id columns, the most trusted first.
 const IDS: &str = "id case_id sample_id example_id test_id instance_id question_id query_id \
-    problem_id task_id item_id prompt_id row_id unique_id qid uid uuid guid _id image_id doc_id \
+    problem_id task_id item_id prompt_id row_id unique_id qid uid uuid guid image_id doc_id \
     case key idx index name test filename file";
 const USUAL_SLICES: &str = "category subject task slice";
 const REFERENCES: &str = "reference references";

@@ -62,3 +62,15 @@ pub fn objects(bytes: &[u8]) -> Cut {
     let last = structure(bytes, 0).filter(|&(.., depth)| depth <= 0).last();
     last.map_or(Cut::NeedsMore, |(at, ..)| Cut::After(at + 1))
 }
+
+/// Enough to see whether anything but white space follows.
+pub fn anything(bytes: &[u8]) -> Cut {
+    match bytes.trim_ascii_start() {
+        [] => Cut::NeedsMore,
+        _ => Cut::Last(bytes.len()),
+    }
+}
+
+pub fn remainder(_: &[u8]) -> Cut {
+    Cut::NeedsMore
+}

@@ -13,7 +13,7 @@ use self::row::RowReader;
 use self::scanner::Scanner;
 use self::scores::Summary;
 use super::File;
-use super::chunks::{Chunk, Chunks, Cut};
+use super::chunks::{Chunk, Chunks};
 use super::finish::finish;
 use super::parallel::gather;
 use super::table::Table;
@@ -40,14 +40,7 @@ pub fn read(file: &File) -> Result<Results> {
     let one_line = !opening.trim().contains('\n');
     if opening.ends_with('}') {
         let mut rest = Chunk::default();
-        chunks.take(&mut rest, |bytes| match bytes.trim_ascii().is_empty() {
-            true => Cut::NeedsMore,
-            false => Cut::Last(
-                bytes
-                    .len()
-                    .min(64 + bytes.len() - bytes.trim_ascii_start().len()),
-            ),
-        })?;
+        chunks.take(&mut rest, cuts::anything)?;
         let (rest, line) = (rest.text(), rest.first_line);
         let more_rows = rest.trim_start_matches(is_between_rows).starts_with('{');
         if more_rows || (one_line && scores::is_a_row(file, &opening)) {
@@ -73,7 +66,7 @@ fn end(
     read: impl FnOnce(&mut Scanner) -> Result<()>,
 ) -> Result<()> {
     let mut chunk = Chunk::default();
-    chunks.take(&mut chunk, |_| Cut::NeedsMore)?;
+    chunks.take(&mut chunk, cuts::remainder)?;
     let text = chunk.text();
     let mut json = Scanner::new(file, &text, chunk.first_line);
     read(&mut json)?;

@@ -147,7 +147,7 @@ impl<'t, 'a> RowReader<'t, 'a> {
             let what = format!("a key is over the limit of {} bytes", limits::NAME_BYTES);
             return Err(json.error(&what, "Write text as a value, not as a key."));
         }
-        if self.table.fields.len() > limits::COLUMNS {
+        if self.keys.len() > limits::COLUMNS {
             bail!(too_many_columns(self.table.file));
         }
         let role = Role::of(&header, self.table.file.reading);

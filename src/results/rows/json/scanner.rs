@@ -29,13 +29,13 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn rest(&self) -> &'a [u8] {
         &self.text.as_bytes()[self.at..]
     }
 
     /// The next byte that is not white space, which is left to be read.
-    #[inline]
+    #[inline(always)]
     pub fn peek(&mut self) -> Option<u8> {
         loop {
             let byte = *self.text.as_bytes().get(self.at)?;
@@ -49,7 +49,7 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn eat(&mut self, byte: u8) -> bool {
         let found = self.peek() == Some(byte);
         self.at += usize::from(found);
@@ -57,7 +57,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Passes over `text`, which holds no line break, if exactly that comes next.
-    #[inline]
+    #[inline(always)]
     pub fn eat_text(&mut self, text: &str) -> bool {
         let found = self.rest().starts_with(text.as_bytes());
         if found {
@@ -66,7 +66,7 @@ impl<'a> Scanner<'a> {
         found
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn expect(&mut self, byte: u8, expected: &str) -> Result<()> {
         if self.eat(byte) {
             return Ok(());
@@ -75,7 +75,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// After an item: whether another follows before `close`.
-    #[inline]
+    #[inline(always)]
     pub fn more(&mut self, close: u8) -> Result<bool> {
         if self.eat(b',') {
             return Ok(true);
@@ -94,7 +94,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// The string whose opening quote is next.
-    #[inline]
+    #[inline(always)]
     pub fn string(&mut self) -> Result<Raw<'a>> {
         let start = self.at + 1;
         let (end, escaped) = string_end(self.text.as_bytes(), start);
@@ -108,7 +108,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// The number, boolean or null that is next.
-    #[inline]
+    #[inline(always)]
     pub fn literal(&mut self) -> Result<Cell<'a>> {
         let (cell, length) = match self.rest() {
             [b't', b'r', b'u', b'e', ..] => (Cell::Bool(true), 4),
@@ -146,7 +146,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Opens the object or list that is next, and says whether it holds anything.
-    #[inline]
+    #[inline(always)]
     pub fn enter(&mut self, close: u8, depth: usize) -> Result<bool> {
         if depth >= limits::NESTING {
             let what = format!("nested deeper than the limit of {}", limits::NESTING);

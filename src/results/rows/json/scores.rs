@@ -198,6 +198,10 @@ impl<'a> Summary<'a> {
                 }
             },
         };
+        if self.results.scores.len() >= limits::SCORES {
+            let what = format!("more than the limit of {} scores", limits::SCORES);
+            bail!((self.file.at(line, what)).fix("Write per-case values as rows under `cases`."));
+        }
         let earlier = self.results.scores.insert(name.to_owned(), value);
         if earlier.is_some_and(|earlier| earlier.to_bits() != value.to_bits()) {
             bail!(notice("has two different values").fix("Remove or rename one of them."));

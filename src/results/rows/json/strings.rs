@@ -11,21 +11,33 @@ pub struct Raw<'a> {
 
 /// Where the string that starts at `at` stops: at its closing quote, else at a line break or the
 /// end of `bytes`. Also whether it holds an escape.
-#[inline]
-pub fn string_end(bytes: &[u8], mut at: usize) -> (usize, bool) {
-    let mut escaped = false;
-    loop {
-        at += next_special(&bytes[at..]);
-        match bytes[at..] {
-            [b'\\', b'\n', ..] | [b'\\'] => return (at + 1, true),
-            [b'\\', ..] => (at, escaped) = (at + 2, true),
-            _ => return (at, escaped),
-        }
+#[inline(always)]
+pub fn string_end(bytes: &[u8], start: usize) -> (usize, bool) {
+    let at = start + next_special(&bytes[start..]);
+    match bytes.get(at) {
+        Some(b'\\') => (escaped_string_end(bytes, at), true),
+        _ => (at, false),
     }
 }
 
+/// Python escapes every character beyond ASCII, so stopping at each backslash would be slow.
+fn escaped_string_end(bytes: &[u8], mut at: usize) -> usize {
+    while let Some(more) = memchr::memchr2(b'"', b'\n', &bytes[at..]) {
+        let end = at + more;
+        let backslashes = bytes[at..end]
+            .iter()
+            .rev()
+            .take_while(|&&byte| byte == b'\\');
+        if bytes[end] == b'\n' || backslashes.count().is_multiple_of(2) {
+            return end;
+        }
+        at = end + 1;
+    }
+    bytes.len()
+}
+
 /// The place of the first quote, backslash or line break, or else the length.
-#[inline]
+#[inline(always)]
 fn next_special(bytes: &[u8]) -> usize {
     const ONES: u64 = u64::MAX / 255;
     // Ids and labels end within a few words, sooner than a call to memchr pays for itself.
