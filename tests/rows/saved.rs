@@ -50,7 +50,7 @@ fn encodings_and_line_ends() {
 #[test]
 fn compression() {
     for text in [CLEAN, CSV] {
-        let (start, end) = text.split_at(30);
+        let (start, end) = text.as_bytes().split_at(30);
         reads_as_clean(gzip(text));
         reads_as_clean([gzip(start), gzip(end)].concat());
         reads_as_clean(zstd::encode_all(text.as_bytes(), 1).unwrap());
