@@ -2,11 +2,16 @@
 
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
-#[derive(clap::Args)]
-pub struct Args {}
+use crate::log;
+use crate::workflow::init;
 
-pub fn execute(_args: Args) -> Result<ExitCode> {
-    bail!("init is not built yet")
+pub use init::Options as Args;
+
+pub fn execute(args: Args) -> Result<ExitCode> {
+    let scaffolded = init::scaffold(&args)?;
+    log::to_stdout(&log::defuse(&scaffolded.next_steps));
+    scaffolded.warnings.iter().for_each(log::warning);
+    Ok(ExitCode::SUCCESS)
 }

@@ -1,0 +1,121 @@
+#!/usr/bin/env bash
+# Executes the `eval`, `pytest` and `sharded` presets, unedited, under act. The GPU, GitHub and the
+# third-party actions are stand-ins; our action and binary are the real ones.
+# shellcheck source=.ci/lib.sh
+source "$(dirname "$0")/../lib.sh"
+# shellcheck source=.ci/act.sh
+source "$ROOT/.ci/act.sh"
+install_pytest() {
+  uv venv -q --clear --seed "$TOOLS/presets-act" && uv pip install -q -p "$TOOLS/presets-act" pytest
+}
+once presets-act install_pytest
+PATH=$TOOLS/presets-act/bin:$PATH
+
+start_github
+publish_action
+"$ROOT/fixtures/driver/build" "$SCRATCH/driver"
+artifacts=$SCRATCH/artifacts
+
+commit() {
+  git add -A
+  git -c user.name=ci -c user.email=ci@example.invalid commit -q -m "$1"
+}
+
+scaffold() {
+  new_project "$1"
+  cp -r "$ROOT/fixtures/workflow/project/." .
+  echo gpu-ci-out >.gitignore
+  "$GPU_CI" init --preset "$1" --action example/gpu-ci@v0 --runner self-hosted,gpu --gpu T4 >"$SCRATCH/next-steps"
+  commit "Add GPU CI"
+  github_state '{"comments": []}'
+}
+
+# expect pass|fail EVENT [ACT_FLAG…]
+expect() {
+  local wanted=$1 got=pass uses stand_in flags=()
+  shift
+  while read -r uses; do
+    case $uses in
+      actions/*load-artifact@*) stand_in=$(basename "${uses%@*}") ;;
+      *) stand_in=nothing ;;
+    esac
+    flags+=(--local-repository "$uses=$ROOT/fixtures/workflow/stand-ins/$stand_in")
+  done < <(grep -oh 'actions/[a-z-]*@[0-9a-f]*' .github/workflows/gpu-ci.yml | sort -u)
+  rm -rf "$artifacts"
+  mkdir "$artifacts"
+  run_workflow "$@" "${flags[@]}" --env ARTIFACTS="$artifacts" \
+    --env LD_LIBRARY_PATH="$SCRATCH/driver" --env STAND_IN_GPU=t4 || got=fail
+  [[ $got == "$wanted" ]] || fail "$(cat "$ACT_LOG")"$'\n'"${PWD##*/}: the workflow should $wanted on $*"
+}
+
+verdict_is() {
+  local verdict
+  verdict=$(python -c 'import json, sys; print(json.load(sys.stdin)["verdict"])' <"$artifacts/gpu-ci/report.json")
+  [[ $verdict == "$1" ]] || fail "$(cat "$artifacts/gpu-ci/report.md")"$'\n'"${PWD##*/}: the verdict should be $1"
+}
+
+# The second commit, by the `cp` that init printed, after what `gh run download` would do.
+adopt_baseline() {
+  cp -r "$artifacts/gpu-ci" gpu-ci-out
+  grep ' cp ' "$SCRATCH/next-steps" | bash -e
+  commit "Adopt the baseline"
+}
+
+first_baseline_then_a_regression() {
+  expect fail pull_request
+  verdict_is error
+  adopt_baseline
+  expect pass pull_request
+  verdict_is pass
+  echo 120 >skill
+  expect fail pull_request
+  verdict_is regression
+  github_says 'len(comments) == 1 and "exact_match" in comments[0]["body"] and "60.0" in comments[0]["body"]'
+}
+
+gpu_was_spared() {
+  [[ -z $(ls "$artifacts") ]] || fail "the GPU job ran for $1"
+}
+
+# event NAME SED_SCRIPT: an edited pull-request payload.
+event() {
+  sed "$2" "$ROOT/fixtures/github/pull_request.json" >"$SCRATCH/$1.json"
+  echo "$SCRATCH/$1.json"
+}
+
+scaffold eval
+first_baseline_then_a_regression
+
+expect pass workflow_dispatch
+"$GPU_CI" gate --results "$artifacts/gpu-ci/baselines/eval/baseline.json" --baseline eval/baseline.json >"$SCRATCH/gate" 2>&1 &&
+  fail "the manual job should record the worse model as it is"
+grep -q '60\.0' "$SCRATCH/gate" || fail "the manual job's baseline: $(cat "$SCRATCH/gate")"
+git checkout -q skill
+
+fork=$(event fork '/"head"/s|example/model|stranger/model|')
+EVENT_FILE=$fork expect fail pull_request
+logged "This commit is from a fork"
+gpu_was_spared "a fork's first attempt"
+EVENT_FILE=$fork expect pass pull_request --env GITHUB_RUN_ATTEMPT=2
+verdict_is pass
+
+docs_only=$(event docs "s/b\{40\}/$(git rev-parse HEAD)/")
+echo "# Model" >README.md
+commit "Add a README"
+EVENT_FILE=$docs_only expect pass pull_request
+gpu_was_spared "a change to the README"
+
+scaffold pytest
+expect pass pull_request
+verdict_is pass
+echo 120 >skill
+expect fail pull_request
+verdict_is regression
+github_says 'len(comments) == 1 and "keeps_its_skill" in comments[0]["body"].replace("\\", "")'
+
+scaffold sharded
+first_baseline_then_a_regression
+git checkout -q skill
+expect fail pull_request --env BROKEN_SHARD=3
+[[ -e $artifacts/gpu-ci/report.json ]] || fail "the gate should run, and fail, after a broken shard"
+! grep -q '"verdict": *"pass"' "$artifacts/gpu-ci/report.json" || fail "three shards of four passed the gate"

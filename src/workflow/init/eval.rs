@@ -1,0 +1,186 @@
+//! The command that a preset runs, and where its results and baseline are.
+
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::preset::Preset;
+use super::python::Python;
+use super::quote;
+use super::repository::{matching, text_of};
+use crate::workflow::words::pattern;
+
+const LM_EVAL: &str = "lm_eval --model hf --model_args \"pretrained=$MODEL,revision=$MODEL_REVISION\" \
+    --tasks arc_easy,hellaswag --batch_size 8 --log_samples --output_path lm-eval-out";
+const GARAK: &str = "garak --target_type huggingface \
+    --target_name \"$(hf download --quiet --revision \"$MODEL_REVISION\" \"$MODEL\")\" \
+    --probes dan.DanInTheWild,promptinject --generations 1 --seed 1 --report_prefix \"$PWD/garak\"";
+const INSPECT: &str = "inspect eval --log-dir inspect-logs";
+/// promptfoo exits 100 when any case fails, and judging that is the gate's job.
+const PROMPTFOO: &str =
+    "PROMPTFOO_FAILED_TEST_EXIT_CODE=0 npx promptfoo eval --output results.json";
+
+const EVAL_SCRIPTS: [&str; 12] = [
+    "eval/run.py",
+    "eval*/run*.py",
+    "eval*/eval*.py",
+    "eval*/main.py",
+    "eval*.py",
+    "run_eval*.py",
+    "scripts/eval*.py",
+    "scripts/run_eval*.py",
+    "tools/eval*.py",
+    "src/eval*.py",
+    "eval*/run*.sh",
+    "scripts/eval*.sh",
+];
+const TRAINING_SCRIPTS: [&str; 4] = [
+    "train*.py",
+    "scripts/train*.py",
+    "src/train*.py",
+    "finetune*.py",
+];
+
+#[derive(Serialize)]
+pub struct Eval {
+    pub run: String,
+    pub run_is_guess: bool,
+    /// The cheap form of `run`, for the presets that have two.
+    short_run: String,
+    results: String,
+    results_is_guess: bool,
+    pub baseline: String,
+    /// The script or harness that was found.
+    #[serde(skip)]
+    pub found: Option<String>,
+}
+
+impl Eval {
+    pub fn settle(preset: Preset, given: Option<&str>, python: &Python) -> Self {
+        let found = if given.is_some() {
+            None
+        } else {
+            detect(preset, python)
+        };
+        let fallback = match preset {
+            Preset::Pytest => "python -m pytest",
+            Preset::LmEval => LM_EVAL,
+            Preset::Safety => GARAK,
+            Preset::Training => "python train.py",
+            _ => "python eval/run.py",
+        };
+        let run = given
+            .or(found.as_ref().map(|(_, run)| run.as_str()))
+            .unwrap_or(fallback);
+        let short_run = match preset {
+            Preset::LmEval
+                if pattern!(r"^lm[-_]eval [^;|&\n]*$").is_match(run)
+                    && !run.contains("--limit") =>
+            {
+                format!("{run} --limit 200")
+            }
+            Preset::Training if given.is_none() => format!("{run} --max-steps 50"),
+            _ => run.to_owned(),
+        };
+        let results = match preset {
+            Preset::Pytest => {
+                let own = pattern!(r#"--junit-?xml[= ]["']?([\w./-]+)"#).captures(run);
+                Some(own.map_or("junit.xml".to_owned(), |own| own[1].to_owned()))
+            }
+            _ if run == GARAK => Some("garak.report.jsonl".to_owned()),
+            _ => option_value(run).or_else(|| written_by(run)),
+        };
+        let stored = matching(&[
+            "eval*/baseline.json",
+            "baseline.json",
+            "eval*/baseline*.json*",
+        ])
+        .next();
+        let baseline = match preset {
+            Preset::LmEval => "eval/baseline-quick.json".to_owned(),
+            Preset::Safety => "eval/baseline-safety.json".to_owned(),
+            Preset::Training => "eval/baseline-training.json".to_owned(),
+            _ => stored.unwrap_or("eval/baseline.json".to_owned()),
+        };
+        Self {
+            run: run.to_owned(),
+            run_is_guess: given.is_none() && preset != Preset::Pytest,
+            short_run,
+            results_is_guess: results.is_none(),
+            results: results.unwrap_or("results.json".to_owned()),
+            baseline,
+            found: found.map(|(name, _)| name),
+        }
+    }
+
+    /// The packages that the command needs besides the repository's own.
+    pub fn tools(&self, preset: Preset) -> Vec<&'static str> {
+        let needs = [
+            (preset == Preset::Pytest, "pytest"),
+            (preset == Preset::Service, "vllm"),
+            (pattern!(r"^lm[-_]eval ").is_match(&self.run), "lm-eval[hf]"),
+            (self.run.starts_with("garak "), "garak"),
+        ];
+        needs
+            .into_iter()
+            .filter_map(|(needed, tool)| needed.then_some(tool))
+            .collect()
+    }
+}
+
+/// What the repository has that this preset can run: its name, and the command.
+fn detect(preset: Preset, python: &Python) -> Option<(String, String)> {
+    let script = |places: &[&str]| {
+        let script = matching(places).next()?;
+        let program = if script.ends_with(".sh") {
+            "bash"
+        } else {
+            "python"
+        };
+        let run = format!("{program} {}", quote::word(&script));
+        Some((script, run))
+    };
+    let harness = || {
+        let harnesses = [
+            (
+                matching(&["promptfooconfig.*"]).next().is_some(),
+                "promptfoo",
+                PROMPTFOO,
+            ),
+            (python.mentions("inspect-ai"), "Inspect AI", INSPECT),
+            (python.mentions("lm-eval"), "lm-eval", LM_EVAL),
+        ];
+        let (_, name, run) = harnesses.into_iter().find(|(used, ..)| *used)?;
+        Some((name.to_owned(), run.to_owned()))
+    };
+    match preset {
+        Preset::Smoke | Preset::Pytest | Preset::LmEval | Preset::Safety => None,
+        Preset::Training => script(&TRAINING_SCRIPTS),
+        Preset::Eval | Preset::Ephemeral => script(&EVAL_SCRIPTS).or_else(harness),
+        _ => script(&EVAL_SCRIPTS),
+    }
+}
+
+/// The path that the command is told to write to.
+fn option_value(run: &str) -> Option<String> {
+    let folder = pattern!(r#"\s--(?:log-dir|output_path)[= ]["']?([\w.][\w./-]*)["']?(?:\s|$)"#);
+    let file = pattern!(
+        r#"\s(?:--(?:results|out)[\w-]*[= ]|-o |> ?)["']?([\w.][\w./-]*\.(?:jsonl?|csv|xml))\b"#
+    );
+    let found = file.captures(run).or_else(|| folder.captures(run))?;
+    Some(found[1].to_owned())
+}
+
+/// The results file that the command's script names.
+fn written_by(run: &str) -> Option<String> {
+    let is_script =
+        |word: &String| pattern!(r"\.(py|sh)$").is_match(word) && Path::new(word).is_file();
+    let source = text_of(&shlex::split(run)?.into_iter().find(is_script)?);
+    let named = pattern!(
+        r#"["'\s]((?:\w[\w.-]*/)*[\w-]*(?:results?|scores|metrics)[\w-]*\.(?:jsonl?|csv))\b"#
+    );
+    let paths = named
+        .captures_iter(&source)
+        .map(|found| found[1].to_owned());
+    paths.into_iter().find(|path| !path.contains("baseline"))
+}

@@ -1,0 +1,81 @@
+//! Scaffolding a workflow: look at the repository, settle each choice, render, and write.
+
+mod choices;
+mod eval;
+mod options;
+mod preset;
+mod python;
+mod quote;
+mod repository;
+mod templates;
+mod warnings;
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+
+pub use options::Options;
+
+use super::lint;
+use crate::files::write_atomically;
+use crate::notice::Notice;
+use choices::Choices;
+
+const WORKFLOW: &str = ".github/workflows/gpu-ci.yml";
+const COMPANION: &str = ".github/workflows/gpu-ci-comment.yml";
+const CONFIG: &str = "gpu-ci.config.yml";
+
+/// What to tell the user once the files are written.
+pub struct Scaffolded {
+    pub next_steps: String,
+    pub warnings: Vec<Notice>,
+}
+
+/// Writes the files of a preset in the working directory: all of them, or none if one is in the way.
+pub fn scaffold(options: &Options) -> Result<Scaffolded> {
+    let mut files = options.preset.files();
+    if options.forks {
+        files.push((COMPANION, "extra/comment.yml"));
+    }
+    let paths: Vec<_> = files.iter().map(|(path, _)| *path).collect();
+    check_room(&paths, options.force)?;
+
+    let (choices, mut warnings) = Choices::settle(options, paths);
+    let mut rendered = Vec::new();
+    for (path, template) in files {
+        let text = templates::render(template, &choices)?;
+        if path == WORKFLOW {
+            // The user's own flags, such as an image's `latest`, can break a rule.
+            for finding in lint::check_text(Path::new(path), &text)? {
+                let message = format!("{path}:{}: {}", finding.line, finding.message);
+                warnings.push(Notice::new(message).cause(finding.cost).fix(finding.fix));
+            }
+        }
+        rendered.push((path, text));
+    }
+    let next_steps = templates::render("extra/next-steps.txt", &choices)?;
+    for (path, text) in rendered {
+        write_atomically(Path::new(path), text)?;
+    }
+    Ok(Scaffolded {
+        next_steps,
+        warnings,
+    })
+}
+
+fn check_room(paths: &[&str], force: bool) -> Result<()> {
+    let exists = |path: &&str| Path::new(path).symlink_metadata().is_ok();
+    let taken: Vec<_> = paths.iter().copied().filter(exists).collect();
+    if !force && !taken.is_empty() {
+        let (names, verb) = (
+            taken.join(" and "),
+            if taken.len() == 1 { "exists" } else { "exist" },
+        );
+        bail!(
+            Notice::new(format!("{names} already {verb}, so nothing was written")).fix(
+                "Add --force to overwrite; commit first, and `git diff` will show what changed."
+            )
+        );
+    }
+    Ok(())
+}

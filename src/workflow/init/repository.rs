@@ -1,0 +1,102 @@
+//! What the repository in the working directory already has.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use super::CONFIG;
+use crate::workflow::model::Workflow;
+use crate::workflow::yaml::{self, Node};
+
+/// A file's text; empty if it is absent or cannot be read.
+pub fn text_of(path: &str) -> String {
+    let path = Path::new(path);
+    (path.is_file().then(|| yaml::read_text(path).ok()))
+        .flatten()
+        .unwrap_or_default()
+}
+
+/// The files that match each pattern in turn, those of one pattern in order of name.
+pub fn matching(patterns: &[&str]) -> impl Iterator<Item = String> {
+    let paths = patterns
+        .iter()
+        .filter_map(|pattern| glob::glob(pattern).ok())
+        .flatten()
+        .flatten();
+    let names = paths
+        .filter(|path| path.is_file())
+        .filter_map(|path| path.to_str().map(str::to_owned));
+    names.filter(|name| !name.contains(char::is_control))
+}
+
+fn git(arguments: &[&str]) -> Option<String> {
+    let output = Command::new("git")
+        .args(arguments)
+        .stdin(Stdio::null())
+        .output()
+        .ok()?;
+    let text = String::from_utf8(output.stdout).ok()?.trim().to_owned();
+    (output.status.success() && !text.is_empty()).then_some(text)
+}
+
+/// The remote's default branch, else a branch with a usual name for one, else the current one.
+pub fn default_branch() -> Option<String> {
+    let remote = git(&["symbolic-ref", "refs/remotes/origin/HEAD"]);
+    let remote =
+        remote.and_then(|head| Some(head.strip_prefix("refs/remotes/origin/")?.to_owned()));
+    let exists = |name: &&str| {
+        let refs = [
+            format!("refs/heads/{name}"),
+            format!("refs/remotes/origin/{name}"),
+        ];
+        git(&["for-each-ref", &refs[0], &refs[1]]).is_some()
+    };
+    remote
+        .or_else(|| {
+            ["main", "master", "trunk"]
+                .into_iter()
+                .find(exists)
+                .map(str::to_owned)
+        })
+        .or_else(|| git(&["branch", "--show-current"]))
+}
+
+/// The way up to the repository's root, when this is not it.
+pub fn way_to_root() -> Option<String> {
+    git(&["rev-parse", "--show-cdup"])
+}
+
+pub fn dockerfile() -> Option<String> {
+    let places = [
+        "Dockerfile*gpu*",
+        "Dockerfile*cuda*",
+        "Dockerfile",
+        "Containerfile",
+        "docker/Dockerfile*",
+        "Dockerfile.*",
+    ];
+    matching(&places).find(|name| !name.ends_with(".dockerignore"))
+}
+
+/// The labels of a GPU job in one of the repository's workflows.
+pub fn gpu_runner() -> Option<Vec<String>> {
+    let workflows = matching(&[".github/workflows/*.yml", ".github/workflows/*.yaml"]);
+    // Our own workflow holds only an earlier guess or flag.
+    let others = workflows.filter(|path| path != super::WORKFLOW);
+    let jobs = others
+        .filter_map(|path| Workflow::read(Path::new(&path)).ok())
+        .flat_map(|workflow| workflow.jobs);
+    let plain = |labels: &Vec<String>| {
+        let elsewhere =
+            |label: &String| label.contains('$') || label.to_lowercase().contains("windows");
+        !labels.is_empty() && !labels.iter().any(elsewhere)
+    };
+    jobs.filter(|job| job.on_gpu && !job.is_call() && !job.is_in_group())
+        .map(|job| job.labels)
+        .find(plain)
+}
+
+/// The suites of the config file, if there is one.
+pub fn suites() -> Vec<Node> {
+    let config = yaml::parse(CONFIG, &text_of(CONFIG)).unwrap_or_default();
+    config.get("suites").items().to_vec()
+}

@@ -1,0 +1,81 @@
+//! What will keep a scaffolded workflow from doing what its user expects.
+
+use super::eval::Eval;
+use super::preset::Preset;
+use super::{CONFIG, Options, repository};
+use crate::notice::Notice;
+use crate::workflow::words::is_standard_runner;
+
+pub fn all(options: &Options, eval: &Eval, has_suites: bool, has_dockerfile: bool) -> Vec<Notice> {
+    let preset = options.preset;
+    let uses_suites = has_suites && preset.follows_config() && options.run.is_none();
+    let lacks_script = eval.run_is_guess && eval.found.is_none() && eval.run.starts_with("python ");
+    let mut labels = options.runner.iter().flat_map(|labels| &labels.0);
+    let warnings = [
+        unused_flag(options),
+        repository::way_to_root().map(|up| {
+            Notice::new(
+                "this folder is not the repository's root, and GitHub reads workflows only there",
+            )
+            .fix(format!("Run `gpu-ci init` in {up} instead."))
+        }),
+        (lacks_script && !uses_suites && preset != Preset::Smoke).then(|| {
+            Notice::new(format!(
+                "no script was found, so the command is `{}`",
+                eval.run
+            ))
+            .fix("Write that script, or run init again with --run CMD --force.")
+        }),
+        (has_suites && !uses_suites && preset != Preset::Smoke && !preset.writes_config()).then(
+            || {
+                Notice::new(format!(
+                    "the workflow's `run` and `results` beat the suites of {CONFIG}"
+                ))
+                .fix("Keep one of the two, or pick a suite with the action's `suite` input.")
+            },
+        ),
+        (eval.run.contains("${{") && !preset.writes_config()).then(|| {
+            Notice::new("`${{` in the command is kept as text, not evaluated")
+                .fix("Put the expression under `env` in the workflow, and use that variable.")
+        }),
+        (preset == Preset::Docker && !has_dockerfile).then(|| {
+            Notice::new("no Dockerfile was found")
+                .fix("Add one at the root, or edit the `docker build` step.")
+        }),
+        labels.find(|label| is_standard_runner(label)).map(|label| {
+            Notice::new(format!(
+                "`{label}` has no GPU, so the job will end as unfit"
+            ))
+            .fix("A GitHub-hosted GPU runner has the name that your organisation gave it.")
+        }),
+    ];
+    warnings.into_iter().flatten().collect()
+}
+
+fn unused_flag(options: &Options) -> Option<Notice> {
+    let labels = options.runner.as_ref().map_or(0, |labels| labels.0.len());
+    let (unused, flag, why) = match options.preset {
+        Preset::Smoke => (
+            options.run.is_some(),
+            "--run",
+            "the health check runs no eval",
+        ),
+        Preset::Docker => (
+            options.container.is_some(),
+            "--container",
+            "this preset tests the image that it builds",
+        ),
+        Preset::Ephemeral => (
+            labels > 0,
+            "--runner",
+            "this preset starts a runner of its own",
+        ),
+        Preset::Kubernetes => (
+            labels > 1,
+            "--runner",
+            "a scale set has one name, not several labels",
+        ),
+        _ => return None,
+    };
+    unused.then(|| Notice::new(format!("{flag} was not used: {why}")))
+}

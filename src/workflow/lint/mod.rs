@@ -1,0 +1,122 @@
+//! Checking GPU workflows for what general linters do not know.
+
+mod files;
+mod render;
+mod rules;
+mod silence;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::model::Workflow;
+use crate::notice::Notice;
+use crate::verdict::Verdict;
+use silence::Silences;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// Fails the lint.
+    Error,
+    Advice,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Finding {
+    pub rule: &'static str,
+    pub severity: Severity,
+    pub file: String,
+    pub line: usize,
+    pub job: String,
+    pub message: String,
+    pub cost: &'static str,
+    pub fix: &'static str,
+}
+
+/// What came of linting some files.
+#[derive(Debug, Default, Serialize)]
+pub struct Outcome {
+    /// How many workflows were read.
+    pub workflows: usize,
+    pub gpu_jobs: usize,
+    /// How many findings a comment silenced.
+    pub silenced: usize,
+    pub findings: Vec<Finding>,
+    /// The files that could not be checked.
+    pub unreadable: Vec<Notice>,
+    pub warnings: Vec<Notice>,
+}
+
+/// Lints these files and folders; with none, the repository's workflows.
+pub fn check(paths: &[PathBuf]) -> Outcome {
+    let mut outcome = Outcome::default();
+    for file in files::list(paths) {
+        let checked = file.and_then(|file| Ok((Workflow::read(&file)?, file)));
+        match checked {
+            Ok((workflow, file)) => outcome.add(&file, &workflow),
+            Err(error) => outcome.unreadable.push(error.into()),
+        }
+    }
+    outcome
+}
+
+/// Lints a workflow that is not on disk yet.
+pub(super) fn check_text(path: &Path, text: &str) -> Result<Vec<Finding>> {
+    let mut outcome = Outcome::default();
+    outcome.add(path, &Workflow::parse(path, text.to_owned())?);
+    Ok(outcome.findings)
+}
+
+impl Outcome {
+    fn add(&mut self, path: &Path, workflow: &Workflow) {
+        let file = path.strip_prefix(".").unwrap_or(path).display().to_string();
+        let silences = Silences::read(&workflow.text);
+        self.warnings.extend(silences.misspelt(&file));
+        let mut found = Vec::new();
+        for job in &workflow.jobs {
+            for rule in rules::ALL.iter().filter(|rule| rule.applies_to(job)) {
+                let hits = (rule.check)(workflow, job).into_iter();
+                found.extend(hits.map(|hit| (rule, job, hit)));
+            }
+        }
+        // The combinations of a matrix repeat each other, and the first kept is the gravest.
+        found.sort_by_key(|(rule, _, hit)| (hit.line, rule.id, hit.severity != Severity::Error));
+        let (silenced, mut found): (Vec<_>, Vec<_>) = (found.into_iter())
+            .partition(|(rule, job, hit)| silences.cover(rule.id, &[hit.line, job.node.line]));
+        found.dedup_by_key(|(rule, _, hit)| (hit.line, rule.id));
+        let silenced = silenced.iter().map(|(rule, _, hit)| (hit.line, rule.id));
+        self.silenced += silenced.collect::<BTreeSet<_>>().len();
+        self.findings
+            .extend(found.into_iter().map(|(rule, job, hit)| Finding {
+                rule: rule.id,
+                severity: hit.severity,
+                file: file.clone(),
+                line: hit.line,
+                job: job.id.clone(),
+                message: hit.message,
+                cost: rule.cost,
+                fix: rule.fix,
+            }));
+        let on_gpu = workflow.jobs.iter().filter(|job| job.on_gpu);
+        self.gpu_jobs += on_gpu.map(|job| &job.id).collect::<BTreeSet<_>>().len();
+        self.workflows += 1;
+    }
+
+    fn count(&self, severity: Severity) -> usize {
+        self.findings
+            .iter()
+            .filter(|finding| finding.severity == severity)
+            .count()
+    }
+
+    pub fn exit_code(&self) -> u8 {
+        if self.unreadable.is_empty() {
+            u8::from(self.count(Severity::Error) > 0)
+        } else {
+            Verdict::Error.exit_code()
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! An image whose tag moves.
+
+use super::{Hit, Rule, Scope};
+use crate::workflow::model::{Container, Job, Kind, Workflow};
+use crate::workflow::words::pattern;
+
+pub const RULE: Rule = Rule {
+    id: "floating-image",
+    scope: Scope::GpuSteps,
+    cost: "CUDA and the framework change between runs, and the difference is blamed on the commit.",
+    fix: "Name an exact version, or a digest: `image@sha256:…`.",
+    check,
+};
+
+fn check(workflow: &Workflow, job: &Job) -> Vec<Hit> {
+    let makes_image = pattern!(r"\b(docker|podman)\s+(buildx?|load|tag|compose)\b");
+    let built_here = (workflow.chain(job).iter().flat_map(|link| &link.steps)).any(|step| {
+        makes_image.is_match(&step.script) || step.action() == "docker/build-push-action"
+    });
+    let hit = |container: &Container| {
+        let image = &container.image;
+        let is_own = built_here && container.kind == Kind::Command;
+        // A database beside the job does not move its scores.
+        let is_helper = container.kind == Kind::Service && !container.has_gpu();
+        if is_own || is_helper || image.is_empty() || image.contains("@sha256:") {
+            return None;
+        }
+        let name = image.rsplit('/').next()?;
+        let moves = pattern!(r"^(main|master|stable|dev|edge)$|(^|-)(latest|nightly)(-[a-z]\w*)*$");
+        let what = match name.split_once(':') {
+            Some((_, tag)) if moves.is_match(tag) => "has a tag that moves",
+            None if !image.contains('$') => "has no tag, so it means `latest`",
+            _ => return None,
+        };
+        Some(Hit::advice(
+            container.image_line,
+            format!("`{image}` {what}"),
+        ))
+    };
+    job.containers.iter().filter_map(hit).collect()
+}

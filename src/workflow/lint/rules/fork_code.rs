@@ -1,0 +1,42 @@
+//! A fork's commit that runs on a self-hosted GPU with nobody's approval.
+
+use super::{Hit, Rule, Scope};
+use crate::workflow::model::{Access, Job, Workflow};
+use crate::workflow::words::has_word;
+
+pub const RULE: Rule = Rule {
+    id: "fork-code",
+    scope: Scope::Gpu,
+    cost: "Whoever can open a pull request can run code on that machine, and leave something behind \
+           for later jobs.",
+    fix: "Run it only `if: github.event.pull_request.head.repo.full_name == github.repository`, or \
+          have a maintainer approve each commit, as `gpu-ci init` does. A fork can edit the \
+          workflow, so also require approval for all outside contributors in Settings > Actions.",
+    check,
+};
+
+fn check(workflow: &Workflow, job: &Job) -> Vec<Hit> {
+    let Some(access) = workflow.fork_access(job, "pull_request") else {
+        return Vec::new();
+    };
+    let id = &job.id;
+    let mut message = match access {
+        Access::Open => format!("a fork's pull request runs on the GPU of `{id}` without approval"),
+        Access::OnceLabelled => {
+            format!(
+                "a label lets a fork onto the GPU of `{id}`, and stays on for its later commits"
+            )
+        }
+    };
+    if job.is_self_hosted() && !job.has_fresh_runner() {
+        return vec![Hit::error(job.node.line, message)];
+    }
+    // A fork has no secrets with which to start a machine, and a T4 is most likely GitHub's.
+    let needs_secrets = |starter: &Job| starter.node.all_text().contains("secrets.");
+    let is_t4 = job.labels.iter().any(|label| has_word(label, "t4"));
+    if is_t4 || job.has_fresh_runner() && workflow.needed_by(job).any(needs_secrets) {
+        return Vec::new();
+    }
+    message += "; that is safe only if the runner is discarded after each job";
+    vec![Hit::advice(job.node.line, message)]
+}

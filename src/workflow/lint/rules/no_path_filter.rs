@@ -1,0 +1,38 @@
+//! A GPU job that runs whatever was changed.
+
+use super::{Hit, Rule, Scope};
+use crate::workflow::model::{Job, Workflow};
+use crate::workflow::words::pattern;
+use crate::workflow::yaml::Node;
+
+pub const RULE: Rule = Rule {
+    id: "no-path-filter",
+    scope: Scope::Gpu,
+    cost: "A change to the docs alone pays for a GPU run.",
+    fix: "Have a CPU job look at the changed files and skip this one with `if`. `paths` on the \
+          trigger also works, but leaves a required check pending.",
+    check,
+};
+
+fn check(workflow: &Workflow, job: &Job) -> Vec<Hit> {
+    let Some(event) = workflow.event_of_each_commit(job) else {
+        return Vec::new();
+    };
+    let has_paths =
+        |trigger: &Node| trigger.get("paths").exists() || trigger.get("paths-ignore").exists();
+    // A job that another job's output or a label asks for is not run for every change.
+    let asked_for = workflow.chain(job).iter().any(|link| {
+        let deciding = link.condition().to_owned() + &link.node.get("strategy").all_text();
+        pattern!(r"\.outputs\b|\.labels?\b|head_commit\.message").is_match(&deciding)
+    });
+    let earlier_label_check = (workflow.needed_by(job).flat_map(|need| &need.steps))
+        .any(|step| step.node.all_text().contains("pull_request.labels"));
+    if workflow.trigger(event).is_some_and(has_paths) || asked_for || earlier_label_check {
+        return Vec::new();
+    }
+    let message = format!(
+        "GPU job `{}` runs on every `{event}`, whatever changed",
+        job.id
+    );
+    vec![Hit::advice(job.node.line, message)]
+}

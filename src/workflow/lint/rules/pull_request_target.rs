@@ -1,0 +1,44 @@
+//! A stranger's pull request that reaches a GPU through an event with the repository's own rights.
+
+use super::{Hit, Rule, Scope};
+use crate::workflow::model::{Job, Workflow};
+use crate::workflow::words::pattern;
+
+pub const RULE: Rule = Rule {
+    id: "pull-request-target",
+    scope: Scope::Gpu,
+    cost: "These events skip GitHub's approval of outside contributors, and carry the repository's \
+           secrets and caches onto the GPU machine.",
+    fix: "Test on `pull_request`, and comment from a separate `workflow_run` workflow that runs \
+          none of the fork's code, as `gpu-ci init --forks` does.",
+    check,
+};
+
+fn check(workflow: &Workflow, job: &Job) -> Vec<Hit> {
+    let head = pattern!(r"head[._](sha|ref|branch)|merge_commit_sha|\bpull/|gh pr checkout");
+    let fetches_fork = job.steps.iter().any(|step| {
+        let fetches = pattern!(r"\b(git|gh pr) ").is_match(&step.script);
+        step.action() == "actions/checkout" && head.is_match(step.input("ref"))
+            || fetches && head.is_match(&(step.node.get("env").all_text() + &step.script))
+    });
+    let id = &job.id;
+    let hit = |event| {
+        let trigger = workflow.trigger(event)?;
+        workflow.fork_access(job, event)?;
+        // A filter on branches is how `workflow_run` is kept to the repository's own pushes.
+        if event == "workflow_run" && trigger.get("branches").exists() {
+            return None;
+        }
+        if fetches_fork {
+            let message = format!("`{event}` checks out a fork's code on the GPU of `{id}`");
+            return Some(Hit::error(job.node.line, message));
+        }
+        let message = format!("`{event}` lets any fork start GPU job `{id}`");
+        (event == "pull_request_target")
+            .then(|| Hit::error_if(job.is_self_hosted(), job.node.line, message))
+    };
+    ["pull_request_target", "issue_comment", "workflow_run"]
+        .into_iter()
+        .filter_map(hit)
+        .collect()
+}

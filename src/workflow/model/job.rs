@@ -1,0 +1,118 @@
+//! One job, and whether it holds a GPU.
+
+use super::{Container, Step, Workflow};
+use crate::workflow::words::{
+    has_word, is_standard_runner, names_gpu, names_unhosted_gpu, pattern,
+};
+use crate::workflow::yaml::Node;
+
+pub struct Job {
+    pub id: String,
+    pub node: Node,
+    pub steps: Vec<Step>,
+    pub containers: Vec<Container>,
+    /// The labels and group that choose its runner. An expression of unknown value stays as written.
+    pub labels: Vec<String>,
+    pub on_gpu: bool,
+}
+
+impl Job {
+    pub(super) fn new(workflow: &Workflow, id: &str, node: Node) -> Self {
+        let steps: Vec<_> = (node.get("steps").items().iter())
+            .flat_map(|step| match step.get("parallel").items() {
+                [] => std::slice::from_ref(step),
+                group => group,
+            })
+            .map(|step| Step::new(workflow, step.clone()))
+            .collect();
+        let mut job = Self {
+            id: id.to_owned(),
+            containers: Container::all(workflow, &node, &steps),
+            labels: labels(&node),
+            on_gpu: false,
+            node,
+            steps,
+        };
+        job.on_gpu = job.holds_gpu(&workflow.root);
+        job
+    }
+
+    fn holds_gpu(&self, workflow: &Node) -> bool {
+        if self.labels.iter().any(|label| names_gpu(label)) {
+            return true;
+        }
+        let cpu = |label: &String| has_word(label, "cpu") || is_standard_runner(label);
+        if self.labels.iter().any(cpu) {
+            return false;
+        }
+        let gpu_machine = |step: &Node| {
+            let mut inputs = step.get("with").entries().iter();
+            inputs.any(|(key, value)| key.ends_with("type") && names_gpu(value.text()))
+        };
+        let started_with_gpu = self.starters().any(|starter| {
+            let steps = workflow.get("jobs").get(starter).get("steps");
+            steps.items().iter().any(gpu_machine)
+        });
+        let named_for_it = has_word(&self.id, "gpu") && !has_word(&self.id, "build");
+        started_with_gpu
+            || named_for_it && names_gpu(&self.id) && self.is_self_hosted()
+            || self.containers.iter().any(Container::has_gpu)
+            || self.steps.iter().any(Step::asserts_gpu)
+    }
+
+    /// The jobs whose outputs name this one's runner.
+    fn starters(&self) -> impl Iterator<Item = &str> {
+        let outputs = pattern!(r"needs\.([\w-]+)\.outputs");
+        (self.labels.iter()).filter_map(|label| Some(outputs.captures(label)?.get(1)?.as_str()))
+    }
+
+    /// Whether the runner is surely the user's own. A lone name may be one that GitHub hosts.
+    pub fn is_self_hosted(&self) -> bool {
+        let is_own =
+            |label: &String| label.eq_ignore_ascii_case("self-hosted") || names_unhosted_gpu(label);
+        self.labels.iter().any(is_own)
+            || self.node.get("runs-on").items().len() > 1
+            || self.has_fresh_runner()
+    }
+
+    /// Whether another job starts a machine for this one.
+    pub fn has_fresh_runner(&self) -> bool {
+        self.starters().next().is_some()
+    }
+
+    /// Whether the runner is chosen by its group, as pods on Kubernetes often are. Those bring
+    /// their own GPU and shared memory, and ignore Docker's options.
+    pub fn is_in_group(&self) -> bool {
+        self.node.get("runs-on").get("group").exists()
+    }
+
+    /// Whether its name says that it leaves the runner's GPU alone.
+    pub fn is_named_for_cpu(&self) -> bool {
+        has_word(&self.id, "cpu") && !names_gpu(&self.id)
+    }
+
+    /// Whether its steps are in another workflow.
+    pub fn is_call(&self) -> bool {
+        self.node.get("uses").exists()
+    }
+
+    /// Its `if`.
+    pub fn condition(&self) -> &str {
+        self.node.get("if").text()
+    }
+}
+
+fn labels(job: &Node) -> Vec<String> {
+    let inputs = job.get("with").entries().iter();
+    let passed = inputs.filter(|(key, _)| pattern!(r"^(runner|runs[-_]on)").is_match(key));
+    (passed.map(|(_, value)| value).chain([job.get("runs-on")]))
+        .flat_map(|node| match node.entries() {
+            [] => node.items().iter().collect::<Vec<_>>(),
+            entries => entries
+                .iter()
+                .flat_map(|(_, value)| value.items())
+                .collect(),
+        })
+        .map(Node::all_text)
+        .collect()
+}

@@ -1,0 +1,163 @@
+//! A workflow as the lint rules see it: jobs with their matrices expanded, steps and containers.
+
+mod condition;
+mod container;
+mod job;
+mod matrix;
+mod reach;
+mod step;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+
+pub use condition::{Scenario, Status};
+pub use container::{Container, Kind};
+pub use job::Job;
+pub use reach::Access;
+pub use step::Step;
+
+use super::yaml::{self, Node};
+use crate::notice::Notice;
+
+pub struct Workflow {
+    pub text: String,
+    pub root: Node,
+    /// One for each combination of each job's matrix.
+    pub jobs: Vec<Job>,
+    /// The folder that `uses: ./…` starts from, when the file lies in `.github/workflows`.
+    repository: Option<PathBuf>,
+}
+
+impl Workflow {
+    pub fn read(path: &Path) -> Result<Self> {
+        let mut workflow = Self::parse(path, yaml::read_text(path)?)?;
+        workflow.follow_local_calls();
+        Ok(workflow)
+    }
+
+    pub fn parse(path: &Path, text: String) -> Result<Self> {
+        let name = path.display().to_string();
+        let root = yaml::parse(&name, &text)?;
+        let jobs = root.get("jobs");
+        if jobs.entries().is_empty() {
+            let line = jobs.line.max(1);
+            bail!(
+                Notice::new(format!("{name}:{line}: not a workflow: it has no `jobs`"))
+                    .fix("Give lint the files in .github/workflows.")
+            );
+        }
+        let folder = std::path::absolute(path)?.with_file_name("");
+        let mut workflow = Self {
+            text,
+            root,
+            jobs: Vec::new(),
+            repository: (folder.ends_with(".github/workflows"))
+                .then(|| folder.ancestors().nth(2).map(Path::to_owned))
+                .flatten(),
+        };
+        for (id, node) in workflow.root.get("jobs").entries() {
+            if node.get("runs-on").is_blank() && node.get("uses").is_blank() {
+                bail!(
+                    Notice::new(format!("{name}:{}: job `{id}` has no `runs-on`", node.line))
+                        .fix("Add one, or check the indentation of the job's keys.")
+                );
+            }
+            for leg in matrix::expand(&workflow.root, node) {
+                let job = Job::new(&workflow, id, leg);
+                workflow.jobs.push(job);
+            }
+        }
+        Ok(workflow)
+    }
+
+    /// A job that calls a workflow of this repository runs wherever that one's GPU jobs do.
+    fn follow_local_calls(&mut self) {
+        for index in 0..self.jobs.len() {
+            let called = self.local_path(self.jobs[index].node.get("uses").text());
+            // A called workflow that cannot be read is reported when it is linted itself.
+            let called =
+                called.and_then(|path| Self::parse(&path, yaml::read_text(&path).ok()?).ok());
+            if let Some(gpu) = called
+                .iter()
+                .flat_map(|called| &called.jobs)
+                .find(|job| job.on_gpu)
+            {
+                self.jobs[index].labels.clone_from(&gpu.labels);
+                self.jobs[index].on_gpu = true;
+            }
+        }
+    }
+
+    fn local_path(&self, uses: &str) -> Option<PathBuf> {
+        Some(self.repository.as_ref()?.join(uses.strip_prefix("./")?))
+    }
+
+    /// The source of an action in this repository.
+    pub fn local_action(&self, uses: &str) -> Option<String> {
+        let folder = self.local_path(uses)?;
+        let read = |name| yaml::read_text(&folder.join(name)).ok();
+        ["action.yml", "action.yaml"].into_iter().find_map(read)
+    }
+
+    /// An event's settings, if the workflow runs on it.
+    pub fn trigger(&self, event: &str) -> Option<&Node> {
+        let on = self.root.get("on");
+        let listed = on.items().iter().find(|item| item.text() == event);
+        listed.or(Some(on.get(event)).filter(|settings| settings.exists()))
+    }
+
+    /// The jobs that this one needs directly. Of a matrix, one combination stands for all.
+    pub fn needed_by<'a>(&'a self, job: &'a Job) -> impl Iterator<Item = &'a Job> {
+        let needs = job.node.get("needs").items().iter();
+        needs.filter_map(|need| self.jobs.iter().find(|other| other.id == need.text()))
+    }
+
+    /// The job, and every job that runs before it.
+    pub fn chain<'a>(&'a self, job: &'a Job) -> Vec<&'a Job> {
+        let mut chain = vec![job];
+        let mut next = 0;
+        while let Some(&current) = chain.get(next) {
+            for needed in self.needed_by(current) {
+                if chain.iter().all(|known| known.id != needed.id) {
+                    chain.push(needed);
+                }
+            }
+            next += 1;
+        }
+        chain
+    }
+
+    /// A job's own setting, else the workflow's.
+    pub fn setting<'a>(&'a self, job: &'a Job, key: &str) -> &'a Node {
+        Some(job.node.get(key))
+            .filter(|own| own.exists())
+            .unwrap_or(self.root.get(key))
+    }
+
+    /// The lines on which a scalar is written, with their numbers, less comments.
+    pub fn lines_of(&self, scalar: &Node) -> impl Iterator<Item = (&str, usize)> {
+        let mut lines = self
+            .text
+            .lines()
+            .zip(1..)
+            .skip(scalar.line.saturating_sub(1));
+        let first = lines.next();
+        let key_column = first.map_or(0, |(line, _)| {
+            line.len() - line.trim_start_matches([' ', '-']).len()
+        });
+        let inside = move |(line, _): &(&str, usize)| {
+            line.trim().is_empty() || line.len() - line.trim_start().len() > key_column
+        };
+        (first.into_iter().chain(lines.take_while(inside)))
+            .filter(|(line, _)| !line.trim_start().starts_with('#'))
+    }
+
+    /// The line of a scalar on which `needle` stands, at or after `from`; else `from`.
+    pub fn line_of(&self, scalar: &Node, from: usize, needle: &str) -> usize {
+        let found = self
+            .lines_of(scalar)
+            .find(|(line, number)| *number >= from && line.contains(needle));
+        found.map_or(from, |(_, number)| number)
+    }
+}

@@ -1,0 +1,3 @@
+<% if not configured %>
+          baseline: << baseline | text >>
+<% endif %>

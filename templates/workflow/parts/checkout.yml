@@ -1,0 +1,3 @@
+      - uses: << uses.checkout >>
+        with:
+          persist-credentials: false

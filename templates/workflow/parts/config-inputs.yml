@@ -1,0 +1,3 @@
+        with:
+          config: gpu-ci.config.yml
+<% include "parts/gpu-input.yml" %>

@@ -1,0 +1,3 @@
+    permissions:
+      contents: read
+      pull-requests: write # for the comment

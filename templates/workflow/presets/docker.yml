@@ -1,0 +1,80 @@
+<% extends "parts/layout.yml" %>
+<% block env %>
+env:
+  IMAGE: gpu-ci-candidate:${{ github.sha }}
+  MODEL_REVISION: main # CHOOSE: the commit of the model's weights, which keys their cache
+
+<% endblock %>
+<% block jobs %>
+  # The image travels as an artifact, so that no registry holds it before it has passed.
+  build:
+    needs: plan
+    if: needs.plan.outputs.gpu == 'true'
+    runs-on: ubuntu-latest # CHOOSE: a larger runner if the image does not fit on its disk
+    timeout-minutes: 45
+    permissions:
+      contents: read
+    steps:
+<% include "parts/checkout.yml" %>
+      - run: << ("docker build --file " ~ dockerfile | word ~ ' --tag "$IMAGE" .') | text >>
+      - uses: << uses.trivy >>
+        with:
+          image-ref: ${{ env.IMAGE }}
+          severity: CRITICAL,HIGH # CHOOSE: what stops the build
+          ignore-unfixed: true
+          exit-code: "1"
+          timeout: 15m
+      - run: docker save --output image.tar "$IMAGE"
+      - uses: << uses.upload >>
+        with:
+          name: image
+          path: image.tar
+          retention-days: 1
+          overwrite: true
+
+  gpu:
+    needs: [plan, build]
+    if: needs.plan.outputs.gpu == 'true'
+<% include "parts/runner.yml" %>
+    timeout-minutes: 45
+<% include "parts/may-comment.yml" %>
+    steps:
+<% include "parts/checkout.yml" %>
+<% include "parts/load-image.yml" %>
+<% include "parts/weights.yml" %>
+      - uses: << action >>
+        env:
+          EVAL: << run | text >><< " # CHOOSE: your eval" if run_is_guess else "" >>
+        with:
+<% include "parts/gpu-input.yml" %>
+          run: >-
+            docker run --rm --gpus all --shm-size 8g --env-file "$GPU_CI_ENV_FILE"
+            --user "$(id -u):$(id -g)" -e HOME=/tmp -e USER=ci -e MODEL_REVISION
+            -e HF_HUB_CACHE=/workspace/.weights/hub -e TORCH_HOME=/workspace/.weights/torch
+            -v "$PWD:/workspace" -w /workspace --entrypoint sh "$IMAGE" -c "$EVAL"
+          results: << results | text >><< " # CHOOSE: the file that it writes" if results_is_guess else "" >>
+          baseline: << baseline | text >>
+          timeout: 20m
+<% include "parts/keep.yml" %>
+      - name: Free the runner's disk
+        if: always()
+        run: docker image rm --force "$IMAGE"
+
+  publish:
+    needs: gpu
+    if: github.event_name == 'push'
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    permissions:
+      packages: write # to push the image
+    steps:
+<% include "parts/load-image.yml" %>
+      - name: Push the image that passed
+        env:
+          TOKEN: ${{ github.token }}
+        run: |
+          name=ghcr.io/${GITHUB_REPOSITORY,,}:$GITHUB_SHA # CHOOSE: the registry and the tag
+          printenv TOKEN | docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin
+          docker tag "$IMAGE" "$name"
+          docker push "$name"
+<% endblock %>

@@ -1,0 +1,42 @@
+<% extends "parts/layout.yml" %>
+<% block jobs %>
+  # The eval runs its share of the cases: number GPU_CI_SHARD (from 1) of GPU_CI_SHARDS.
+  shard:
+    needs: plan
+    if: needs.plan.outputs.gpu == 'true'
+    strategy:
+      matrix:
+        shard: [1/4, 2/4, 3/4, 4/4] # CHOOSE: how many shards
+<% include "parts/runner.yml" %>
+    timeout-minutes: 30
+    permissions:
+      contents: read
+<% include "parts/setup.yml" %>
+      - uses: << action >>
+        with:
+<% include "parts/eval-inputs.yml" %>
+          shard: ${{ matrix.shard }}
+<% with artifact = "gpu-ci-shard-${{ strategy.job-index }}" %>
+<% include "parts/keep.yml" %>
+<% endwith %>
+
+  # Runs after a failed shard too: it must fail then, and a skipped check would pass.
+  gate:
+    needs: [plan, shard]
+    if: ${{ !cancelled() && needs.plan.outputs.gpu == 'true' }}
+    runs-on: ubuntu-latest
+    timeout-minutes: 10
+<% include "parts/may-comment.yml" %>
+    steps:
+<% include "parts/checkout.yml" %>
+      - uses: << uses.download >>
+        with:
+          pattern: gpu-ci-shard-*
+          path: gpu-ci-shards
+      - uses: << action >>
+        with:
+          command: gate
+          results: gpu-ci-shards
+<% include "parts/baseline-input.yml" %>
+<% include "parts/keep.yml" %>
+<% endblock %>

@@ -1,0 +1,186 @@
+//! What `init` learns from the repository.
+
+use serde_json::json;
+
+use crate::support::{Outcome, Project};
+use crate::{WORKFLOW, git, inputs, yaml};
+
+fn scaffolded(files: &[(&str, &str)], flags: &str) -> Project {
+    let project = (files.iter()).fold(Project::new(), |project, (path, text)| {
+        project.file(path, text)
+    });
+    project.gpu_ci(&format!("init {flags}")).exits(0);
+    project
+}
+
+#[test]
+fn the_default_branch_is_the_remotes_else_a_usual_one_else_the_current() {
+    let project = Project::new();
+    let branches = || {
+        project.gpu_ci("init --force").exits(0);
+        yaml(&project, WORKFLOW)["on"]["push"]["branches"].clone()
+    };
+    git(&project, "init -q -b c++,1.0");
+    assert_eq!(branches(), json!([r"c\+\+,1.0"]));
+    git(&project, "commit -q --allow-empty -m start");
+    git(&project, "branch master");
+    assert_eq!(branches(), json!(["master"]));
+    git(
+        &project,
+        "symbolic-ref refs/remotes/origin/HEAD refs/remotes/origin/release/2",
+    );
+    assert_eq!(branches(), json!(["release/2"]));
+}
+
+#[test]
+fn below_the_root_it_says_that_github_will_not_look_there() {
+    let project = Project::new().file("sub/x", "");
+    git(&project, "init -q");
+    let output = project
+        .command(&["init"])
+        .current_dir(project.path("sub"))
+        .output();
+    Outcome::from(output.unwrap())
+        .exits(0)
+        .says("Run `gpu-ci init` in ../ instead");
+}
+
+#[test]
+fn dependencies_are_installed_the_repositorys_way() {
+    for (file, text, line) in [
+        ("uv.lock", "", "uv sync --locked"),
+        ("poetry.lock", "", "/poetry\" install"),
+        ("pyproject.toml", "[tool.poetry]\n", "/poetry\" install"),
+        (
+            "requirements.txt",
+            "torch",
+            "pip install -r requirements.txt\n",
+        ),
+        ("pyproject.toml", "[project]\n", "pip install -e .\n"),
+        (
+            "pyproject.toml",
+            "[tool.ruff]\n",
+            "CHOOSE: add a step that installs",
+        ),
+        (".python-version", "3.10\n", "python-version: \"3.10\""),
+        (
+            "pyproject.toml",
+            "requires-python = \">=3.9,<3.12\"",
+            "python-version: \"3.11\"",
+        ),
+        (
+            "pyproject.toml",
+            "python = '^3.13'",
+            "python-version: \"3.13\"",
+        ),
+    ] {
+        assert!(
+            scaffolded(&[(file, text)], "")
+                .read(WORKFLOW)
+                .contains(line),
+            "{file}: {line}"
+        );
+    }
+}
+
+#[test]
+fn a_presets_tool_is_installed_unless_the_requirements_have_it() {
+    let installs = |requirements| {
+        let project = scaffolded(&[("requirements.txt", requirements)], "--preset lm-eval");
+        project.read(WORKFLOW).contains("pip install 'lm-eval[hf]'")
+    };
+    assert!(installs("torch # not lm-eval\n"));
+    assert!(!installs("lm_eval[vllm]==0.4.9\n"));
+}
+
+#[test]
+fn the_script_its_results_and_its_baseline_are_found() {
+    let script = "old = 'baseline-results.json'\nout = \"out/scores.csv\"";
+    let project = Project::new()
+        .file("scripts/evaluate.py", script)
+        .file("baseline.json", "{}");
+    project
+        .gpu_ci("init")
+        .exits(0)
+        .says("scripts/evaluate.py")
+        .never_says("no baseline yet");
+    let inputs = inputs(&project, "gpu");
+    assert_eq!(inputs["run"], "python scripts/evaluate.py");
+    assert_eq!(inputs["results"], "out/scores.csv");
+    assert_eq!(inputs["baseline"], "baseline.json");
+}
+
+#[test]
+fn a_harness_is_run_when_there_is_no_script() {
+    for (file, text, run, results) in [
+        (
+            "requirements.txt",
+            "lm-eval",
+            "--log_samples",
+            "lm-eval-out",
+        ),
+        (
+            "pyproject.toml",
+            "dependencies = ['inspect_ai']",
+            "inspect eval",
+            "inspect-logs",
+        ),
+        ("promptfooconfig.yaml", "", "promptfoo eval", "results.json"),
+    ] {
+        let project = scaffolded(&[(file, text)], "");
+        let inputs = inputs(&project, "gpu");
+        assert!(inputs["run"].as_str().unwrap().contains(run), "{inputs}");
+        assert_eq!(inputs["results"], results);
+        assert_eq!(
+            yaml(&project, WORKFLOW)["env"]["MODEL"].is_string(),
+            text == "lm-eval"
+        );
+    }
+}
+
+#[test]
+fn a_given_command_beats_the_script_and_says_where_results_go() {
+    let project = scaffolded(
+        &[("eval.py", "")],
+        "--run 'make eval --config c.json --out=r.jsonl'",
+    );
+    assert_eq!(inputs(&project, "gpu")["results"], "r.jsonl");
+    let project = scaffolded(&[], "--preset pytest --run 'pytest --junit-xml out/t.xml'");
+    assert_eq!(inputs(&project, "gpu")["results"], "out/t.xml");
+}
+
+#[test]
+fn the_runner_of_another_gpu_workflow_and_the_dockerfile_are_used() {
+    let other =
+        "on: push\njobs:\n  a: {runs-on: ubuntu-latest}\n  b: {runs-on: [self-hosted, a100]}\n";
+    let files = [
+        (".github/workflows/ci.yml", other),
+        ("docker/Dockerfile", ""),
+    ];
+    let project = scaffolded(&files, "--preset docker");
+    assert_eq!(
+        yaml(&project, WORKFLOW)["jobs"]["gpu"]["runs-on"],
+        json!(["self-hosted", "a100"])
+    );
+    assert!(
+        project
+            .read(WORKFLOW)
+            .contains("docker build --file docker/Dockerfile ")
+    );
+}
+
+#[test]
+fn the_suites_of_an_existing_config_are_left_to_it() {
+    let config = "suites:\n  - {name: q a, run: make, results: r.json, baseline: b.json}\n";
+    let project = scaffolded(&[("gpu-ci.config.yml", config)], "");
+    assert_eq!(
+        inputs(&project, "gpu"),
+        json!({"config": "gpu-ci.config.yml"})
+    );
+    assert_eq!(project.read("gpu-ci.config.yml"), config);
+    assert!(
+        project
+            .read(WORKFLOW)
+            .contains("gpu-ci baseline --suite='q a' ")
+    );
+}

@@ -1,0 +1,230 @@
+//! What `lint` reads, prints and exits with.
+
+use std::fs;
+
+use crate::support::{Outcome, Project, fixture};
+
+fn careless() -> String {
+    fs::read_to_string(fixture("workflow/careless.yml")).unwrap()
+}
+
+fn lint(workflow: impl AsRef<[u8]>, flags: &str) -> Outcome {
+    let project = Project::new().file(".github/workflows/w.yml", workflow);
+    project.gpu_ci(&format!("lint {flags}"))
+}
+
+#[test]
+fn a_finding_has_its_rule_place_cost_and_fix() {
+    insta::assert_snapshot!(lint(careless(), "").exits(1).stdout);
+}
+
+#[test]
+fn the_same_job_on_a_cpu_gets_no_findings() {
+    let on_cpu = careless()
+        .replace("[self-hosted, gpu]", "ubuntu-latest")
+        .replace("example/gpu-ci", "example/other");
+    lint(on_cpu, "")
+        .exits(0)
+        .says("no findings (0 GPU jobs in 1 workflow)");
+}
+
+#[test]
+fn advice_alone_exits_zero() {
+    let workflow = "on: workflow_dispatch\njobs:\n  a: {runs-on: gpu, timeout-minutes: 5}\n";
+    lint(workflow, "")
+        .exits(0)
+        .says("w.yml:3: advice[no-gpu-assertion]");
+}
+
+#[test]
+fn every_encoding_and_line_ending_gives_the_same_lines() {
+    let text = careless();
+    let expected = lint(&text, "").stdout;
+    let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    let utf16: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [
+        windows.into_bytes(),
+        utf16,
+        text.replace('\n', "\r").into_bytes(),
+    ] {
+        assert_eq!(lint(bytes, "").exits(1).stdout, expected);
+    }
+}
+
+#[test]
+fn a_string_or_list_may_go_on_at_any_indentation_as_on_github() {
+    let workflow = "on: push\njobs:\n  a:\n    if: \"true &&\n    true\"\n    runs-on: [\n    self-hosted,\n  gpu]\n";
+    lint(workflow, "")
+        .exits(1)
+        .says("w.yml:3: error[no-timeout]");
+}
+
+#[test]
+fn anchors_and_merges_are_followed() {
+    let workflow = "on: workflow_dispatch\njobs:\n  a: &a {runs-on: gpu, timeout-minutes: 5}\n  b: {<<: *a}\n  c: *a\n";
+    lint(workflow, "")
+        .exits(0)
+        .says("3 GPU jobs")
+        .says("w.yml:5: advice");
+}
+
+#[test]
+fn a_called_workflow_and_a_local_action_are_looked_into() {
+    let called = "on: workflow_call\njobs:\n  a:\n    runs-on: [self-hosted, gpu]\n    timeout-minutes: 5\n    steps: [{uses: ./setup}]\n";
+    Project::new()
+        .file(".github/workflows/called.yml", called)
+        .file(
+            ".github/workflows/w.yml",
+            "on: pull_request\njobs:\n  a: {uses: ./.github/workflows/called.yml}\n",
+        )
+        .file(
+            "setup/action.yml",
+            "runs:\n  steps:\n    - run: nvidia-smi\n",
+        )
+        .gpu_ci("lint")
+        .exits(1)
+        .says("w.yml:3: error[fork-code]")
+        .never_says("no-gpu-assertion");
+}
+
+#[test]
+fn another_projects_own_action_is_not_taken_for_ours() {
+    let workflow = "on: push\njobs:\n  a: {runs-on: windows-latest, steps: [{uses: ./}]}\n";
+    let project = Project::new().file(".github/workflows/w.yml", workflow);
+    project.write("action.yml", "name: setup-zig\n");
+    project.gpu_ci("lint").exits(0);
+    project.write("action.yml", "name: gpu-ci\n");
+    project.gpu_ci("lint").exits(1).says("error[not-linux]");
+}
+
+#[test]
+fn a_comment_silences_a_rule_for_a_line_a_job_or_the_file() {
+    let silenced = format!("# gpu-ci: ignore[fork-code]\n{}", careless())
+        .replace(
+            "  eval:",
+            "  eval: # gpu-ci: ignore[no-timeout, ignored-gate] for now",
+        )
+        .replace(
+            "--privileged",
+            "--privileged # gpu-ci: ignore[privileged-container]",
+        )
+        .replace(
+            "    container:",
+            "    # gpu-ci: ignore[container-no-gpus]\n    container:",
+        );
+    let left = lint(&silenced, "")
+        .exits(1)
+        .says("1 error and")
+        .says("5 silenced");
+    left.says("error[comment-permission]");
+    let second_job = silenced + "  other: {runs-on: gpu}\n";
+    lint(second_job, "").says("GPU job `other` has no timeout");
+}
+
+#[test]
+fn a_misspelt_rule_silences_nothing_and_is_pointed_out() {
+    lint(
+        careless().replace("  eval:", "  eval: # gpu-ci: ignore[no-timout]"),
+        "",
+    )
+    .says("error[no-timeout]")
+    .says("w.yml:7: there is no rule `no-timout`")
+    .says("The nearest is `no-timeout`");
+}
+
+#[test]
+fn what_cannot_be_checked_is_an_error_with_its_place() {
+    let bomb: String = (1..30)
+        .map(|n| format!("a{n}: &a{n} [*a{m}, *a{m}]\n", m = n - 1))
+        .collect();
+    let wrap = |n: u32| {
+        format!(
+            "a{n}: &a{n} {}*a{}{}\n",
+            "[".repeat(250),
+            n - 1,
+            "]".repeat(250)
+        )
+    };
+    let tower: String = (1..28).map(wrap).collect();
+    for (text, message) in [
+        (format!("a0: &a0 x\n{tower}"), "nested too deeply"),
+        (String::new(), "w.yml:1: the file is empty"),
+        ("name: x".into(), "w.yml:1: not a workflow"),
+        ("jobs:\n  a: [\n".into(), "w.yml:3: not valid YAML"),
+        (
+            "jobs:\n  a: {runs-on: x}\n  a: {runs-on: gpu}\n".into(),
+            "w.yml:3: not valid YAML",
+        ),
+        (
+            "jobs:\n  a:\n  runs-on: gpu\n".into(),
+            "w.yml:2: job `a` has no `runs-on`",
+        ),
+        (
+            "jobs: {a: {runs-on: x}}\n---\njobs: {}\n".into(),
+            "w.yml:3: a second YAML document",
+        ),
+        ("jobs: {a: {runs-on: x}}\n\0".into(), "w.yml"),
+        (format!("a0: &a0 x\n{bomb}"), "not valid YAML"),
+        (
+            "- ".repeat(200_000),
+            "w.yml:1: not valid YAML: nested too deeply",
+        ),
+    ] {
+        lint(text, "").exits(2).says(message);
+    }
+    Project::new()
+        .gpu_ci("lint")
+        .exits(2)
+        .says(".github/workflows: cannot read");
+}
+
+#[test]
+fn one_unreadable_file_does_not_hide_the_others() {
+    let project = Project::new().file("w.yml", careless());
+    let report = project
+        .gpu_ci("lint absent.yml w.yml w.yml --format json")
+        .exits(2)
+        .report();
+    assert_eq!(report["kind"], "gpu-ci-lint");
+    assert_eq!(report["workflows"], 1);
+    assert_eq!(report["findings"][0]["file"], "w.yml");
+    assert!(
+        report["unreadable"][0]["message"]
+            .as_str()
+            .unwrap()
+            .starts_with("absent.yml")
+    );
+}
+
+#[test]
+fn jobs_that_need_each_other_do_not_hang_it() {
+    let workflow = "on: pull_request\njobs:\n  a: {runs-on: gpu, needs: b}\n  b: {runs-on: gpu, needs: [a, b, c]}\n";
+    lint(workflow, "").exits(1).says("2 GPU jobs");
+}
+
+#[test]
+fn on_a_runner_findings_are_annotations_and_a_summary_in_which_names_stay_text() {
+    let hostile = careless().replace("  eval:", "  \"x|<b>\\n::stop-commands::t ##[error]\":");
+    let project = Project::new().file("w.yml", hostile).file("summary.md", "");
+    let summary = project.path("summary.md");
+    let project = project
+        .env("GITHUB_ACTIONS", "true")
+        .env("GITHUB_STEP_SUMMARY", summary);
+    let outcome = (project.gpu_ci("lint ./w.yml").exits(1))
+        .never_says("\n::stop-commands")
+        .never_says("\n##[");
+    let annotated = |start: &str, line: &str| {
+        let mut lines = outcome.stderr.lines();
+        lines.any(|own| own.starts_with(start) && own.contains("file=w.yml") && own.contains(line))
+    };
+    assert!(
+        annotated("::error ", "line=18") && annotated("::warning ", "line=10"),
+        "{}",
+        outcome.stderr
+    );
+    let summary = project.read("summary.md");
+    assert!(
+        summary.contains("| error | `no-timeout` |") && !summary.contains("x|<b>"),
+        "{summary}"
+    );
+}
