@@ -4,6 +4,7 @@ mod node;
 
 use std::io::Read;
 use std::path::Path;
+use std::thread;
 
 use anyhow::{Result, bail};
 use saphyr::{LoadableYamlNode, MarkedYaml, ScanError, YamlData};
@@ -17,6 +18,7 @@ use crate::results::source::{open_text, unreadable};
 const MAX_BYTES: u64 = 1 << 20;
 const MAX_INDENT: usize = 256;
 const MAX_DEPTH: usize = 64;
+const STACK_BYTES: usize = 128 << 20;
 
 /// A file's text, whatever its encoding, with `\n` ending every line.
 pub fn read_text(path: &Path) -> Result<String> {
@@ -42,6 +44,15 @@ pub fn read_text(path: &Path) -> Result<String> {
 
 /// The one document in `text`. `name` is its file, for errors.
 pub fn parse(name: &str, text: &str) -> Result<Node> {
+    // The parser copies an alias recursively, before its depth can be refused.
+    let roomy = thread::Builder::new().stack_size(STACK_BYTES);
+    thread::scope(|scope| {
+        let parsed = roomy.spawn_scoped(scope, || parse_here(name, text))?.join();
+        parsed.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+fn parse_here(name: &str, text: &str) -> Result<Node> {
     let invalid = |line: usize, what: &str| {
         Notice::new(format!("{name}:{line}: not valid YAML: {what}"))
             .fix("Check the indentation, quotes and keys on that line and the one before it.")
