@@ -16,7 +16,7 @@ cd "$scratch"
 is_diagnosed() {
   local framework=$1 status=0
   LD_LIBRARY_PATH=$scratch/driver STAND_IN_GPU=t4 GITHUB_STEP_SUMMARY='' \
-    "$GPU_CI" doctor --framework "$framework" >report.txt 2>progress.txt || status=$?
+    "$GPU_CI" doctor --frameworks "$framework" >report.txt 2>progress.txt || status=$?
   if [[ $status != 3 ]] || ! grep -E "$framework [0-9][^ ]* is a CPU-only build" report.txt; then
     cat progress.txt report.txt >&2
     fail "doctor exited $status, and did not blame the CPU-only $framework"

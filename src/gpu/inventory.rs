@@ -1,16 +1,25 @@
 //! What the probe's inventory shows of the kernel driver, its library and the devices.
 
-use super::describe;
 use super::diagnosis::diagnose;
 use super::fault::NvmlFault;
 use super::host::Host;
 use super::layers::Layer;
 use super::lease::MASK;
 use super::probe::Inventory;
+use super::{Runner, describe};
 use crate::notice::Notice;
 
 impl Inventory {
-    pub(super) fn driver(&self, host: &Host) -> Option<String> {
+    pub(super) fn runner(&self, host: &Host) -> Runner {
+        Runner {
+            gpus: self.gpus.clone().unwrap_or_default(),
+            driver: self.driver(host),
+            cuda: self.cuda.clone(),
+            checks: Vec::new(),
+        }
+    }
+
+    fn driver(&self, host: &Host) -> Option<String> {
         let from_nvml = self.nvml.as_ref().ok().map(|system| &system.driver);
         from_nvml.or(host.module.as_ref()).cloned()
     }

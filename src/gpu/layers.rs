@@ -129,12 +129,10 @@ impl Examination<'_> {
         let found: Inventory = probe::ask("inventory", &[], by_bus.as_slice())
             .map_err(|fault| diagnose(&fault, None, &self.host))?;
         self.has_driver = !matches!(found.gpus, Err(Fault::NoLibrary(_)));
-        self.claim.runner.driver = found.driver(&self.host);
-        self.claim.runner.cuda = found.cuda.clone();
+        self.claim.runner = found.runner(&self.host);
         for (layer, seen) in found.climb(&self.host) {
             self.pass(layer, seen.map_err(|notice| (layer, notice))?);
         }
-        self.claim.runner.gpus = found.gpus.unwrap_or_default();
         Ok(())
     }
 
@@ -146,6 +144,7 @@ impl Examination<'_> {
             seen += &format!(", after waiting {seconds} s");
         }
         self.pass(Layer::Lease, seen);
+        self.claim.waited = lease.waited;
         self.claim.environment = lease::environment(&lease.gpus, visible, self.host.mask.is_some());
         (self.claim.runner.gpus, self.claim.locks) = (lease.gpus, lease.locks);
         Ok(())

@@ -36,6 +36,8 @@ pub struct Claim {
     pub runner: Runner,
     /// Variables that confine the eval to the leased GPUs.
     pub environment: Environment,
+    /// How long the lease took to get: time in which the job had no GPU.
+    pub waited: std::time::Duration,
     locks: Vec<locks::Lock>,
 }
 
@@ -47,6 +49,15 @@ pub fn claim(requirements: &GpuRequirements) -> Claim {
 /// For `doctor`: checks every layer, and leases nothing.
 pub fn examine(requirements: &GpuRequirements) -> Runner {
     layers::check(requirements, None).runner
+}
+
+/// The visible GPUs and their driver, unchecked: it creates no context, so it disturbs no job.
+pub fn identify() -> Runner {
+    let found = probe::ask::<probe::Inventory>("inventory", &[], &[]);
+    found.map_or_else(
+        |_| Runner::default(),
+        |found| found.runner(&host::Host::read()),
+    )
 }
 
 fn gigabytes(bytes: u64) -> String {

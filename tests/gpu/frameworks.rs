@@ -56,7 +56,7 @@ fn a_framework_runs_on_the_leased_gpu_without_the_github_token() {
             "json.py",
             "raise SystemExit('the checkout is not on the path')",
         );
-    let outcome = run(&project, "--framework torch --gpu-count 1", "true").exits(0);
+    let outcome = run(&project, "--frameworks torch --gpu-count 1", "true").exits(0);
     outcome.says("torch 2.9.0 ran a matrix product on the GPU");
 }
 
@@ -97,7 +97,7 @@ fn each_way_that_torch_fails_has_its_own_cause() {
         ),
     ] {
         assert_unfit(
-            doctor(&with_torch("t4", cuda, init), "--framework torch"),
+            doctor(&with_torch("t4", cuda, init), "--frameworks torch"),
             "torch",
             &[words],
         );
@@ -110,14 +110,14 @@ fn a_framework_that_is_not_installed_names_the_python() {
     let project = on("t4")
         .file("site/jax.py", absent)
         .env("PYTHONPATH", "site");
-    let outcome = doctor(&project, "--framework jax --framework tensorflow");
+    let outcome = doctor(&project, "--frameworks jax --frameworks tensorflow");
     let outcome = assert_unfit(outcome, "jax", &["jax is not installed for /"]);
     assert_eq!(layers(&outcome, "skipped"), ["tensorflow"]);
 }
 
 #[test]
 fn a_framework_is_not_blamed_for_a_broken_driver() {
-    let outcome = doctor(&with_torch("mismatch", "None", "pass"), "--framework torch");
+    let outcome = doctor(&with_torch("mismatch", "None", "pass"), "--frameworks torch");
     assert_unfit(outcome, "driver library", &[]).never_says("CPU-only");
 }
 
@@ -125,12 +125,12 @@ fn a_framework_is_not_blamed_for_a_broken_driver() {
 fn a_missing_program_is_named() {
     let project = with_program("other", "");
     assert_unfit(
-        doctor(&project, "--framework torch"),
+        doctor(&project, "--frameworks torch"),
         "torch",
         &["neither python nor python3"],
     );
     assert_unfit(
-        doctor(&project, "--framework docker"),
+        doctor(&project, "--frameworks docker"),
         "docker",
         &["not on PATH"],
     );
@@ -139,13 +139,13 @@ fn a_missing_program_is_named() {
 #[test]
 fn docker_is_asked_for_the_leased_gpus_alone() {
     let project = with_program("docker", r#"echo "$@" > asked; echo 'GPU 0: NVIDIA A100'"#);
-    doctor(&project, "--framework docker").exits(0);
+    doctor(&project, "--frameworks docker").exits(0);
     assert_eq!(
         project.read("asked"),
         "run --rm --gpus all ubuntu:24.04 nvidia-smi -L\n"
     );
     project
-        .gpu_ci("run --framework docker --gpu-count 2")
+        .gpu_ci("run --frameworks docker --gpu-count 2")
         .exits(0);
     let both = r#""device=GPU-f0f1f2f3-f4f5-f6f7-f8f9-fafbfcfdfeff,GPU-e0e1e2e3-e4e5-e6e7-e8e9-eaebecedeeef""#;
     assert!(project.read("asked").contains(both));
@@ -182,7 +182,7 @@ fn each_way_that_docker_fails_has_its_own_cause() {
         ("No devices were found", 0, "nvidia-ctk"),
     ] {
         let script = format!("echo '{says}' >&2; echo 'See docker run --help.' >&2; exit {status}");
-        let outcome = doctor(&with_program("docker", &script), "--framework docker");
+        let outcome = doctor(&with_program("docker", &script), "--frameworks docker");
         assert_unfit(outcome, "docker", &[says, fix]);
     }
 }
