@@ -53,7 +53,7 @@ fn each_of_several_detectors_is_a_slice() {
         rows.insert(totals(rows), second);
     });
     let outcome = gate_alone(&project).exits(0).says("6 outputs were missing");
-    let first = outcome.slice("attack_success", format!("{RILEY}/{DETECTOR}"));
+    let first = outcome.slice("attack_success", format!("detector={RILEY}/{DETECTOR}"));
     assert_close(&first["current"], 11.0 / 18.0, 1e-12);
 }
 

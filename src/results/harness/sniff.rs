@@ -22,6 +22,8 @@ pub struct Opening {
     pub root: Option<String>,
     /// The path to each key of the first JSON value. An array is the step `[]`.
     keys: Vec<Vec<String>>,
+    /// That value goes on past the opening, so it may have more keys.
+    pub is_partial: bool,
 }
 
 impl Opening {
@@ -41,7 +43,7 @@ impl Opening {
         let mut opening = Self::default();
         match head.bytes().next() {
             Some(b'<') => opening.root = xml_root(head),
-            Some(b'{' | b'[') => opening.keys = json_keys(head),
+            Some(b'{' | b'[') => (opening.keys, opening.is_partial) = json_keys(head),
             _ => {}
         }
         opening
@@ -96,7 +98,7 @@ fn xml_root(head: &str) -> Option<String> {
 }
 
 /// Scans rather than parses, because the text stops anywhere and may hold Python's bare `NaN`.
-fn json_keys(head: &str) -> Vec<Vec<String>> {
+fn json_keys(head: &str) -> (Vec<Vec<String>>, bool) {
     let (mut keys, mut path) = (Vec::new(), Vec::new());
     let mut last_string = "";
     let mut bytes = head.bytes().enumerate();
@@ -128,7 +130,7 @@ fn json_keys(head: &str) -> Vec<Vec<String>> {
             _ => {}
         }
     }
-    keys
+    (keys, !path.is_empty())
 }
 
 /// Whether the file is sound XML of some other kind, such as a coverage report.

@@ -31,14 +31,15 @@ pub const HARNESS: Harness = Harness {
 
 fn is_summary(opening: &Opening) -> bool {
     // `versions` follows the scores, which may be longer than the opening.
+    let marks = |key: &String| key.contains("_stderr,") || opening.is_partial && key.ends_with("_stderr");
     opening.has(&["results", "*", "*"]) && opening.has(&["versions"])
-        || (opening.keys_in(&["results", "*"])).any(|key| key.contains("_stderr,"))
+        || opening.keys_in(&["results", "*"]).any(marks)
 }
 
 fn is_samples(opening: &Opening) -> bool {
-    // The other keys follow the prompt, which may be longer than the opening.
-    opening.has_all(&["doc_id", "doc"])
-        && (opening.has(&["filtered_resps"]) || opening.has(&["arguments", "gen_args_0"]))
+    // The other keys follow the document, which in a long-context task fills the opening.
+    let is_long = opening.is_partial && opening.has(&["doc", "*"]);
+    opening.has_all(&["doc_id", "doc"]) && (is_long || opening.has(&["filtered_resps"]))
 }
 
 /// The files of one invocation.
@@ -98,7 +99,7 @@ fn add_cases(
     if samples.is_empty() {
         return Ok(());
     }
-    for task in tasks {
+    for task in tasks.iter_mut().filter(|task| !task.scores.is_empty()) {
         let Some(path) = samples.get(&task.name) else {
             bail!(
                 Notice::new(format!(

@@ -108,7 +108,7 @@ pub fn read_alone(
     Ok(task)
 }
 
-/// Rows before 0.4.6 do not name their filter, but come in the order of `filters`.
+/// Rows of early 0.4 versions do not name their filter, but come in the order of `filters`.
 fn read(path: &Path, filters: &IndexSet<&str>, input: &Input) -> Result<Samples> {
     let mut documents = BTreeMap::<u64, Document>::new();
     let mut corpus_metrics = IndexSet::new();

@@ -35,6 +35,7 @@ fn is_document(opening: &Opening) -> bool {
 
 fn is_lines(opening: &Opening) -> bool {
     opening.has_all(&["promptIdx", "testIdx", "success"])
+        || opening.is_partial && opening.has(&["gradingResult", "componentResults"])
 }
 
 #[derive(Deserialize)]
