@@ -76,7 +76,7 @@ fn the_models_of_one_invocation_are_slices() {
     project.write("current/other.json", other.to_string());
     let outcome = gate_alone(&project).exits(0);
     assert_eq!(
-        outcome.slice("match/accuracy", "task=arithmetic (mockllm/other)")["n"],
+        outcome.slice("match/accuracy", "arithmetic (mockllm/other)")["n"],
         6
     );
 }

@@ -215,13 +215,18 @@ fn a_field_that_holds_each_cases_own_text_is_no_slice() {
 #[test]
 fn samples_of_long_documents_are_recognised() {
     let project = pair("lm-eval-group");
-    edit_rows(&project, "samples_add", |rows| rows[0]["doc"]["context"] = json!("word ".repeat(20_000)));
+    edit_rows(&project, "samples_add", |rows| {
+        rows[0]["doc"]["context"] = json!("word ".repeat(20_000))
+    });
     assert_eq!(gate(&project).metric("acc,none")["worse"], 17);
 }
 
 #[test]
 fn a_results_file_alone_is_a_baseline_for_a_run_with_samples() {
     let project = pair("lm-eval-filters");
-    project.write("scores.json", project.read(&find(&project, "current", "results")));
+    project.write(
+        "scores.json",
+        project.read(&find(&project, "current", "results")),
+    );
     gate_paths(&project, "current", "scores.json").exits(0);
 }

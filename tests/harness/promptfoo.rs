@@ -71,7 +71,7 @@ fn each_provider_is_a_slice_and_its_address_is_not_shown() {
     });
     let outcome = gate_alone(&project).exits(0).never_says("SECRET");
     assert_eq!(outcome.metric("pass_rate")["n"], 32);
-    assert_eq!(outcome.slice("pass_rate", "task=current")["n"], 16);
+    assert_eq!(outcome.slice("pass_rate", "current")["n"], 16);
 }
 
 #[test]

@@ -99,7 +99,7 @@ fn read_file(path: &Path, tests: &mut Tests) -> Result<()> {
                 Err("the file ends in the middle of the report")
             }
             Ok(_) => Ok(()),
-            Err(quick_xml::Error::Io(error)) => bail!("{}: {error}", path.display()),
+            Err(quick_xml::Error::Io(error)) => bail!(source::unreadable(path, &error)),
             Err(_) => Err(MALFORMED),
         };
         if let Err(what) = step {

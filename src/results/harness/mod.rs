@@ -99,7 +99,10 @@ pub fn read(part: &Located, reading: &Reading) -> Result<Option<Results>> {
 
 fn recognise(path: &Path) -> Option<&'static Harness> {
     let opening = Opening::of(path)?;
-    (HARNESSES.iter()).find(|harness| (harness.recognises)(&opening))
+    let found = (HARNESSES.iter()).find(|harness| (harness.recognises)(&opening));
+    // No other reader knows this ending, so Inspect's says what is wrong with the file.
+    let is_log = || opening.is_unstructured() && path.extension().is_some_and(|it| it == "eval");
+    found.or_else(|| is_log().then_some(&inspect::HARNESS))
 }
 
 /// Refuses a damaged file among those that were not recognised, and warns of any that might hold

@@ -49,6 +49,11 @@ impl Opening {
         opening
     }
 
+    /// Neither JSON nor XML.
+    pub fn is_unstructured(&self) -> bool {
+        self.keys.is_empty() && self.root.is_none()
+    }
+
     /// Whether the JSON has this key, in which the step `*` is any key.
     pub fn has(&self, path: &[&str]) -> bool {
         self.keys.iter().any(|key| leads_to(path, key))

@@ -31,7 +31,8 @@ pub const HARNESS: Harness = Harness {
 
 fn is_summary(opening: &Opening) -> bool {
     // `versions` follows the scores, which may be longer than the opening.
-    let marks = |key: &String| key.contains("_stderr,") || opening.is_partial && key.ends_with("_stderr");
+    let marks =
+        |key: &String| key.contains("_stderr,") || opening.is_partial && key.ends_with("_stderr");
     opening.has(&["results", "*", "*"]) && opening.has(&["versions"])
         || opening.keys_in(&["results", "*"]).any(marks)
 }
