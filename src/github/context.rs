@@ -16,18 +16,21 @@ pub fn context() -> Context {
     let event = Event::current();
     let checked_out = event.runs_on_the_default_branch().then(from_git).flatten();
     let commit = checked_out.and_then(|checkout| checkout.commit);
-    let number = |name| variable(name)?.parse().ok();
     Context {
         commit: commit.or(event.head_commit()).or(Some(sha)),
         branch: variable("GITHUB_HEAD_REF").or_else(|| variable("GITHUB_REF_NAME")),
         repository: variable("GITHUB_REPOSITORY"),
-        run_id: number("GITHUB_RUN_ID"),
-        run_attempt: number("GITHUB_RUN_ATTEMPT"),
-        run_url: number("GITHUB_RUN_ID").and_then(run_url),
+        run_id: run_id(),
+        run_attempt: variable("GITHUB_RUN_ATTEMPT").and_then(|text| text.parse().ok()),
+        run_url: run_id().and_then(run_url),
         directory: directory().unwrap_or_default(),
         comment_key: key::of_this_step(),
         ..Context::default()
     }
+}
+
+pub fn run_id() -> Option<u64> {
+    variable("GITHUB_RUN_ID")?.parse().ok()
 }
 
 /// The page of a run in this repository.
@@ -38,17 +41,20 @@ pub fn run_url(run_id: u64) -> Option<String> {
 }
 
 /// The checkout may lie below the workspace, and has no `.git` where the runner has no git.
+pub fn checkout_root(here: &Path) -> Option<&Path> {
+    let workspace = variable("GITHUB_WORKSPACE").and_then(|path| std::fs::canonicalize(path).ok());
+    let is_root = |up: &&Path| Some(*up) == workspace.as_deref() || up.join(".git").exists();
+    here.ancestors().find(is_root)
+}
+
 fn directory() -> Option<String> {
     let here = std::env::current_dir().ok()?;
-    let workspace = std::fs::canonicalize(variable("GITHUB_WORKSPACE")?).ok()?;
-    let is_root = |folder: &&Path| *folder == workspace || folder.join(".git").exists();
-    let root = here.ancestors().find(is_root)?;
-    Some(here.strip_prefix(root).ok()?.display().to_string())
+    let below = here.strip_prefix(checkout_root(&here)?).ok()?;
+    Some(below.display().to_string())
 }
 
 fn from_git() -> Option<Context> {
-    let here = std::env::current_dir().ok()?;
-    here.ancestors().find(|up| up.join(".git").exists())?;
+    checkout_root(&std::env::current_dir().ok()?)?;
     let output = Command::new("git")
         .args(["rev-parse", "--show-prefix", "HEAD", "--abbrev-ref", "HEAD"])
         .stdin(Stdio::null())

@@ -1,5 +1,6 @@
 //! The event that started the workflow.
 
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::runner::variable;
@@ -29,8 +30,25 @@ impl Event {
         self.payload.pointer(pointer)?.as_u64()
     }
 
+    pub fn part<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+        T::deserialize(&self.payload[name]).ok()
+    }
+
     pub fn has(&self, pointer: &str) -> bool {
         self.payload.pointer(pointer).is_some_and(|v| !v.is_null())
+    }
+
+    /// Whether the code under test is in another repository. A deleted fork is null.
+    pub fn is_from_a_fork(&self) -> bool {
+        let heads = ["/pull_request/head/repo", "/workflow_run/head_repository"];
+        let here = variable("GITHUB_REPOSITORY");
+        let mut heads = heads.iter().filter_map(|head| self.payload.pointer(head));
+        heads.any(|head| head["full_name"].as_str() != here.as_deref())
+    }
+
+    /// Whether the report comes from the run that started this one.
+    pub fn follows_a_run(&self) -> bool {
+        self.name == "workflow_run"
     }
 
     /// For these `GITHUB_SHA` says nothing about which commit the job checked out.

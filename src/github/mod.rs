@@ -1,6 +1,15 @@
 //! GitHub: the runner's files, the event, and the pull-request comment.
 
+mod client;
+pub mod comment;
+mod connector;
 mod context;
-pub mod event;
-pub mod key;
+mod edits;
+mod event;
+mod failure;
+mod key;
+mod marker;
+mod pull;
 pub mod runner;
+mod thread;
+mod uploaded;

@@ -1,0 +1,181 @@
+//! Flags a pull request that edits what it is judged by: lowering the bar must be seen.
+
+mod scores;
+
+use std::path::{Component, Path, PathBuf};
+
+use serde::Deserialize;
+
+use super::client::Client;
+use super::event::Event;
+use super::key;
+use super::pull::Pull;
+use crate::notice::Notice;
+use crate::report::Report;
+
+/// GitHub lists no more of a pull request's files.
+pub const MOST_FILES_LISTED: usize = 3000;
+/// The flags must leave room for the report.
+const MOST_FLAGS: usize = 8;
+const MOST_LINES: usize = 16;
+const LONGEST_LINE: usize = 120;
+
+const DEFAULT_CONFIG: &str = "gpu-ci.config.yml";
+/// The inputs and flags with which a workflow sets the bar.
+const SETTINGS: [&str; 5] = ["baseline", "tolerance", "config", "suite", "require-gpu"];
+
+#[derive(Deserialize)]
+pub struct ChangedFile {
+    filename: String,
+    previous_filename: Option<String>,
+    #[serde(default)]
+    status: String,
+    /// Absent for a large or binary file.
+    patch: Option<String>,
+}
+
+impl ChangedFile {
+    fn names(&self) -> impl Iterator<Item = &Path> {
+        std::iter::once(&self.filename)
+            .chain(&self.previous_filename)
+            .map(Path::new)
+    }
+
+    fn verb(&self) -> &'static str {
+        match self.status.as_str() {
+            "added" => "adds",
+            "removed" => "removes",
+            "renamed" => "renames",
+            _ => "edits",
+        }
+    }
+
+    fn changed_lines(&self) -> impl Iterator<Item = &str> {
+        let lines = self.patch.iter().flat_map(|patch| patch.lines());
+        lines.filter(|line| line.starts_with(['+', '-']))
+    }
+
+    fn flag(&self, what: &str) -> Notice {
+        Notice::new(format!(
+            "This pull request {} {what}, {}",
+            self.verb(),
+            self.filename
+        ))
+    }
+}
+
+pub fn flags(
+    report: &Report,
+    changed: &[ChangedFile],
+    pull: &Pull,
+    event: &Event,
+    client: &Client,
+) -> Vec<Notice> {
+    let in_repository = |path: &str| from_root(&report.context.directory, path);
+    let sides = report
+        .suites
+        .iter()
+        .filter_map(|suite| suite.baseline.as_ref());
+    let baselines: Vec<_> = sides.filter_map(|side| in_repository(&side.path)).collect();
+    // A run whose config was deleted, or is broken, names none.
+    let config = in_repository(report.context.config.as_deref().unwrap_or(DEFAULT_CONFIG));
+    let workflow = match event.text("/workflow_run/path") {
+        Some(path) => Some(PathBuf::from(path)),
+        None => key::this_workflow_file().map(|file| Path::new(".github/workflows").join(file)),
+    };
+    // An uploaded report could hide an edit by naming other files.
+    let by_name = event.follows_a_run() && event.is_from_a_fork();
+
+    let flag = |file: &ChangedFile| {
+        let is = |path: &Option<PathBuf>| file.names().any(|name| Some(name) == path.as_deref());
+        let is_baseline = |name: &Path| {
+            baselines.iter().any(|baseline| covers(baseline, name))
+                || by_name && looks_like_a_baseline(name)
+        };
+        if is(&config) || by_name && file.names().any(|name| name.ends_with(DEFAULT_CONFIG)) {
+            Some(with_lines(
+                file.flag("the gate's config"),
+                file.changed_lines(),
+            ))
+        } else if is(&workflow) {
+            let mut lines = file
+                .changed_lines()
+                .filter(|line| sets_the_bar(line))
+                .peekable();
+            lines.peek()?;
+            Some(with_lines(
+                file.flag("the gate's settings in the workflow"),
+                lines,
+            ))
+        } else if file.names().any(is_baseline) {
+            Some(scores::beside_each_other(file, pull, event, client))
+        } else {
+            None
+        }
+    };
+    let mut flags: Vec<_> = changed
+        .iter()
+        .filter_map(flag)
+        .take(MOST_FLAGS + 1)
+        .collect();
+    if let Some(last) = flags.get_mut(MOST_FLAGS) {
+        *last = Notice::new("This pull request edits more of the gate's files than are shown here");
+    }
+    flags
+}
+
+/// A path of the report as GitHub spells it, or `None` if it is outside the repository.
+fn from_root(directory: &str, path: &str) -> Option<PathBuf> {
+    let path = Path::new(directory).join(path);
+    let workspace = super::runner::variable("GITHUB_WORKSPACE").unwrap_or_default();
+    let mut plain = PathBuf::new();
+    for part in path.strip_prefix(workspace).unwrap_or(&path).components() {
+        match part {
+            Component::Normal(name) => plain.push(name),
+            Component::CurDir => {}
+            Component::ParentDir if plain.pop() => {}
+            _ => return None,
+        }
+    }
+    plain.file_name().is_some().then_some(plain)
+}
+
+/// A baseline may be a file, a folder or a glob.
+fn covers(baseline: &Path, file: &Path) -> bool {
+    let options = glob::MatchOptions {
+        require_literal_separator: true,
+        ..glob::MatchOptions::new()
+    };
+    let pattern = glob::Pattern::new(&baseline.to_string_lossy());
+    file.starts_with(baseline)
+        || pattern.is_ok_and(|pattern| pattern.matches_path_with(file, options))
+}
+
+fn looks_like_a_baseline(file: &Path) -> bool {
+    let name = file.to_string_lossy().to_lowercase();
+    name.contains("baseline")
+        && [".json", ".jsonl", ".csv", ".xml"]
+            .iter()
+            .any(|end| name.ends_with(end))
+}
+
+fn sets_the_bar(line: &str) -> bool {
+    let mut words = line[1..].split(|c: char| c.is_whitespace() || "{,=".contains(c));
+    words.any(|word| {
+        let name = word.strip_suffix(':').or(word.strip_prefix("--"));
+        name.is_some_and(|name| SETTINGS.contains(&name.trim_start_matches("no-")))
+    })
+}
+
+fn with_lines(flag: Notice, lines: impl Iterator<Item = impl AsRef<str>>) -> Notice {
+    let cut = |line: &str| line.chars().take(LONGEST_LINE).collect::<String>();
+    let mut lines: Vec<_> = lines.map(|line| cut(line.as_ref())).collect();
+    if lines.len() > MOST_LINES {
+        let more = lines.split_off(MOST_LINES - 1).len();
+        lines.push(format!("… and {more} more lines"));
+    }
+    Notice {
+        snippet: (!lines.is_empty()).then(|| lines.join("\n")),
+        ..flag
+    }
+}
