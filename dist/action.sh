@@ -75,9 +75,9 @@ collect_flags() {
     [[ $takes == *" $name "* ]] ||
       die "the input \`$name\` does not apply to \`command: $command\`" "Remove it, or use \`command: run\`."
     if [[ $name == results ]]; then
-      while IFS=$' \t\r' read -r line; do
+      while read -r line; do
         [[ -z $line ]] || flags+=("--results=$line")
-      done <<<"$value"
+      done <<<"${value//$'\r'/}"
       [[ ${flags[-1]} == --results=* ]] || die "results: there is only blank space" "Give a path."
     else
       flags+=("--$name=$value")

@@ -16,12 +16,17 @@ conda_tools release "rust=$RUST" "rust-std-aarch64-unknown-linux-gnu=$RUST" \
 export CARGO_TARGET_DIR=$TOOLS/release-target
 export CARGO_ENCODED_RUSTFLAGS="--remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}=/cargo"
 
+mkdir -p "$CARGO_TARGET_DIR"
+
 binaries=()
 for machine in x86_64 aarch64; do
   target=$machine-unknown-linux-gnu tools=$machine-conda-linux-gnu
   variable=${target//-/_}
   export "CC_$variable=$tools-gcc" "AR_$variable=$tools-ar" "CARGO_TARGET_${variable^^}_LINKER=$tools-gcc"
-  cargo build --locked --profile dist --bin gpu-ci --target "$target"
+  # With gcc's own specs, since conda's would have the binary look for libraries in $TOOLS.
+  specs=$CARGO_TARGET_DIR/$machine.specs
+  "$tools-gcc" -dumpspecs >"$specs"
+  cargo rustc --locked --profile dist --bin gpu-ci --target "$target" -- "-Clink-arg=-specs=$specs"
   binary=$CARGO_TARGET_DIR/$target/dist/gpu-ci
 
   needs=$("$tools-readelf" --version-info "$binary" | grep -oE 'GLIBC_[0-9.]+' | sort -V | tail -1)

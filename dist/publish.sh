@@ -11,7 +11,12 @@ version=$(recorded version "$record")
 tag=v$version major=v${version%%.*}
 tags=$(git ls-remote --tags --refs origin | sed 's|.*refs/tags/||')
 
-[[ $(recorded source "$record") == "$(source_digest)" && -z $(git status --porcelain --untracked-files=no) ]] ||
+# What a runner gets of this commit, which lacks whatever is not committed.
+copy=$(mktemp -d)
+trap 'rm -rf "$copy"' EXIT
+git archive HEAD | tar -x -C "$copy"
+
+[[ $(recorded source "$record") == "$(SOURCE=$copy source_digest)" ]] ||
   die "$folder was not built from this commit" "Commit your changes, and run dist/build.sh again."
 ! grep -qxF "$tag" <<<"$tags" ||
   die "$tag is already released" "Raise the version in Cargo.toml and Cargo.lock."
@@ -20,7 +25,7 @@ tags=$(git ls-remote --tags --refs origin | sed 's|.*refs/tags/||')
 git checkout --quiet --detach
 cp "$record" dist/release.txt
 git add --force dist/release.txt
-git commit --quiet -m "Release $version" -m "The action checks its download against these checksums."
+git commit --quiet -m "Release $version" -m "The action checks its download against these checksums." dist/release.txt
 
 # An attempt that stopped early may have left a draft, with other checksums.
 if [[ $(gh release view "$tag" --json isDraft --jq .isDraft 2>/dev/null) == true ]]; then
@@ -39,6 +44,7 @@ if [[ $newest != "$tag" ]]; then
   exit
 fi
 # Most users follow the major tag, so it moves only once the release installs as it will for them.
-RUNNER_TOOL_CACHE=$(mktemp -d) dist/install.sh >/dev/null
+cp "$record" "$copy/dist/release.txt"
+RUNNER_TOOL_CACHE=$copy/cache GITHUB_PATH='' "$copy/dist/install.sh" >/dev/null
 git push --quiet --force origin "HEAD:refs/tags/$major"
 say "$tag is released, and $major points at it"
