@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use super::numbers::Unit;
+use super::numbers::{ROUNDING, Unit, exceeds};
 use super::timeline::Timeline;
 use super::track::{Family, Series, sign, values};
 use crate::verdict::MetricVerdict;
@@ -35,7 +35,7 @@ struct Row {
 #[derive(Serialize)]
 struct Cell {
     runs: usize,
-    /// Negative is worse; none where the slice is absent.
+    /// Negative is worse and zero is within tolerance; none where the slice is absent.
     shade: Option<i8>,
     failed: bool,
     title: String,
@@ -77,10 +77,15 @@ impl HeatMap {
         let left_out = slices.len().saturating_sub(ROWS);
         slices.truncate(ROWS);
 
-        let darkest = large_change(&slices, timeline).max(SHADES * sample.tolerance.unwrap_or(0.0));
+        let tolerance = sample.tolerance.unwrap_or(0.0);
+        let darkest = large_change(&slices, timeline).max(SHADES * tolerance);
+        let shade = |gain: f64| {
+            let depth = (SHADES * gain.abs() / darkest).round().clamp(1.0, SHADES);
+            let shows = exceeds(gain.abs(), tolerance.max(ROUNDING));
+            i8::from(shows) * depth.copysign(gain) as i8
+        };
         let cell = |slice: &Slice, runs: Range<usize>| {
             let mean = slice.mean(runs.clone());
-            let shade = |mean: f64| (SHADES * sign * (mean - slice.origin) / darkest).round();
             let failed = values(&slice.series[runs.clone()])
                 .any(|(_, metric, _)| metric.verdict == MetricVerdict::Regression);
             let when = match runs.len() {
@@ -90,7 +95,7 @@ impl HeatMap {
             let value = mean.map_or("absent".to_owned(), |mean| unit.value(mean));
             Cell {
                 runs: runs.len(),
-                shade: mean.map(|mean| shade(mean).clamp(-SHADES, SHADES) as i8),
+                shade: mean.map(|mean| shade(sign * (mean - slice.origin))),
                 failed,
                 title: format!("{when}: {value}"),
             }
@@ -117,7 +122,7 @@ fn large_change(slices: &[Slice], timeline: &Timeline) -> f64 {
         let means = timeline.groups(COLUMNS).filter_map(|runs| slice.mean(runs));
         sizes.extend(means.map(|mean| (mean - slice.origin).abs()));
     }
-    sizes.retain(|&size| size > 1e-12);
+    sizes.retain(|&size| size > ROUNDING);
     sizes.sort_by(f64::total_cmp);
     sizes.get(sizes.len() * 19 / 20).copied().unwrap_or(0.0)
 }

@@ -1,6 +1,14 @@
-//! Numbers as the page writes them.
+//! Numbers as the page compares and writes them.
 
 use crate::gate::Metric;
+
+/// A change smaller than this is left over from arithmetic.
+pub const ROUNDING: f64 = 1e-12;
+
+/// As in the gate, a drop of exactly the tolerance is within it, whatever floating point says.
+pub fn exceeds(drop: f64, tolerance: f64) -> bool {
+    drop > tolerance * (1.0 + 1e-9)
+}
 
 /// A rate is written in per cent, and its changes in points.
 #[derive(Clone, Copy, Default)]
@@ -44,7 +52,7 @@ impl Unit {
 
     pub fn change(self, change: f64) -> String {
         match change {
-            _ if change.abs() < 1e-12 => "no change".to_owned(),
+            _ if change.abs() < ROUNDING => "no change".to_owned(),
             ..0.0 => format!("−{}", self.size(change)),
             _ => format!("+{}", self.size(change)),
         }

@@ -1,5 +1,6 @@
 //! A metric that got worse by more than its tolerance, in steps that were each within it.
 
+use super::numbers::exceeds;
 use super::track::{Series, sign, values};
 use crate::verdict::MetricVerdict;
 
@@ -47,11 +48,6 @@ pub fn find(series: &Series) -> Option<Slide> {
         to: sign * slide.to,
         ..slide
     })
-}
-
-/// As in the gate, a drop of exactly the tolerance is within it, whatever floating point says.
-fn exceeds(drop: f64, tolerance: f64) -> bool {
-    drop > tolerance * (1.0 + 1e-9)
 }
 
 /// A sudden drop that the gate flagged is no part of a slide, and does not end one.

@@ -17,6 +17,8 @@ pub struct Timeline {
     pub stops: Vec<Stop>,
     /// Too many runs for a dot each.
     pub dense: bool,
+    /// Too many runs for a column each.
+    grouped: bool,
     ticks: Vec<Tick>,
     verdicts: Vec<Column>,
     changes: Vec<Change>,
@@ -116,6 +118,7 @@ impl Timeline {
     fn new(stops: Vec<Stop>) -> Self {
         let mut timeline = Self {
             dense: stops.len() > 80,
+            grouped: stops.len() > COLUMNS,
             stops,
             ticks: Vec::new(),
             verdicts: Vec::new(),

@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# The history page in headless Chromium: light and dark, wide and narrow, 60 runs and 1,000.
+# Given a file name, it also saves the README's picture there.
+# shellcheck source=.ci/lib.sh
+source "$(dirname "$0")/../lib.sh"
+
+if ! command -v chromium >/dev/null; then
+  as_root=()
+  [[ $EUID == 0 ]] || as_root=(sudo)
+  "${as_root[@]}" apt-get update -q
+  "${as_root[@]}" apt-get install -q -y --no-install-recommends chromium fonts-liberation
+fi
+python_tools playwright
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+python fixtures/history/simulate_runs.py "$GPU_CI" "$work/runs" 60
+python .ci/checks/history/browse_history.py "$work" "$@"
