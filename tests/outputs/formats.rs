@@ -25,6 +25,18 @@ fn a_npy_of_jaxs_bfloat16_stands_for_a_lone_named_array() {
 }
 
 #[test]
+fn a_folder_of_npy_files_is_compared_file_by_file() {
+    let outcome = (Project::new().file("old/logits.npy", floats(&[1], &[1.0])))
+        .file("old/layers/0.npy", floats(&[1], &[2.0]))
+        .file("new/logits.npy", floats(&[1], &[1.0]))
+        .file("new/layers/0.npy", floats(&[1], &[2.5]))
+        .gpu_ci("gate --results new --baseline old --format json")
+        .exits(1);
+    assert_eq!(outcome.metric("logits")["verdict"], "pass");
+    assert_eq!(outcome.metric("layers/0")["current"], 0.5);
+}
+
+#[test]
 fn pickles_are_refused_with_the_fix() {
     let plain = b"\x80\x04\x95\x05\x00\x00\x00\x00\x00\x00\x00]\x94.".to_vec();
     for pickle in [sample("objects.npy"), sample("pickled.pt"), plain] {

@@ -70,6 +70,7 @@ def check_drift() -> None:
     for results, verdict, low, high, paired in [
         ("second-half.npy", "pass", 0, 0.08, False),
         ("other-topic.npy", "regression", 5, np.inf, False),
+        ("one-tenth-other.npy", "regression", 0.3, 3, False),
         ("truncated.npy", "regression", 0.5, np.inf, True),
         ("f16.npy", "pass", 0, 1e-4, True),
     ]:
@@ -80,9 +81,31 @@ def check_drift() -> None:
         assert low <= found["kl"] <= high
 
 
+def check_known_divergences() -> None:
+    """Gaussians of 1,000×768, whose true divergence has a closed form."""
+    rng = np.random.default_rng(0)
+    even, uneven = np.ones(768), np.arange(1, 769) ** -0.5
+    rotation = np.linalg.qr(rng.normal(size=(768, 768)))[0]
+    for name, spread, shift, scale, low, high in [
+        ("the same", even, 0, 1, 0, 0.05),
+        ("the same, anisotropic", uneven, 0, 1, 0, 0.05),
+        ("shifted", even, 0.1, 1, 2.5, 4.5),
+        ("widened", even, 0, 1.05, 1.4, 2.5),
+        ("shifted, anisotropic", uneven, 0.1, 1, 0.8, 4.5),
+    ]:
+        old, new = rng.normal(size=(2, 1000, 768))
+        np.save("old.npy", old * spread @ rotation)
+        np.save("new.npy", (new * scale + shift) * spread @ rotation)
+        true = 768 / 2 * (shift**2 + scale**2 - 1 - 2 * np.log(scale))
+        found = gate("old.npy", "new.npy", drift={"max-kl": 0.1})["array"]["current"]
+        print(f"Gaussians, {name}: KL {true:.2f}, estimated {found:.2f}")
+        assert low <= found <= high
+
+
 if __name__ == "__main__":
     os.chdir(sys.argv[1])
     check_against_numpy()
     check_text_scores()
     check_resnet()
     check_drift()
+    check_known_divergences()

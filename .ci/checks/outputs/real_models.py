@@ -56,6 +56,8 @@ def save_embeddings(folder: Path) -> None:
     save("second-half.npy", manual[ROWS : 2 * ROWS])
     save("other-topic.npy", licences[:ROWS])
     save("truncated.npy", manual[:ROWS], tokens=8)
+    same, other = np.load(folder / "second-half.npy"), np.load(folder / "other-topic.npy")
+    np.save(folder / "one-tenth-other.npy", np.vstack([same[ROWS // 10 :], other[: ROWS // 10]]))
     np.save(folder / "f16.npy", np.load(folder / "first-half.npy").astype("f2"))
 
 

@@ -34,10 +34,6 @@ pub fn read(path: &Path) -> Result<Option<Results>> {
 }
 
 fn read_by_content(path: &Path) -> Result<Option<Tensors>> {
-    // A look at a pipe would take bytes from the reader that it is meant for.
-    if !path.is_file() {
-        return Ok(None);
-    }
     let mut file = File::open(path)?;
     let mut head = Vec::new();
     file.by_ref().take(1024).read_to_end(&mut head)?;

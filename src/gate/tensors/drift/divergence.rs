@@ -14,8 +14,10 @@ const ROWS_AN_AXIS: usize = 50;
 /// all of its variance on one side.
 const OUTLIER: f64 = 5.0;
 const DEALS: u64 = 64;
-/// A divergence counts as real beyond this many standard deviations of the random deals.
+/// A divergence counts as real beyond this many standard deviations of the random deals,
 const DEVIATIONS: f64 = 4.0;
+/// and this many times the worst of them, because few rows give the deals a long tail.
+const BEYOND_THE_WORST: f64 = 1.5;
 
 #[derive(Default)]
 pub struct Estimate {
@@ -100,11 +102,12 @@ impl Splits {
         let by_chance: Vec<f64> = self.dealt.par_iter().map(|split| kl(split)).collect();
         let bias = mean(&by_chance);
         let squares: Vec<f64> = by_chance.iter().map(|kl| (kl - bias).powi(2)).collect();
+        let worst = by_chance.iter().copied().fold(bias, f64::max) - bias;
         let excess = kl(&self.real) - bias;
         Estimate {
             // Identical samples differ by rounding alone, and must pass even `max-kl: 0`.
             kl: if excess < 1e-9 { 0.0 } else { excess },
-            noise: DEVIATIONS * mean(&squares).sqrt(),
+            noise: (DEVIATIONS * mean(&squares).sqrt()).max(BEYOND_THE_WORST * worst),
         }
     }
 }
