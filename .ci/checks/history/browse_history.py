@@ -14,7 +14,11 @@ from typing import Any
 
 from playwright.sync_api import sync_playwright
 
-OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+OFFLINE = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-quic",
+]
 MARKUP = "\"'></title></style><img src=x onerror=alert(1)>" + "long" * 40
 
 # The lowest WCAG contrast of any text against the nearest opaque background behind it.
@@ -35,7 +39,9 @@ WORST_CONTRAST = """() => {
 
 def make_page(runs: Path) -> Path:
     page = runs.with_suffix(".html")
-    subprocess.run([os.environ["GPU_CI"], "history", runs, "--output", page], check=True)
+    subprocess.run(
+        [os.environ["GPU_CI"], "history", runs, "--output", page], check=True
+    )
     return page
 
 
@@ -58,7 +64,9 @@ def rewritten(source: Path, name: str, count: int, names: tuple[str, ...] = ()) 
 @contextmanager
 def opened(browser: Any, path: Path, scheme: str, width: int) -> Iterator[Any]:
     """The page, which must ask for nothing else and give the browser no complaint."""
-    page = browser.new_page(color_scheme=scheme, viewport={"width": width, "height": 900})
+    page = browser.new_page(
+        color_scheme=scheme, viewport={"width": width, "height": 900}
+    )
     events = []
     page.on("request", lambda request: events.append(request.url))
     page.on("console", lambda message: events.append(message.text))
@@ -70,9 +78,13 @@ def opened(browser: Any, path: Path, scheme: str, width: int) -> Iterator[Any]:
 
 def check_layout(page: Any, scheme: str) -> None:
     page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), "it overflows"
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), (
+        "it overflows"
+    )
     assert page.locator("script, img").count() == 0, "a name became markup"
-    red = page.evaluate("+getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]")
+    red = page.evaluate(
+        "+getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]"
+    )
     assert (red < 128) == (scheme == "dark"), f"the background is not {scheme}"
     contrast = page.evaluate(WORST_CONTRAST)
     assert contrast >= 4.5, f"text has a contrast of {contrast}"
@@ -80,13 +92,20 @@ def check_layout(page: Any, scheme: str) -> None:
     box = chart.locator("svg").bounding_box()
     for part in [".line", ".band", ".baseline"]:
         drawn = chart.locator(part).bounding_box()
-        assert drawn["width"] > 0.9 * box["width"] > 200, f"{part} does not span its chart"
+        assert drawn["width"] > 0.9 * box["width"] > 200, (
+            f"{part} does not span its chart"
+        )
     assert page.locator(".heat .cells i").first.bounding_box()["width"] >= 2
 
 
 def check_story(page: Any) -> None:
     text = page.inner_text("body")
-    for told in ["exact_match slid down", "Tesla T4 → NVIDIA L4", "→ 550.90.07", "GPU-minutes"]:
+    for told in [
+        "exact_match slid down",
+        "Tesla T4 → NVIDIA L4",
+        "→ 550.90.07",
+        "GPU-minutes",
+    ]:
         assert told in text, f"no {told!r} in\n{text}"
     assert page.locator(".heat .slice").first.inner_text().endswith("multi-hop")
     assert page.locator(".flips td").first.inner_text().startswith("q0")
@@ -99,7 +118,9 @@ def main(folder: str, picture: str | None = None) -> None:
     names = ("retrieval-qa", "exact_match", "multi-hop", "Tesla T4", "q0")
     marked_up = make_page(rewritten(runs, "markup", 60, names))
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE)
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=OFFLINE
+        )
         for path, (scheme, width) in product(
             [usual, long, marked_up], [("light", 1200), ("dark", 360)]
         ):

@@ -21,8 +21,12 @@ def gpu_ci(keys: dict[str, Any], *arguments: str) -> str:
 
 
 def gate(baseline: str, results: str, **keys: Any) -> dict[str, Any]:
-    report = gpu_ci(keys, "gate", "--baseline", baseline, "--results", results, "--format", "json")
-    return {metric["name"]: metric for metric in json.loads(report)["suites"][0]["metrics"]}
+    report = gpu_ci(
+        keys, "gate", "--baseline", baseline, "--results", results, "--format", "json"
+    )
+    return {
+        metric["name"]: metric for metric in json.loads(report)["suites"][0]["metrics"]
+    }
 
 
 def rows(path: str) -> list[Any]:
@@ -33,7 +37,10 @@ def check_against_numpy() -> None:
     metrics = gate("golden.npz", "current.npz", rtol=1e-2, atol=1e-3)
     for expected in rows("arrays.jsonl"):
         found = metrics[expected.pop("name")]["tensor"]
-        assert {field: found[field] for field in expected} == expected, (found, expected)
+        assert {field: found[field] for field in expected} == expected, (
+            found,
+            expected,
+        )
     print(f"{len(metrics)} pairs of arrays agree with numpy.isclose")
 
 
@@ -42,11 +49,27 @@ def check_text_scores() -> None:
     expected = {row["id"]: row.pop("expected") for row in texts}
     Path("answers.jsonl").write_text("".join(json.dumps(row) + "\n" for row in texts))
     score = ["exact_match", "f1", "rouge_l", "bleu"]
-    gpu_ci({"score": score}, "baseline", "--results", "answers.jsonl", "--output", "scored.json")
-    cases = {case["id"]: case for case in json.loads(Path("scored.json").read_text())["cases"]}
-    worst = max(abs(cases[case][name] - expected[case][name]) for case in expected for name in score)
+    gpu_ci(
+        {"score": score},
+        "baseline",
+        "--results",
+        "answers.jsonl",
+        "--output",
+        "scored.json",
+    )
+    cases = {
+        case["id"]: case
+        for case in json.loads(Path("scored.json").read_text())["cases"]
+    }
+    worst = max(
+        abs(cases[case][name] - expected[case][name])
+        for case in expected
+        for name in score
+    )
     assert worst < 1e-6, worst
-    print(f"{len(texts)} texts agree with SQuAD, rouge-score and sacreBLEU to {worst:.1e}")
+    print(
+        f"{len(texts)} texts agree with SQuAD, rouge-score and sacreBLEU to {worst:.1e}"
+    )
 
 
 def check_resnet() -> None:
@@ -63,7 +86,9 @@ def check_resnet() -> None:
         print(f"ResNet-18, {results}: {metric['verdict']}: {found}")
         assert metric["verdict"] == verdict
         assert found["outside"] == (~np.isclose(logits, fp32, rtol, atol)).sum()
-        assert found["max_error"] == error.max() == error[tuple(found["max_error_index"])]
+        assert (
+            found["max_error"] == error.max() == error[tuple(found["max_error_index"])]
+        )
 
 
 def check_drift() -> None:
