@@ -74,7 +74,8 @@ fn follow<'a>(track: &Track, series: &Series<'a>) -> HashMap<&'a str, Case> {
     let mut away: HashMap<&str, f64> = HashMap::new();
     let mut last_baseline = None;
     for (place, metric, _) in values(series) {
-        let (Some(range), true) = (metric.range, metric.verdict != MetricVerdict::Info) else {
+        let gated = metric.verdict != MetricVerdict::Info;
+        let Some(range) = metric.range.filter(|_| gated) else {
             continue;
         };
         let baseline = Some((&track.entries[place].suite.baseline, metric.baseline));
@@ -84,9 +85,9 @@ fn follow<'a>(track: &Track, series: &Series<'a>) -> HashMap<&'a str, Case> {
         let mut listed = HashMap::new();
         let fell = metric.fell.iter().map(|change| (change, true));
         for (change, worse) in fell.chain(metric.rose.iter().map(|change| (change, false))) {
-            let (Some(was), Some(now)) = (change.baseline, change.current) else {
-                continue;
-            };
+            let Some(now) = change.current else { continue };
+            // A failed test that no baseline knows is taken to have passed before.
+            let was = change.baseline.unwrap_or(range);
             let case = cases.entry(&change.id).or_default();
             if away.remove(change.id.as_str()).is_none() {
                 case.takes(was, range, place);

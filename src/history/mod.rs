@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use crate::notice::Notice;
+use crate::notice::{Notice, counted};
 use crate::{files, log, report};
 
 pub fn write(folders: &[PathBuf], output: &Path) -> Result<()> {
@@ -32,7 +32,7 @@ pub fn write(folders: &[PathBuf], output: &Path) -> Result<()> {
     for slide in page.slides() {
         log::warning(&Notice::new(slide));
     }
-    let runs = numbers::count(archive.runs.len(), "run");
+    let runs = counted(archive.runs.len(), "run");
     log::progress(&format!("wrote {} from {runs}", output.display()));
     Ok(())
 }

@@ -5,9 +5,9 @@ use crate::gate::Metric;
 /// A change smaller than this is left over from arithmetic.
 pub const ROUNDING: f64 = 1e-12;
 
-/// As in the gate, a drop of exactly the tolerance is within it, whatever floating point says.
+/// As in the gate, a drop of exactly the tolerance is within it, even in the rounding of an f32.
 pub fn exceeds(drop: f64, tolerance: f64) -> bool {
-    drop > tolerance * (1.0 + 1e-9)
+    drop > tolerance * (1.0 + 1e-4)
 }
 
 /// A rate is written in per cent, and its changes in points.
@@ -77,8 +77,4 @@ fn with_decimals(value: f64, decimals: i32) -> String {
     } else {
         format!("{value:.*e}", (decimals + magnitude).clamp(0, 12) as usize)
     }
-}
-
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

@@ -37,11 +37,12 @@ pub fn of(runs: &[Run], timeline: &Timeline) -> Vec<Spend> {
     kinds.into_iter().filter_map(spend).collect()
 }
 
+/// In the currency of `price-per-minute`, which the config does not name.
 fn money(amount: f64) -> String {
     if amount >= 0.1 {
-        format!("${amount:.2}")
+        format!("{amount:.2}")
     } else {
-        format!("${}", significant(amount, 2))
+        significant(amount, 2)
     }
 }
 

@@ -49,7 +49,10 @@ fn assert_unfit(outcome: Outcome, layer: &str, words: &[&str]) -> Outcome {
     assert_eq!(outcome.report()["verdict"], "unfit");
     assert_eq!(layers(&outcome, "failed"), [layer], "{}", outcome.stdout);
     let all = checks(&outcome);
-    let failed = all.iter().find(|check| check["status"] == "failed").unwrap();
+    let failed = all
+        .iter()
+        .find(|check| check["status"] == "failed")
+        .unwrap();
     let text = ["message", "cause", "fix"].map(|part| match failed[part].as_str() {
         Some(text) => text,
         None => panic!("no {part} in {failed}"),

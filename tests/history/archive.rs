@@ -17,6 +17,18 @@ fn the_gates_own_reports_make_a_page_with_their_slide() {
 }
 
 #[test]
+fn a_flaky_test_shows_with_no_baseline() {
+    let project = Project::new();
+    for (run, outcome) in ["", "<failure/>", "", "<failure/>"].iter().enumerate() {
+        let case = format!(r#"<testcase name="test_matmul">{outcome}</testcase>"#);
+        project.write("junit.xml", format!("<testsuite>{case}</testsuite>"));
+        project.gpu_ci(&format!("gate --results junit.xml --out runs/{run}"));
+    }
+    history(&project).exits(0);
+    assert_shows(&project.read("history.html"), "test_matmul 3 2 0");
+}
+
+#[test]
 fn runs_are_in_the_order_that_they_started_and_not_that_of_their_folders() {
     let mut reports = steady(3);
     reports.swap(0, 2);

@@ -98,7 +98,7 @@ fn gpu_minutes_and_cost_add_up_over_unfit_runs_too() {
     (reports[1]["gpu_minutes"], reports[1]["cost"]) = (json!(2.5), json!(0.13));
     (reports[1]["verdict"], reports[1]["suites"]) = (json!("unfit"), json!([]));
     let html = page(&reports);
-    assert_shows(&html, "GPU-minutes 12.5 6.25 a run, known for 2 cost $0.65");
+    assert_shows(&html, "GPU-minutes 12.5 6.25 a run, known for 2 cost 0.65");
 }
 
 #[test]

@@ -56,10 +56,10 @@ fn the_estimate_is_the_closed_form_for_gaussians() {
 
 #[test]
 fn a_shift_outside_the_leading_directions_is_seen() {
-    let spread = |column| if column < 8 { 30.0 } else { 1.0 };
+    let spread = |column| if column < 4 { 30.0 } else { 1.0 };
     let old = draw(1, 300, 64, |column, z| z * spread(column));
     let new = draw(2, 300, 64, |column, z| z * spread(column) + 0.3);
-    assert_close(&drift(&old, &new)["current"], 56.0 * 0.3 * 0.3 / 2.0, 0.7);
+    assert_close(&drift(&old, &new)["current"], 60.0 * 0.3 * 0.3 / 2.0, 0.7);
 }
 
 #[test]
@@ -102,9 +102,19 @@ fn a_handful_of_rows_is_not_called_a_regression_on_noise() {
         .map(|seed| drift(&normal(seed, 12, 24), &normal(seed + 100, 15, 24))["verdict"].clone())
         .collect();
     assert!(!verdicts.contains(&"regression".into()), "{verdicts:?}");
-    assert!(verdicts.contains(&"inconclusive".into()), "{verdicts:?}");
     let too_few = drift_suite(&normal(1, 50, 4), &normal(2, 3, 4));
     too_few.gpu_ci(GATE).exits(1).says("needs 10 rows a side");
+}
+
+#[test]
+fn drift_that_few_rows_cannot_confirm_is_inconclusive_with_extra_runs_too() {
+    let project = drift_suite(&normal(1, 12, 1), &draw(2, 12, 1, |_, z| z + 1.0));
+    let config = "suites: [{name: few, run: cp new out, results: out, baseline: old, \
+                  drift: {max-kl: 0.1}, extra-runs: 2}]";
+    let project = project.file("gpu-ci.config.yml", config);
+    let outcome = project.gpu_ci("run --no-require-gpu --format json");
+    let outcome = outcome.exits(0).says("too few rows");
+    assert_eq!(outcome.report()["verdict"], "inconclusive");
 }
 
 #[test]

@@ -67,7 +67,7 @@ fn a_new_nan_is_a_regression_under_any_tolerance_and_its_report_reads_back() {
     let new = floats(&[3], &[f64::INFINITY, f64::NAN, f64::MIN]);
     let project = suite("atol: 1e30", &old, &new);
     (project.gpu_ci(&format!("{GATE} --out out")).exits(1))
-        .says("1 new NaN and 1 new infinity, first at [0]");
+        .says("1 new NaN and 1 new infinite value, first at [0]");
     let report = report::read(&project.path("out/report.json")).unwrap();
     assert_eq!(report.verdict.to_string(), "regression");
     assert_eq!(json!(report), project.json("out/report.json"));

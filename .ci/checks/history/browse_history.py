@@ -7,7 +7,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -53,7 +53,7 @@ def rewritten(source: Path, name: str, count: int, names: tuple[str, ...] = ()) 
         for old in names:
             text = text.replace(old, json.dumps(MARKUP)[1:-1])
         report = json.loads(text)
-        started = datetime(2025, 1, 1) + timedelta(hours=number)
+        started = datetime(2025, 1, 1, tzinfo=UTC) + timedelta(hours=number)
         report["context"]["started"] = f"{started:%Y-%m-%dT%H:%M:%SZ}"
         path = source.parent / name / str(number) / "report.json"
         path.parent.mkdir(parents=True)

@@ -15,7 +15,7 @@ def gpu_ci(keys: dict[str, Any], *arguments: str) -> str:
     suite = {"name": "outputs", "results": "unused"} | keys
     Path("config.yml").write_text(json.dumps({"suites": [suite]}))
     command = [os.environ["GPU_CI"], *arguments, "--config", "config.yml"]
-    done = subprocess.run(command, env={}, capture_output=True, text=True)
+    done = subprocess.run(command, env={}, capture_output=True, text=True, check=False)
     assert done.returncode in (0, 1), done.stdout + done.stderr
     return done.stdout
 

@@ -3,6 +3,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::notice::counted;
+
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct TensorDetail {
@@ -73,7 +75,7 @@ impl TensorDetail {
             Finding::NotCompared { why } => return why.clone(),
             Finding::NotFinite { rows, first_row } => format!(
                 "NaN or infinity in {}, first in row {first_row}",
-                count(*rows, "row", "rows")
+                counted(*rows, "row")
             ),
             Finding::Other => return "checked by a later gpu-ci".to_owned(),
         };
@@ -91,11 +93,11 @@ impl Closeness {
         let mut parts = Vec::new();
         if let Some(first) = &self.first_not_finite {
             let kinds = [
-                (self.new_nans, "new NaN", "new NaNs"),
-                (self.new_infinities, "new infinity", "new infinities"),
+                (self.new_nans, "new NaN"),
+                (self.new_infinities, "new infinite value"),
             ];
             let found: Vec<String> = (kinds.into_iter().filter(|kind| kind.0 > 0))
-                .map(|(number, one, many)| count(number, one, many))
+                .map(|(number, noun)| counted(number, noun))
                 .collect();
             parts.push(format!("{}, first at {first:?}", found.join(" and ")));
         }
@@ -104,7 +106,7 @@ impl Closeness {
             0 => format!("within {band}"),
             outside => format!(
                 "{} ({}%) outside {band}",
-                count(outside, "element", "elements"),
+                counted(outside, "element"),
                 figure(100.0 * self.share_outside)
             ),
         });
@@ -136,10 +138,6 @@ impl Drift {
             None => text,
         }
     }
-}
-
-fn count(number: u64, one: &str, many: &str) -> String {
-    format!("{number} {}", if number == 1 { one } else { many })
 }
 
 /// Three significant digits, with no trailing zeros.

@@ -13,11 +13,9 @@ const ROWS_AN_AXIS: usize = 50;
 /// In standard deviations. One wild row would otherwise be a leading direction all by itself, with
 /// all of its variance on one side.
 const OUTLIER: f64 = 5.0;
-const DEALS: u64 = 64;
-/// A divergence counts as real beyond this many standard deviations of the random deals,
+/// A divergence is real when it is this many standard deviations above the random deals, and above
+/// every one of them.
 const DEVIATIONS: f64 = 4.0;
-/// and this many times the worst of them, because few rows give the deals a long tail.
-const BEYOND_THE_WORST: f64 = 1.5;
 
 #[derive(Default)]
 pub struct Estimate {
@@ -94,7 +92,9 @@ impl Splits {
             }
             split
         };
-        let dealt = (0..DEALS).map(deal).collect();
+        // Few rows give chance a long tail, which takes more deals to see. They are cheap, too.
+        let deals = (128_000 / real.len() as u64).clamp(64, 1000);
+        let dealt = (0..deals).map(deal).collect();
         Self { real, dealt }
     }
 
@@ -107,7 +107,7 @@ impl Splits {
         Estimate {
             // Identical samples differ by rounding alone, and must pass even `max-kl: 0`.
             kl: if excess < 1e-9 { 0.0 } else { excess },
-            noise: (DEVIATIONS * mean(&squares).sqrt()).max(BEYOND_THE_WORST * worst),
+            noise: (DEVIATIONS * mean(&squares).sqrt()).max(worst),
         }
     }
 }
