@@ -54,7 +54,12 @@ impl Endpoint {
     }
 
     pub fn listens(&self) -> bool {
-        self.connect().is_some()
+        self.connect().is_ok()
+    }
+
+    /// Not the opposite of listening: a busy server may be slow to accept.
+    pub fn refuses(&self) -> bool {
+        (self.connect()).is_err_and(|error| error.kind() == io::ErrorKind::ConnectionRefused)
     }
 
     /// Asks again and again until the receiver is dropped. A slow answer holds up no cancel.
@@ -75,16 +80,23 @@ impl Endpoint {
         answers
     }
 
-    fn connect(&self) -> Option<TcpStream> {
-        let mut addresses = self.address.to_socket_addrs().ok()?;
-        addresses.find_map(|address| TcpStream::connect_timeout(&address, CONNECT_WITHIN).ok())
+    fn connect(&self) -> io::Result<TcpStream> {
+        let mut failure = io::ErrorKind::ConnectionRefused.into();
+        for address in self.address.to_socket_addrs()? {
+            match TcpStream::connect_timeout(&address, CONNECT_WITHIN) {
+                Ok(stream) => return Ok(stream),
+                Err(error) if error.kind() == io::ErrorKind::TimedOut => failure = error,
+                Err(_) => {}
+            }
+        }
+        Err(failure)
     }
 
     fn ask(&self) -> Answer {
         match self.connect().map(|stream| self.status(stream)) {
-            None => Answer::NoListener,
-            Some(Ok(Some(code))) => Answer::Status(code),
-            Some(_) => Answer::Silence,
+            Err(_) => Answer::NoListener,
+            Ok(Ok(Some(code))) => Answer::Status(code),
+            Ok(_) => Answer::Silence,
         }
     }
 

@@ -72,7 +72,8 @@ fn names_github_token(name: &str) -> bool {
     let name = name.to_uppercase();
     let has = |words: &[&str]| name.split(['_', '-']).any(|word| words.contains(&word));
     let from_github = has(&["GITHUB", "GH", "GHE"])
-        || ["ACTIONS_", "RUNNER_", "GPU_CI_", "INPUT_TOKEN"]
+        || name == "INPUT_TOKEN"
+        || ["ACTIONS_", "RUNNER_", "GPU_CI_"]
             .iter()
             .any(|start| name.starts_with(start));
     from_github && has(&["TOKEN", "PAT", "JITCONFIG"])

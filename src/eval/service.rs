@@ -59,7 +59,7 @@ impl<'a> Server<'a> {
 
     /// Why the service is no longer up, if it is not. It is then stopped, and a retry restarts it.
     pub fn failure(&mut self) -> Option<Outcome> {
-        (self.has_exited() || !self.endpoint.listens()).then(|| self.autopsy())
+        (self.has_exited() || self.endpoint.refuses()).then(|| self.autopsy())
     }
 
     pub fn ask_to_stop(&mut self) {
@@ -137,13 +137,13 @@ impl<'a> Server<'a> {
 
     fn port_taken(&self) -> Outcome {
         let message = format!("something already listens at {}", self.endpoint);
-        Outcome::crashed(
-            Notice::new(message)
-                .cause(
-                    "The service was not started: the eval would have scored that server instead.",
-                )
-                .fix("Stop the server that an earlier job left, or give this one another port."),
-        )
+        let notice = Notice::new(message)
+            .cause("The service was not started: the eval would have scored that server instead.")
+            .fix("Stop the server that another job left, or give this one another port.");
+        Outcome {
+            transient: true,
+            ..Outcome::crashed(notice)
+        }
     }
 
     fn stop_and_show_log(&mut self) -> Transcript {

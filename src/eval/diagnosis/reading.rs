@@ -17,6 +17,7 @@ fn pattern(source: &str) -> Regex {
 static TESTS_FAILED: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"^(=+ )?(\d+ \w+, )*\d+ (failed|errors?)(, \d+ [\w ]+)* in [\d.]+ ?s",
+        r"|^FAILED \S+\.py::",
         r"|^FAILED \((failures|errors)=\d",
         r"|^test result: FAILED",
         r"|^\d+% tests passed, \d+ tests failed",
@@ -83,8 +84,7 @@ impl Reading {
 fn raised(lines: &[String]) -> impl Iterator<Item = &'static Fault> {
     let unittest = lines.iter().any(|line| line.starts_with("FAILED ("));
     let raised = lines.iter().filter(move |line| {
-        (unittest || line.starts_with("E "))
-            && exception(line).is_some_and(|name| name != "AssertionError")
+        (unittest || line.starts_with("E ")) && exception(line).is_some() && !is_assertion(line)
     });
     raised.flat_map(|line| faults::shown_by(line))
 }
@@ -101,7 +101,12 @@ fn is_aside(line: &str) -> bool {
         .any(|word| lower.contains(word));
     // CUDA's own start-up failures reach Python as a warning, before the error that they cause.
     let fatal = lower.contains("cuda initialization") || exception(line).is_some();
-    lower.starts_with("assertionerror") || (carried_on && !fatal)
+    is_assertion(line) || (carried_on && !fatal)
+}
+
+/// A failed assertion quotes the values it compared. torch raises one error of its own as one.
+fn is_assertion(line: &str) -> bool {
+    exception(line) == Some("AssertionError") && !line.contains("AssertionError: Torch not")
 }
 
 /// Enough of a line to tell its kind; the rest can be very long.

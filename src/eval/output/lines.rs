@@ -42,8 +42,8 @@ impl Lines {
     }
 
     /// How long the unfinished line has been held.
-    pub fn waited(&self) -> Duration {
-        self.begun.map_or(Duration::ZERO, |begun| begun.elapsed())
+    pub fn waited(&self, now: Instant) -> Duration {
+        self.begun.map_or(Duration::ZERO, |begun| now - begun)
     }
 
     /// Ends the unfinished line.

@@ -4,6 +4,7 @@ mod defuse;
 mod lines;
 mod log_file;
 mod mask;
+mod screen;
 
 pub use log_file::Log;
 
@@ -11,21 +12,19 @@ use std::io::{self, PipeReader, Read};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use self::lines::Lines;
 use self::mask::Mask;
+use self::screen::Screen;
 use super::secrets::SECRETS;
 use super::tree::readable;
-use super::{HEARTBEAT, Role, TICK, spoken};
+use super::{Role, TICK};
 use crate::log;
 
 /// How much of the output's end is kept for the diagnosis.
 const TAIL_BYTES: usize = 256 << 10;
 /// The most that a pipe can hold.
 const PIPE_BYTES: usize = 1 << 20;
-/// A line that is still being written, such as a row of dots, is shown after this long.
-const UNFINISHED_LINE: Duration = Duration::from_secs(5);
 /// What torch warns, or raises, of an operation that it cannot pin.
 const NONDETERMINISTIC: &[u8] = b"does not have a deterministic implementation";
 
@@ -80,7 +79,7 @@ impl Capture {
             others: Mask::new(&SECRETS.others),
             log: log.clone(),
             // A server logs every request, which would bury the eval's own output.
-            screen: (role == Role::Eval).then(Screen::new),
+            screen: (role == Role::Eval).then(|| Screen::new(Instant::now())),
             transcript: Transcript::default(),
         };
         let ended = Arc::new(AtomicBool::new(false));
@@ -120,9 +119,7 @@ impl Pump {
             } else if ended {
                 break;
             }
-            if let Some(screen) = &mut self.screen {
-                screen.keep_alive();
-            }
+            self.show(Screen::keep_alive);
         }
         self.pass_on(&[], true);
         self.transcript
@@ -133,60 +130,15 @@ impl Pump {
         let logged = self.others.push(&shown, last);
         self.log.append(&logged);
         self.transcript.push(&logged);
-        if let Some(screen) = &mut self.screen {
-            screen.push(&shown, last);
-        }
-    }
-}
-
-/// The eval's output on standard error, where a silence is broken by a heartbeat.
-struct Screen {
-    lines: Lines,
-    started: Instant,
-    last_output: Instant,
-    last_shown: Instant,
-}
-
-impl Screen {
-    fn new() -> Self {
-        let now = Instant::now();
-        Self {
-            lines: Lines::default(),
-            started: now,
-            last_output: now,
-            last_shown: now,
-        }
-    }
-
-    fn push(&mut self, bytes: &[u8], last: bool) {
-        self.last_output = Instant::now();
-        self.lines.push(bytes, self.last_output);
-        if last {
-            self.lines.cut();
-        }
-        self.show();
-    }
-
-    fn keep_alive(&mut self) {
-        if self.last_shown.elapsed().min(self.lines.waited()) >= UNFINISHED_LINE {
-            self.lines.cut();
-            self.show();
-        }
-        if self.last_shown.elapsed() >= HEARTBEAT {
-            log::progress(&format!(
-                "the eval is still running after {}, and has been silent for {}",
-                spoken(self.started.elapsed()),
-                spoken(self.last_output.elapsed())
-            ));
-            self.last_shown = Instant::now();
-        }
+        self.show(|screen, now| screen.push(&shown, last, now));
     }
 
     /// Only whole lines are written, so nothing that gpu-ci prints can split one into a command.
-    fn show(&mut self) {
-        if let Some(text) = self.lines.take().strip_suffix('\n') {
+    fn show(&mut self, lines: impl FnOnce(&mut Screen, Instant) -> String) {
+        if let Some(screen) = &mut self.screen
+            && let Some(text) = lines(screen, Instant::now()).strip_suffix('\n')
+        {
             log::to_stderr(text);
-            self.last_shown = Instant::now();
         }
     }
 }

@@ -74,7 +74,23 @@ def pin_torch(torch: "Any") -> None:
     torch.manual_seed(stream.seed)
     torch.backends.cudnn.benchmark = False
     torch.backends.cudnn.deterministic = True
-    torch.use_deterministic_algorithms(True, warn_only=not STRICT)
+    # use_deterministic_algorithms sets the same switch, but first imports the whole compiler.
+    torch.set_deterministic_debug_mode("error" if STRICT else "warn")
+    # The switch also fills torch.empty with NaN, which can fail a program that worked.
+    if not STRICT and hasattr(torch.utils, "deterministic"):
+        torch.utils.deterministic.fill_uninitialized_memory = False
+
+
+def pin_torch_compiler(config: "Any") -> None:
+    """This mode stops kernel autotuning, raises where it cannot, and has no way to warn."""
+    if (
+        STRICT
+        and hasattr(config, "deterministic")
+        and "TORCHINDUCTOR_DETERMINISTIC" not in os.environ
+    ):
+        config.deterministic = sys.modules[
+            "torch"
+        ].are_deterministic_algorithms_enabled()
 
 
 def pin_tensorflow(tensorflow: "Any") -> None:
@@ -98,6 +114,7 @@ PENDING: "dict[str, Callable[[Any], None]]" = {
     "random": pin_random,
     "numpy.random": pin_numpy,
     "torch": pin_torch,
+    "torch._inductor.config": pin_torch_compiler,
     "tensorflow": pin_tensorflow,
     "multiprocessing.spawn": branch_when_spawned,
     # These have nothing to seed, and are watched so that the report can say what is unpinned.
@@ -143,7 +160,9 @@ class Finder:
             return None
         self.asking.add(name)
         try:
-            finders = [finder for finder in sys.meta_path if hasattr(finder, "find_spec")]
+            finders = [
+                finder for finder in sys.meta_path if hasattr(finder, "find_spec")
+            ]
             specs = (finder.find_spec(name, path, target) for finder in finders)
             spec: Any = next((spec for spec in specs if spec is not None), None)
         finally:
@@ -173,7 +192,9 @@ def start() -> None:
     # A .pth file may have imported one already.
     for name in [name for name in PENDING if name in sys.modules]:
         pin(name)
-    run_the_users_sitecustomize()
 
 
-start()
+# An older Python, such as a system tool's, is left as it is.
+if hasattr(os, "register_at_fork"):
+    start()
+run_the_users_sitecustomize()
