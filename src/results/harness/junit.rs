@@ -17,10 +17,7 @@ use crate::results::{ABSENT, CasesBuilder, Results, source};
 pub const HARNESS: Harness = Harness {
     name: "JUnit",
     recognises: |opening| matches!(opening.root.as_deref(), Some("testsuites" | "testsuite")),
-    role: |name| match name.ends_with(".xml") {
-        true => Role::Results,
-        false => Role::Unrelated,
-    },
+    role: |_| Role::Unrelated,
     read,
 };
 
@@ -94,9 +91,9 @@ fn read_file(path: &Path, tests: &mut Tests) -> Result<()> {
         let step = match reader.read_event_into(&mut buffer) {
             Ok(Event::Start(tag)) => document.open(&tag, tests),
             Ok(Event::End(tag)) => document.close(tag.local_name().into_inner(), tests),
-            Ok(Event::Eof) if document.depth == 0 => break,
+            Ok(Event::Eof) if document.has_root && document.depth == 0 => break,
             Ok(Event::Eof) | Err(quick_xml::Error::Syntax(_)) => {
-                Err("the file ends in the middle of the report")
+                Err("the file ends before the report does")
             }
             Ok(_) => Ok(()),
             Err(quick_xml::Error::Io(error)) => bail!(source::unreadable(path, &error)),
@@ -127,6 +124,7 @@ const MALFORMED: &str = "the XML is malformed";
 /// The state of one file's reading.
 #[derive(Default)]
 struct Document {
+    has_root: bool,
     depth: usize,
     suite: String,
     test: Option<(String, Outcome)>,
@@ -136,6 +134,7 @@ struct Document {
 
 impl Document {
     fn open(&mut self, tag: &BytesStart, tests: &mut Tests) -> Result<(), &'static str> {
+        self.has_root = true;
         self.depth += 1;
         match (tag.local_name().into_inner(), &mut self.test) {
             ("testsuites" | "testsuite", None) => {

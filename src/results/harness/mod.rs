@@ -99,10 +99,17 @@ pub fn read(part: &Located, reading: &Reading) -> Result<Option<Results>> {
 
 fn recognise(path: &Path) -> Option<&'static Harness> {
     let opening = Opening::of(path)?;
-    let found = (HARNESSES.iter()).find(|harness| (harness.recognises)(&opening));
-    // No other reader knows this ending, so Inspect's says what is wrong with the file.
-    let is_log = || opening.is_unstructured() && path.extension().is_some_and(|it| it == "eval");
-    found.or_else(|| is_log().then_some(&inspect::HARNESS))
+    if !opening.is_unstructured() {
+        return HARNESSES
+            .iter()
+            .find(|harness| (harness.recognises)(&opening));
+    }
+    // No other reader knows these endings, so the harness's says what is wrong with the file.
+    match sniff::plain_name(path).rsplit_once('.')?.1 {
+        "eval" => Some(&inspect::HARNESS),
+        "xml" => Some(&junit::HARNESS),
+        _ => None,
+    }
 }
 
 /// Refuses a damaged file among those that were not recognised, and warns of any that might hold
@@ -113,7 +120,7 @@ fn account_for(harness: &Harness, origin: &str, others: &[&Path]) -> Result<Opti
     for path in others {
         let name = sniff::plain_name(path);
         match (harness.role)(&name) {
-            Role::Results if !sniff::is_other_xml(path)? => bail!(
+            Role::Results => bail!(
                 Notice::new(format!(
                     "{}: named like {} output, but it is empty, cut short or something else",
                     path.display(),

@@ -4,7 +4,6 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
 use quick_xml::events::Event;
 
 use crate::results::source;
@@ -49,9 +48,9 @@ impl Opening {
         opening
     }
 
-    /// Neither JSON nor XML.
+    /// Neither JSON, XML nor an archive.
     pub fn is_unstructured(&self) -> bool {
-        self.keys.is_empty() && self.root.is_none()
+        self.keys.is_empty() && self.root.is_none() && self.first_member.is_none()
     }
 
     /// Whether the JSON has this key, in which the step `*` is any key.
@@ -136,11 +135,6 @@ fn json_keys(head: &str) -> (Vec<Vec<String>>, bool) {
         }
     }
     (keys, !path.is_empty())
-}
-
-/// Whether the file is sound XML of some other kind, such as a coverage report.
-pub fn is_other_xml(path: &Path) -> Result<bool> {
-    Ok(xml_root(&source::head(path)?).is_some())
 }
 
 /// A file's name without the ending that compression adds.
