@@ -117,7 +117,10 @@ fn a_framework_that_is_not_installed_names_the_python() {
 
 #[test]
 fn a_framework_is_not_blamed_for_a_broken_driver() {
-    let outcome = doctor(&with_torch("mismatch", "None", "pass"), "--frameworks torch");
+    let outcome = doctor(
+        &with_torch("mismatch", "None", "pass"),
+        "--frameworks torch",
+    );
     assert_unfit(outcome, "driver library", &[]).never_says("CPU-only");
 }
 

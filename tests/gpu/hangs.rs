@@ -53,6 +53,22 @@ fn a_hung_probe_ends_with_the_job_however_that_ends() {
 }
 
 #[test]
+fn a_hung_framework_check_ends_with_the_job_however_that_ends() {
+    let torch =
+        "import os, time\nprint(os.getpid(), file=open('pid', 'w'), flush=True)\ntime.sleep(300)";
+    for signal in [Signal::TERM, Signal::KILL] {
+        let project = (on("t4").env("PYTHONPATH", "site"))
+            .file("gpu-ci.config.yml", "gpu:\n  frameworks: [torch]\n")
+            .file("site/torch.py", torch)
+            .file("pid", "");
+        let job = Job::start(&project, "job", 1, None);
+        eventually("the check starts", || project.read("pid").ends_with('\n'));
+        job.signal(signal);
+        eventually("the check ends", || !is_running(project.read("pid").trim()));
+    }
+}
+
+#[test]
 fn gpu_ci_itself_never_loads_the_driver() {
     let project = on("t4");
     let job = Job::start(&project, "job", 1, None);

@@ -4,9 +4,11 @@ mod docker;
 mod python;
 
 use std::io;
+use std::os::unix::process::CommandExt;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use rustix::process::{Signal, set_parent_process_death_signal};
 use serde::de::DeserializeOwned;
 
 use super::Claim;
@@ -58,6 +60,7 @@ fn run<T: DeserializeOwned>(
 ) -> Result<Ending<T>, Notice> {
     let program = command.get_program().display().to_string();
     command.envs(claim.environment.iter().cloned());
+    end_with_parent(&mut command);
     let mut child = match Child::spawn(command) {
         Ok(child) => child,
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Ending::NotInstalled),
@@ -85,4 +88,11 @@ fn run<T: DeserializeOwned>(
                 .fix(format!("Try {name} by hand on the runner to see where it stops.")))
         }
     }
+}
+
+/// A check that hangs must not keep its GPU memory after gpu-ci is killed.
+#[allow(unsafe_code)]
+fn end_with_parent(command: &mut Command) {
+    // SAFETY: one system call, which allocates nothing.
+    unsafe { command.pre_exec(|| Ok(set_parent_process_death_signal(Some(Signal::KILL))?)) };
 }
