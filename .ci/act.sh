@@ -35,14 +35,26 @@ if not eval(f"({sys.argv[2]})", dict(state)):
 }
 
 publish_action() {
-  local action=$SCRATCH/action releases=$SCRATCH/releases
-  mkdir -p "$action" "$releases"
-  cp -r "$ROOT"/{action.yml,dist,Cargo.toml} "$action"
+  mkdir "$SCRATCH/action"
+  cp -r "$ROOT"/{action.yml,dist,Cargo.toml} "$SCRATCH/action"
   strip -o "$SCRATCH/gpu-ci" "$GPU_CI"
-  GITHUB_REPOSITORY='' "$action/dist/pack.sh" "$releases/new" "$(uname -m)=$SCRATCH/gpu-ci"
-  cp "$releases/new/release.txt" "$action/dist"
-  mv "$releases/new" "$releases/v$(sed -n 's/^version //p' "$action/dist/release.txt")"
+  release "$SCRATCH/action"
+}
+
+# release FOLDER: makes that copy of the action the stand-in's one release.
+release() {
+  local releases
+  releases=$(mktemp -d "$SCRATCH/releases-XXXXXX")
+  GITHUB_SERVER_URL=$GITHUB GITHUB_REPOSITORY=example/gpu-ci \
+    "$1/dist/pack.sh" "$releases/new" "$(uname -m)=$SCRATCH/gpu-ci"
+  cp "$releases/new/release.txt" "$1/dist"
+  mv "$releases/new" "$releases/v$(sed -n 's/^version //p' "$1/dist/release.txt")"
   github_state "{\"releases\": {\"example/gpu-ci\": \"$releases\"}}"
+}
+
+# copy_checkout: puts this repository's tracked files, as they are now, in the current folder.
+copy_checkout() {
+  git -C "$ROOT" ls-files -z | tar -c -C "$ROOT" --null --ignore-failed-read -T - | tar -x
 }
 
 new_project() {

@@ -67,6 +67,16 @@ afresh
 EVENT=workflow_run EVENT_FILE=$ROOT/fixtures/github/workflow_run.json job companion
 github_says 'len(comments) == 1 and "70.0%" in comments[0]["body"]'
 
+# The repository's own workflow, given a release so that it need not build one.
+afresh
+new_project itself
+copy_checkout
+release .
+run_workflow pull_request --workflows .github/workflows/self-test.yml -P ubuntu-24.04=-self-hosted || true
+logged 'Job succeeded'
+github_says 'len(comments) == 1'
+echo "ok: self-test.yml"
+
 # Nothing above tried to leave this machine.
 github_says 'all(request["line"].split()[1].startswith("/") for request in requests)'
 

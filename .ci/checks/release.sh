@@ -3,6 +3,8 @@
 # both architectures, and `cargo install` from a git URL and from the packaged crate.
 # shellcheck source=.ci/lib.sh
 source "$(dirname "$0")/../lib.sh"
+# shellcheck source=.ci/act.sh
+source "$ROOT/.ci/act.sh"
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -42,10 +44,9 @@ released() {
 # A folder of its own, so that the binary under test elsewhere is not replaced.
 installed() {
   local install=(cargo install --quiet --locked --debug --target-dir "$TOOLS/install-target")
-  # What is tracked, as it is now, committed or not.
   git init -q "$scratch/repository"
-  git ls-files -z | tar -c --null --ignore-failed-read -T - | tar -x -C "$scratch/repository"
   cd "$scratch/repository"
+  copy_checkout
   git add --all --force
   git -c user.name=ci -c user.email=ci@example.invalid commit -q -m Snapshot
   cargo package --quiet --locked --no-verify --target-dir "$scratch"

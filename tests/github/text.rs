@@ -68,3 +68,23 @@ fn a_hostile_name_gives_the_runner_no_command_and_no_output() {
     }
     assert!(!job.project.read("outputs").contains("verdict=pass"));
 }
+
+#[test]
+fn no_text_in_a_report_is_long_enough_to_push_a_flag_out_of_the_comment() {
+    let github = GitHub::start();
+    let edit = json!({"filename": "gpu-ci.config.yml", "patch": "+determinism: off"});
+    github.set(json!({"pulls": [{"number": 7, "files": [edit]}]}));
+    let job = Job::new(&github).scores(PASS);
+    let (mut report, long) = (
+        job.project.json("gpu-ci-out/report.json"),
+        "<".repeat(70_000),
+    );
+    report["suites"][0]["name"] = json!(long);
+    report["suites"][0]["metrics"][0]["name"] = json!(long);
+    report["problems"] = json!([{"message": long, "snippet": long}]);
+    report["context"]["version"] = json!(long);
+    job.project
+        .write("gpu-ci-out/report.json", report.to_string());
+    job.comment("");
+    github.shows(&["+determinism: off"]);
+}

@@ -16,7 +16,7 @@ use crate::report::Report;
 /// GitHub lists no more of a pull request's files.
 pub const MOST_FILES_LISTED: usize = 3000;
 /// The flags must leave room for the report.
-const MOST_FLAGS: usize = 8;
+const MOST_FLAGS: usize = 6;
 const MOST_LINES: usize = 16;
 const LONGEST_LINE: usize = 120;
 
