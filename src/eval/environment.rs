@@ -4,13 +4,16 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::secrets::withhold_tokens;
 use super::{Pins, Setting};
 use crate::files::write_atomically;
+use crate::notice::Notice;
 
 pub const ENV_FILE: &str = "GPU_CI_ENV_FILE";
+
+const HEADER: &str = "# gpu-ci's pins, for docker run --env-file\n";
 
 /// Writing to these changes the step's outputs and summary, or the steps after it.
 const RUNNER_FILES: [&str; 5] = [
@@ -33,12 +36,19 @@ impl Environment {
         let mut added = pins.environment.clone();
         added.extend(setting.environment.iter().cloned());
         let env_file = std::path::absolute(setting.out.join(format!("{}.env", setting.stem)))?;
+        if std::fs::read(&env_file).is_ok_and(|old| !old.starts_with(HEADER.as_bytes())) {
+            let message = format!(
+                "{} is not gpu-ci's, and would be overwritten",
+                env_file.display()
+            );
+            bail!(Notice::new(message).fix("Give --out a folder of its own."));
+        }
         let mut for_containers = pins.kept.clone();
         for_containers.extend(added.clone());
         // Docker takes a value literally, to the end of its line.
         let lines = (for_containers.iter())
             .map(|(name, value)| format!("{name}={}\n", value.replace(['\r', '\n'], " ")));
-        write_atomically(&env_file, lines.collect::<String>())?;
+        write_atomically(&env_file, HEADER.to_owned() + &lines.collect::<String>())?;
         Ok(Self { added, env_file })
     }
 

@@ -85,7 +85,7 @@ fn the_env_file_holds_the_pins_and_nothing_else_of_the_environment() {
     let project = Project::new()
         .env("PYTHONHASHSEED", "7")
         .env("HF_TOKEN", TOKEN);
-    let command = "here=$PWD; cd /; cp \"$GPU_CI_ENV_FILE\" \"$here/seen\"";
+    let command = "here=$PWD; cd /; sed '/^#/d' \"$GPU_CI_ENV_FILE\" >\"$here/seen\"";
     run(&project, command).exits(0);
     assert_eq!(
         project.read("seen"),
@@ -94,6 +94,15 @@ fn the_env_file_holds_the_pins_and_nothing_else_of_the_environment() {
     );
     run_under(&project, "off", command).exits(0);
     assert_eq!(project.read("seen"), "");
+}
+
+#[test]
+fn an_env_file_of_the_users_is_never_overwritten() {
+    let project = Project::new().file("gpu-ci-out/job.env", "MINE=1\n");
+    run(&project, "true")
+        .exits(2)
+        .says("job.env is not gpu-ci's");
+    assert_eq!(project.read("gpu-ci-out/job.env"), "MINE=1\n");
 }
 
 #[test]

@@ -77,6 +77,7 @@ fn a_python_that_the_hook_cannot_reach_is_reported_with_the_reason() {
     }
     for command in [
         "PYTHONPATH=\"src:$PYTHONPATH\" python3 -Wignore::ImportWarning -c pass -I",
+        "PYTHONPATH=$(pwd):$PYTHONPATH python3 -c pass",
         "true",
     ] {
         assert_eq!(unpinned(&project, command), "[]", "{command}");

@@ -183,17 +183,26 @@ fn a_cancel_stops_a_service_that_is_starting_or_serving() {
 }
 
 #[test]
-fn a_vllm_server_is_reported_as_unpinned_until_it_is_batch_invariant() {
-    let stand_in = format!("vllm() {{ {SERVE}; }}; vllm serve model");
-    let unpinned =
-        |served: Served| suite(&served.run(&stand_in, "true").exits(0))["pins"]["unpinned"].clone();
-    assert!(
-        unpinned(Served::new())
-            .to_string()
-            .contains("VLLM_BATCH_INVARIANT")
-    );
-    assert_eq!(
-        unpinned(Served::new().env("VLLM_BATCH_INVARIANT", "1")),
-        json!([])
-    );
+fn a_batching_server_is_reported_as_unpinned_until_its_switch_is_on() {
+    let (vllm, sglang) = ("VLLM_BATCH_INVARIANT", "--enable-deterministic-inference");
+    for (users, command, advice) in [
+        ("0", "vllm serve", Some(vllm)),
+        ("1", "vllm serve", None),
+        ("0", "VLLM_BATCH_INVARIANT=1 vllm serve", None),
+        ("1", "VLLM_BATCH_INVARIANT=0 vllm serve", Some(vllm)),
+        ("0", "sglang serve", Some(sglang)),
+        ("0", "sglang serve --enable-deterministic-inference", None),
+    ] {
+        let name = command.split(' ').find(|word| !word.contains('=')).unwrap();
+        let stand_in = format!("{name}() {{ {SERVE}; }}; {command}");
+        let outcome = Served::new()
+            .env(vllm, users)
+            .run(&stand_in, "true")
+            .exits(0);
+        let unpinned = suite(&outcome)["pins"]["unpinned"].to_string();
+        assert!(
+            unpinned.contains(advice.unwrap_or("[]")),
+            "{command}: {unpinned}"
+        );
+    }
 }

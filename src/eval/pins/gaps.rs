@@ -3,21 +3,13 @@
 use std::collections::BTreeMap;
 
 use super::hook::{Marks, SEEDED};
+use super::words::Words;
 use super::{XLA_FLAGS, users_value};
 use crate::config::Determinism;
 use crate::eval::Role;
 use crate::eval::environment::ENV_FILE;
 use crate::eval::process::Launcher;
 use crate::notice::Notice;
-
-const PYTHON_TOOLS: [&str; 6] = [
-    "pytest",
-    "torchrun",
-    "accelerate",
-    "lm_eval",
-    "lm-eval",
-    "vllm",
-];
 
 /// The user's own values that leave something unpinned.
 pub fn in_variables(kept: &BTreeMap<String, String>) -> Vec<Notice> {
@@ -67,52 +59,55 @@ pub fn in_command(launcher: &Launcher, marks: &Marks, mode: Determinism) -> Vec<
             )),
         );
     }
-    let is_set = |name: &str| {
-        command.text.contains(name) || users_value(name).is_some_and(|v| v != "0" && !v.is_empty())
-    };
     if launcher.role == Role::Service {
-        if (marks.imported("vllm") || command.text.contains("vllm"))
-            && !is_set("VLLM_BATCH_INVARIANT")
-        {
-            gaps.push(
-                Notice::new("a vLLM server is not deterministic without VLLM_BATCH_INVARIANT")
-                    .cause("Its answers depend on which requests share a batch.")
-                    .fix("Set VLLM_BATCH_INVARIANT=1 (compute capability 8.0 or more), or send one request at a time."),
-            );
-        }
-        if command.text.contains("sglang")
-            && !command.text.contains("--enable-deterministic-inference")
-        {
-            gaps.push(
-                Notice::new("an SGLang server's answers depend on which requests share a batch")
-                    .fix("Start it with --enable-deterministic-inference."),
-            );
-        }
+        gaps.extend(batching(&command, marks));
     }
     if mode == Determinism::Warn {
-        let xla = format!(
-            "{} {}",
-            users_value(XLA_FLAGS).unwrap_or_default(),
-            command.text
-        );
-        let loose = [
-            (
-                "TensorFlow",
-                marks.imported("tensorflow") && !is_set("TF_DETERMINISTIC_OPS"),
-            ),
-            ("JAX", marks.imported("jax") && xla_is_unpinned(&xla)),
-        ];
-        for (framework, _) in loose.into_iter().filter(|(_, loose)| *loose) {
-            gaps.push(
-                Notice::new(format!("{framework}'s GPU operations are not pinned"))
-                    .cause(
-                        "Its switch fails an operation that it cannot pin, and has no way to warn.",
-                    )
-                    .fix("Set `determinism: strict`."),
-            );
-        }
+        gaps.extend(left_to_strict(&command, marks));
     }
     gaps
+}
+
+/// Whether the user turned a variable on, in the command or around it.
+fn is_on(name: &str, command: &Words) -> bool {
+    let value = command
+        .assigned(name)
+        .last()
+        .map(str::to_owned)
+        .or_else(|| users_value(name));
+    value.is_some_and(|value| !matches!(value.trim_matches(['"', '\'']), "" | "0"))
+}
+
+fn batching(command: &Words, marks: &Marks) -> Option<Notice> {
+    let cause = "Its answers depend on which requests share a batch.";
+    if marks.imported("vllm") || command.text.contains("vllm") {
+        let notice = Notice::new("a vLLM server is not deterministic without VLLM_BATCH_INVARIANT");
+        let fix = "Set VLLM_BATCH_INVARIANT=1, which needs compute capability 8.0 or more.";
+        (!is_on("VLLM_BATCH_INVARIANT", command)).then(|| notice.cause(cause).fix(fix))
+    } else {
+        let flag = "--enable-deterministic-inference";
+        let notice = Notice::new(format!(
+            "an SGLang server is not deterministic without {flag}"
+        ));
+        (command.text.contains("sglang") && !command.text.contains(flag)).then(|| {
+            notice
+                .cause(cause)
+                .fix("Add that flag to the service's `run`.")
+        })
+    }
+}
+
+fn left_to_strict(command: &Words, marks: &Marks) -> impl Iterator<Item = Notice> {
+    let tensorflow = marks.imported("tensorflow") && !is_on("TF_DETERMINISTIC_OPS", command);
+    let jax = marks.imported("jax")
+        && xla_is_unpinned(command.text)
+        && xla_is_unpinned(&users_value(XLA_FLAGS).unwrap_or_default());
+    let loose = [tensorflow.then_some("TensorFlow"), jax.then_some("JAX")];
+    loose.into_iter().flatten().map(|framework| {
+        Notice::new(format!("{framework}'s GPU operations are not pinned"))
+            .cause("Its switch fails an operation that it cannot pin, and has no way to warn.")
+            .fix("Set `determinism: strict`.")
+    })
 }
 
 fn container(command: &Words, who: &str) -> Notice {
@@ -142,60 +137,4 @@ fn hook_missed(command: &Words, marks: &Marks, who: &str) -> Option<Notice> {
     } else {
         None
     }
-}
-
-/// A command, read roughly: what is found in it only ever adds a note to the report.
-struct Words<'a> {
-    text: &'a str,
-    words: Vec<&'a str>,
-}
-
-impl<'a> Words<'a> {
-    fn of(text: &'a str) -> Self {
-        let words = text.split(|c: char| c.is_whitespace() || ";&|()".contains(c));
-        let words = words.filter(|word| !word.is_empty()).collect();
-        Self { text, words }
-    }
-
-    fn starts_container(&self) -> bool {
-        let engine = |word: &str| matches!(program(word), "docker" | "podman" | "nerdctl");
-        let starts = |word: &str| matches!(word, "run" | "exec" | "compose");
-        (self.words.windows(2)).any(|pair| engine(pair[0]) && starts(pair[1]))
-    }
-
-    fn replaces_python_path(&self) -> bool {
-        let mut values = self
-            .words
-            .iter()
-            .filter_map(|word| word.strip_prefix("PYTHONPATH="));
-        values.any(|value| !value.contains("PYTHONPATH"))
-    }
-
-    fn isolates_python(&self) -> bool {
-        let isolates = |flags: &&str| !flags.starts_with("--") && flags.contains(['I', 'E', 'S']);
-        let is_switch = |word: &&&str| {
-            word.starts_with('-') && !word.starts_with("-W") && !word.starts_with("-X")
-        };
-        (0..self.words.len())
-            .filter(|&at| is_python(self.words[at]))
-            .any(|at| {
-                self.words[at + 1..]
-                    .iter()
-                    .take_while(is_switch)
-                    .any(isolates)
-            })
-    }
-
-    fn runs_python(&self) -> bool {
-        (self.words.iter()).any(|word| is_python(word) || PYTHON_TOOLS.contains(&program(word)))
-    }
-}
-
-fn program(word: &str) -> &str {
-    word.rsplit('/').next().unwrap_or(word)
-}
-
-fn is_python(word: &str) -> bool {
-    let version = program(word).strip_prefix("python");
-    version.is_some_and(|version| version.chars().all(|c| c.is_ascii_digit() || c == '.'))
 }

@@ -2,6 +2,7 @@
 
 mod gaps;
 pub mod hook;
+mod words;
 
 use super::Pins;
 use super::process::Launcher;
