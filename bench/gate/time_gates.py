@@ -38,7 +38,7 @@ MILLIONS = [
     PLAIN,
     Work("1M, continuous", continuous=True),
     Work("1M, continuous, shuffled", continuous=True, shuffled=True),
-    Work("1M, pass/fail, stored baseline", stored=True),
+    Work("1M, continuous, stored baseline", continuous=True, stored=True),
 ]
 LONG = Work("1M, 2 kB rows", row_bytes=2000)
 HUGE = Work("10M, pass/fail", cases=10 * MILLION)

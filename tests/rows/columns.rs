@@ -38,6 +38,14 @@ fn a_rare_number_among_text_is_a_warning() {
 }
 
 #[test]
+fn a_column_with_units_is_not_dropped_silently() {
+    let table = "id,f1,latency,cost\n1,1,41.2 ms,$0.02\n2,0,1.5s,$1\n";
+    (gate(table, table).exits(0))
+        .says("results:2: `latency` is left out")
+        .says("results:2: `cost` is left out");
+}
+
+#[test]
 fn a_bare_nan_is_a_mismatch() {
     for word in ["NaN", "Infinity", "-Infinity"] {
         let outcome = gate(CLEAN.replace("0.5", word), CLEAN).exits(1);

@@ -73,6 +73,10 @@ fn files_of_another_kind() {
 
 #[test]
 fn what_is_almost_json() {
+    refused(
+        format!("Loading model\n{CLEAN}"),
+        "before the JSON on line 2",
+    );
     refused("{'accuracy': 0.75}", "json.dumps");
     refused("{\"accuracy\": 0.75,\n}", "results:2: not valid JSON");
     refused(

@@ -75,6 +75,24 @@ fn titles_padding_and_blank_rows() {
 }
 
 #[test]
+fn a_total_row_is_no_case() {
+    for total in ["Total,,3,2.5\n", ",Average,0.75,0.625\n,,,\n"] {
+        reads_as_clean(format!("{CSV}{total}"));
+    }
+    (gate(format!("{CSV}mean,,1,1"), CLEAN)).says("results:6: the last row is left out");
+    let named = "id,f1\nsum,1\nsort,0\n";
+    assert_eq!(gate(named, named).metric("f1")["n"], 2);
+}
+
+#[test]
+fn a_row_is_never_taken_for_the_header() {
+    let table = "id\tprompt\tf1\n1\tgive a, name, key, and, more\t1\n2\tw, x, y, z, and\t0\n";
+    assert_eq!(gate(table, table).exits(0).metric("f1")["current"], 0.5);
+    let no_ids = "split,f1\ntest,0.5\ntrain,1\n";
+    gate(no_ids, no_ids).exits(2).says("an `id` column");
+}
+
+#[test]
 fn shards_joined_with_cat() {
     reads_as_clean(CSV.replace("3,maths", "\u{feff}id,category,accuracy,f1\n3,maths"));
     reads_as_clean(CLEAN.replace("{\"id\": 3", "\u{feff}{\"id\": 3"));

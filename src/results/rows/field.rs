@@ -26,6 +26,8 @@ pub struct Seen {
     /// Numbers and booleans written as text.
     pub spelt: usize,
     pub texts: usize,
+    /// Those of the texts that are a number with a unit.
+    pub measures: usize,
     pub marks: Marks,
     /// The first row of each kind.
     pub text: Option<usize>,
@@ -117,7 +119,8 @@ impl Seen {
         match spelt {
             Spelt::Blank => None,
             Spelt::Word(value) => Some(value),
-            Spelt::Text => {
+            Spelt::Measure | Spelt::Text => {
+                self.measures += usize::from(spelt == Spelt::Measure);
                 self.texts += 1;
                 self.text.get_or_insert(row);
                 None
@@ -142,6 +145,7 @@ impl Seen {
         self.typed += more.typed;
         self.spelt += more.spelt;
         self.texts += more.texts;
+        self.measures += more.measures;
         self.marks = self.marks.with(more.marks);
         self.text = self.text.or(more.text.map(moved));
         self.long_label = self.long_label.or(more.long_label.map(moved));

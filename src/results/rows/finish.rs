@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 
 use super::field::Field;
 use super::names::{id_name, may_be_text};
-use super::number::{Mark, Marks};
+use super::number::{HAS_UNIT, Mark, Marks, UNIT_FIX};
 use super::table::{ADD_IDS, Table};
 use crate::notice::Notice;
 use crate::results::order::arrange;
@@ -24,7 +24,7 @@ pub fn finish(mut table: Table) -> Result<Results> {
     let numeric = fields.iter().filter(|field| field.seen.texts == 0);
     let marks = numeric.fold(Marks::default(), |all, field| all.with(field.seen.marks));
 
-    let (mut cases, mut warnings) = (Cases::default(), Vec::new());
+    let (mut cases, mut warnings) = (Cases::default(), std::mem::take(&mut table.warnings));
     for mut field in fields {
         if field.labels.distinct() > 0 || field.seen.long_label.is_some() {
             add_labels(&table, field, &mut cases, &mut warnings)?;
@@ -104,6 +104,9 @@ fn is_metric(table: &Table, field: &Field, warnings: &mut Vec<Notice>) -> Result
     };
     let name = &role.name;
     let has_values = seen.typed > 0 || field.values.iter().any(|value| value.is_finite());
+    if !has_values && seen.measures == seen.texts {
+        warnings.push(table.at(row, format!("`{name}` {HAS_UNIT}")).fix(UNIT_FIX));
+    }
     if !has_values || (seen.typed == 0 && may_be_text(name)) {
         return Ok(false);
     }

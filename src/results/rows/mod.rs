@@ -48,7 +48,9 @@ impl Format {
         } else if head.starts_with("PK\x03\x04") {
             let fix = "Save the sheet as CSV, or unpack the archive and name the results in it.";
             Self::Other("a spreadsheet or zip archive", fix)
-        } else if head.chars().take(512).any(|c| c < '\t') {
+        } else if (head.bytes().take(512).take_while(|&byte| byte != b'\n'))
+            .any(|byte| byte < b'\t')
+        {
             let fix =
                 "Write JSON, CSV or Parquet. Text may be UTF-8 or UTF-16, plain, gzip or zstd.";
             Self::Other("binary data of a kind that is not read", fix)

@@ -46,9 +46,7 @@ fn folded(name: &str) -> String {
 /// The name without an outer key that only groups the scores.
 pub fn unwrapped(name: &str) -> &str {
     match name.split_once('.') {
-        Some((outer, inner)) if among("scores metrics results result score", &folded(outer)) => {
-            inner
-        }
+        Some((outer, inner)) if among("scores metrics results result", &folded(outer)) => inner,
         _ => name,
     }
 }

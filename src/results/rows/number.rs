@@ -2,6 +2,10 @@
 
 use std::cmp::Ordering;
 
+pub const HAS_UNIT: &str = "is left out, as it holds more than a number";
+pub const UNIT_FIX: &str =
+    "Write the number alone, and put its unit in the name, as in `latency_ms`.";
+
 /// What a piece of text is, as a score.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Spelt {
@@ -9,6 +13,8 @@ pub enum Spelt {
     Number(f64, Mark),
     /// A word with a value, such as `yes` or `nan`, which may also be ordinary text.
     Word(f64),
+    /// A number with a unit or a margin, such as `41 ms`. Another file may use another unit.
+    Measure,
     Text,
 }
 
@@ -36,6 +42,9 @@ const TRUE: &[&str] = &[
 ];
 const FALSE: &[&str] = &["false", "falsch", "faux", "falso", "onwaar"];
 
+const UNITS: &str =
+    "ns us µs ms s sec seconds min h kb mb gb kib mib gib tokens tok/s tokens/s it/s € usd";
+
 pub fn spelt(text: &str) -> Spelt {
     if text.len() > 64 {
         return Spelt::Text;
@@ -61,7 +70,23 @@ pub fn spelt(text: &str) -> Spelt {
     } else if is(&["no", "fail", "failed"]) {
         Spelt::Word(0.0)
     } else {
-        formatted(text).unwrap_or(Spelt::Text)
+        formatted(text).unwrap_or_else(|| measure_or_text(text))
+    }
+}
+
+fn measure_or_text(text: &str) -> Spelt {
+    let amount = text.trim_start_matches(['$', '€', '£']);
+    let unit = amount.trim_start_matches(|c: char| c.is_ascii_digit() || ".,".contains(c));
+    let counted = amount.starts_with(|c: char| c.is_ascii_digit());
+    let unit = unit.trim_start();
+    let known = || {
+        let same = |known: &str| known.eq_ignore_ascii_case(unit);
+        amount.len() < text.len() || unit.starts_with('±') || UNITS.split(' ').any(same)
+    };
+    if counted && known() {
+        Spelt::Measure
+    } else {
+        Spelt::Text
     }
 }
 
@@ -166,7 +191,7 @@ mod tests {
             "1,2,3",
             "2024-01-02",
             "1.2.3",
-            "12 ms",
+            "12 monkeys",
             "%",
             ".",
             ",",

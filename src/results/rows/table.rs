@@ -21,6 +21,7 @@ pub struct Table<'a> {
     /// For each id column, by rank, the first row that has no better one.
     pub id_columns: BTreeMap<usize, usize>,
     pub fields: Vec<Field>,
+    pub warnings: Vec<Notice>,
     places: foldhash::HashMap<String, usize>,
     /// The fields of the scores that are computed from text.
     computed: Vec<usize>,
@@ -44,6 +45,7 @@ impl<'a> Table<'a> {
             lines: Vec::new(),
             id_columns: BTreeMap::new(),
             fields: Vec::new(),
+            warnings: Vec::new(),
             places: foldhash::HashMap::default(),
             computed: Vec::new(),
             row: Row::default(),
@@ -151,6 +153,7 @@ impl<'a> Table<'a> {
         let first = self.lines.len();
         self.ids.append(&more.ids);
         self.lines.extend(more.lines);
+        self.warnings.extend(more.warnings);
         for (rank, row) in more.id_columns {
             self.id_columns.entry(rank).or_insert(first + row);
         }

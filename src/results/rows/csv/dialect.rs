@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use csv::{Reader, ReaderBuilder, StringRecord};
 
 use crate::results::rows::names::id_rank;
+use crate::results::rows::number::{Spelt, spelt};
 
 /// The records in which a header is looked for, and against which it is measured.
 const SAMPLE: usize = 100;
@@ -33,40 +34,41 @@ impl Dialect {
             .iter()
             .filter(|mark| head.as_bytes().contains(mark));
         let found = delimiters.filter_map(|&delimiter| Self::with(head, delimiter));
-        found.min_by_key(|dialect| (Reverse(filled(&dialect.header)), dialect.body))
+        let best =
+            found.min_by_key(|(dialect, fitting)| Reverse((*fitting, filled(&dialect.header))));
+        best.map(|(dialect, _)| dialect)
     }
 
     /// The header is the first record that names an id column and is about as full as the rows:
-    /// a title such as `Name,nightly run` above it is not.
-    fn with(head: &str, delimiter: u8) -> Option<Self> {
-        let mut reader = reader(head, delimiter);
-        let mut records = Vec::new();
-        let mut record = StringRecord::new();
-        while records.len() < SAMPLE && reader.read_record(&mut record).unwrap_or(false) {
-            if filled(&record) > 1 {
-                records.push((record.clone(), reader.position().byte() as usize));
-            }
-        }
+    /// a title such as `Name,nightly run` above it is not. It comes with how many rows fit it.
+    fn with(head: &str, delimiter: u8) -> Option<(Self, usize)> {
+        let records = sample(head, delimiter);
         let mut widths: Vec<_> = records.iter().map(|(record, _)| filled(record)).collect();
         widths.sort_unstable();
         let usual = *widths.get(widths.len() / 2)?;
-        let has_id = |record: &StringRecord| record.iter().any(|name| id_rank(name).is_some());
+        let mut candidates = (0..records.len()).filter(|&place| {
+            let mut names = records[place].0.iter();
+            // A row such as `test,0.75` is no header, though `test` may name an id column.
+            let is_row = place > 0
+                && names
+                    .clone()
+                    .any(|name| matches!(spelt(name), Spelt::Number(..)));
+            !is_row && names.any(|name| id_rank(name).is_some())
+        });
+        let first = candidates.clone().next()?;
         // A first column of row numbers has no name.
         let width = |record: &StringRecord| filled(record) + usize::from(record[0].is_empty());
-        let mut candidates = records.iter().filter(|(record, _)| has_id(record));
-        let first = candidates.clone().next()?;
-        let (header, body) =
-            (candidates.find(|(record, _)| width(record) >= usual)).unwrap_or(first);
-        Some(Self {
+        let place = (candidates.find(|&place| width(&records[place].0) >= usual)).unwrap_or(first);
+        let ((header, body), rows) = records[place..].split_first()?;
+        let has_line_feeds = head[..*body].contains('\n') || head[*body..].starts_with('\n');
+        let dialect = Self {
             delimiter,
-            newline: if head[..*body].contains('\n') || head[*body..].starts_with('\n') {
-                b'\n'
-            } else {
-                b'\r'
-            },
+            newline: if has_line_feeds { b'\n' } else { b'\r' },
             header: header.clone(),
             body: *body,
-        })
+        };
+        let fitting = rows.iter().filter(|(row, _)| row.len() == header.len());
+        Some((dialect, fitting.count()))
     }
 
     /// Where the last whole record ends, and where a quoted cell opens that never closes.
@@ -89,6 +91,18 @@ impl Dialect {
             }
         }
     }
+}
+
+/// The first records of several cells, each with where it ends.
+fn sample(head: &str, delimiter: u8) -> Vec<(StringRecord, usize)> {
+    let mut reader = reader(head, delimiter);
+    let (mut records, mut record) = (Vec::new(), StringRecord::new());
+    while records.len() < SAMPLE && reader.read_record(&mut record).unwrap_or(false) {
+        if filled(&record) > 1 {
+            records.push((record.clone(), reader.position().byte() as usize));
+        }
+    }
+    records
 }
 
 fn closing_quote(bytes: &[u8], mut at: usize) -> Option<usize> {

@@ -9,7 +9,7 @@ use crate::results::limits;
 use crate::results::rows::File;
 use crate::results::rows::cell::Cell;
 use crate::results::rows::names::{self, among, plain_name};
-use crate::results::rows::number::{Mark, Spelt, spelt};
+use crate::results::rows::number::{HAS_UNIT, Mark, Spelt, UNIT_FIX, spelt};
 
 /// Keys that only a scores object has.
 const ABOUT_THE_RUN: &str = "suite commit n tolerance cases kind";
@@ -189,13 +189,11 @@ impl<'a> Summary<'a> {
                 Spelt::Number(value, _) => value,
                 Spelt::Word(value) if !value.is_finite() => value,
                 Spelt::Blank => f64::NAN,
-                Spelt::Word(_) | Spelt::Text => {
-                    if starts_with_a_number(text) {
-                        let warning = notice("is left out, as it holds more than a number");
-                        self.results.warnings.push(warning);
-                    }
+                Spelt::Measure => {
+                    self.results.warnings.push(notice(HAS_UNIT).fix(UNIT_FIX));
                     return Ok(());
                 }
+                Spelt::Word(_) | Spelt::Text => return Ok(()),
             },
         };
         if self.results.scores.len() >= limits::SCORES {
@@ -208,12 +206,6 @@ impl<'a> Summary<'a> {
         }
         Ok(())
     }
-}
-
-/// Like `41 ms` or `0.75 ± 0.01`, and unlike a date or a hash.
-fn starts_with_a_number(text: &str) -> bool {
-    let first = text.split_whitespace().next().unwrap_or_default();
-    matches!(spelt(first.trim_end_matches(['m', 's'])), Spelt::Number(..))
 }
 
 fn json_cell(
