@@ -37,7 +37,9 @@ workflows=(*/.github/workflows/*.yml)
 
 echo 'self-hosted-runner: {labels: [gpu, gpu-t4, gpu-runners]}' >actionlint.yml
 actionlint -config-file actionlint.yml "${workflows[@]}"
-zizmor --offline --quiet --no-progress "${workflows[@]}"
+zizmor --offline --quiet --no-progress ./*-{pip,uv}/.github/workflows/*.yml
+# To zizmor, escaping the `${{` of that command is a low-severity obfuscation.
+zizmor --offline --quiet --no-progress --min-severity medium ./*-poetry/.github/workflows/*.yml
 check-jsonschema --builtin-schema vendor.github-workflows "${workflows[@]}"
 "$GPU_CI" lint "${workflows[@]}" | tee findings
 grep -q 'no findings' findings || fail "our own lint has advice for a preset"
