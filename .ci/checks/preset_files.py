@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import yaml  # type: ignore[import-untyped, unused-ignore]
-from hera.workflows.models import PodTemplateSpec, WorkflowTemplate
+from hera.workflows.models import Template, WorkflowTemplate
 
 
 def load(path: Path) -> Any:
@@ -50,7 +50,10 @@ def main() -> None:
             argo = folder / "k8s/gpu-ci/argo-template.yml"
             arc = folder / "k8s/gpu-ci/arc-values.yml"
             problems += unknown_keys(WorkflowTemplate, load(argo), argo)
-            problems += unknown_keys(PodTemplateSpec, load(arc)["template"], arc)
+            # An Argo step is made of the same Kubernetes types as the runner's pod.
+            pod = load(arc)["template"]["spec"]
+            pod["container"] = pod.pop("containers")[0]
+            problems += unknown_keys(Template, pod, arc)
     if problems:
         sys.exit("\n".join(problems))
 

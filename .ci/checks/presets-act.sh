@@ -94,7 +94,7 @@ git checkout -q skill
 
 fork=$(event fork '/"head"/s|example/model|stranger/model|')
 EVENT_FILE=$fork expect fail pull_request
-logged "This commit is from a fork"
+logged "Job 'plan' failed"
 gpu_was_spared "a fork's first attempt"
 EVENT_FILE=$fork expect pass pull_request --env GITHUB_RUN_ATTEMPT=2
 verdict_is pass

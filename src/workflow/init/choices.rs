@@ -1,7 +1,5 @@
 //! Every value that the templates use: the user's flag, else what was found, else a default.
 
-use std::path::Path;
-
 use serde::Serialize;
 
 use super::eval::Eval;
@@ -44,7 +42,7 @@ pub struct Choices {
     // For the next steps.
     files: Vec<&'static str>,
     found: Vec<String>,
-    first_baseline: Vec<String>,
+    absent_baselines: Vec<String>,
     checks: &'static [&'static str],
     forks: bool,
 }
@@ -97,14 +95,17 @@ impl Choices {
                 _ => format!("{file}, which `--preset docker` would build and test"),
             }),
         ];
-        let warnings = warnings::all(options, &eval, !suites.is_empty(), dockerfile.is_some());
+        let warnings = warnings::all(options, &eval, suites.len(), dockerfile.is_some());
 
         let action = options.action.clone().unwrap_or_else(published_action);
         let action_is_local = action.starts_with("./");
         let action_floats = !action_is_local && !pattern!(r"@[0-9a-f]{40}$").is_match(&action);
         let in_job = !matches!(preset, Preset::Docker | Preset::Kubernetes);
         let lacks_baseline = |(_, path): &&(String, String)| {
-            !matches!(preset, Preset::Smoke | Preset::Pytest) && !Path::new(path).exists()
+            !matches!(preset, Preset::Smoke | Preset::Pytest)
+                && repository::matching(&[&glob::Pattern::escape(path).replace("{gpu}", "*")])
+                    .next()
+                    .is_none()
         };
         let choices = Self {
             preset,
@@ -134,10 +135,10 @@ impl Choices {
             record_baselines: baselines.iter().map(record_command).collect(),
             files,
             found: found.into_iter().flatten().collect(),
-            first_baseline: baselines
+            absent_baselines: baselines
                 .iter()
                 .filter(lacks_baseline)
-                .map(adopt_command)
+                .map(|(_, path)| path.clone())
                 .collect(),
             checks: preset.required_checks(),
             forks: options.forks,
@@ -195,17 +196,4 @@ fn record_command((suite, path): &(String, String)) -> String {
     };
     let output = quote::word(&format!("gpu-ci-out/baselines/{path}"));
     format!("gpu-ci baseline{suite} --results gpu-ci-out --output {output}")
-}
-
-fn adopt_command((_, path): &(String, String)) -> String {
-    let proposed = quote::word(&format!("gpu-ci-out/baselines/{path}"));
-    let folder = path
-        .rsplit_once('/')
-        .filter(|(folder, _)| !Path::new(folder).is_dir());
-    let prepare = folder.map(|(folder, _)| format!("mkdir -p {} && ", quote::word(folder)));
-    format!(
-        "{}cp {proposed} {}",
-        prepare.unwrap_or_default(),
-        quote::word(path)
-    )
 }

@@ -6,9 +6,9 @@ use super::{CONFIG, Options, repository};
 use crate::notice::Notice;
 use crate::workflow::words::is_standard_runner;
 
-pub fn all(options: &Options, eval: &Eval, has_suites: bool, has_dockerfile: bool) -> Vec<Notice> {
+pub fn all(options: &Options, eval: &Eval, suites: usize, has_dockerfile: bool) -> Vec<Notice> {
     let preset = options.preset;
-    let uses_suites = has_suites && preset.follows_config() && options.run.is_none();
+    let uses_suites = suites > 0 && preset.follows_config() && options.run.is_none();
     let lacks_script = eval.run_is_guess && eval.found.is_none() && eval.run.starts_with("python ");
     let mut labels = options.runner.iter().flat_map(|labels| &labels.0);
     let warnings = [
@@ -26,12 +26,11 @@ pub fn all(options: &Options, eval: &Eval, has_suites: bool, has_dockerfile: boo
             ))
             .fix("Write that script, or run init again with --run CMD --force.")
         }),
-        (has_suites && !uses_suites && preset != Preset::Smoke && !preset.writes_config()).then(
+        (suites > 0 && !uses_suites && preset != Preset::Smoke && !preset.writes_config()).then(
             || {
-                Notice::new(format!(
-                    "the workflow's `run` and `results` beat the suites of {CONFIG}"
-                ))
-                .fix("Keep one of the two, or pick a suite with the action's `suite` input.")
+                let effect = if suites > 1 { "will stop with an error, because of the several suites" } else { "replaces `run` and `results` in the suite" };
+            Notice::new(format!("the workflow's own command {effect} of {CONFIG}"))
+                .fix("Make it a suite there, and give the action `suite: NAME` in place of `run` and `results`.")
             },
         ),
         (eval.run.contains("${{") && !preset.writes_config()).then(|| {

@@ -19,7 +19,7 @@ template:
           - {name: NVIDIA_DRIVER_CAPABILITIES, value: "compute,utility"}
         resources:
           requests: {cpu: "3", memory: 12Gi} # CHOOSE: what fits beside one GPU of your nodes
-          limits: {nvidia.com/gpu: 1}
+          limits: {nvidia.com/gpu: "1"}
         volumeMounts:
           - {name: shm, mountPath: /dev/shm}
     volumes:
