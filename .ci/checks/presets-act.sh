@@ -51,7 +51,7 @@ expect() {
 verdict_is() {
   local verdict
   verdict=$(python -c 'import json, sys; print(json.load(sys.stdin)["verdict"])' <"$artifacts/gpu-ci/report.json")
-  [[ $verdict == "$1" ]] || fail "$(cat "$artifacts/gpu-ci/report.md")"$'\n'"${PWD##*/}: the verdict should be $1"
+  [[ $verdict == "$1" ]] || fail "$(cat "$ACT_LOG")"$'\n'"${PWD##*/}: the verdict should be $1"
 }
 
 # The second commit, by the `cp` that init printed, after what `gh run download` would do.

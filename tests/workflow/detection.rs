@@ -183,4 +183,13 @@ fn the_suites_of_an_existing_config_are_left_to_it() {
             .read(WORKFLOW)
             .contains("gpu-ci baseline --suite='q a' ")
     );
+
+    project.write(
+        "gpu-ci.config.yml",
+        format!("{config}  - {{name: b, run: make}}\n"),
+    );
+    project
+        .gpu_ci("init --preset pytest --force")
+        .says("will stop with an error")
+        .says("`suite: NAME`");
 }

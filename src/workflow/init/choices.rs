@@ -2,25 +2,22 @@
 
 use serde::Serialize;
 
+use super::action::Action;
+use super::baseline::Baseline;
 use super::eval::Eval;
 use super::preset::Preset;
 use super::python::Python;
 use super::{CONFIG, Options, quote, repository, warnings};
 use crate::notice::Notice;
-use crate::workflow::words::{has_word, pattern};
-use crate::workflow::yaml::Node;
+use crate::workflow::words::has_word;
 
-const PLACEHOLDER_ACTION: &str = "OWNER/gpu-ci@v0";
+const DEFAULT_RUNNER: [&str; 3] = ["self-hosted", "linux", "gpu"];
 const SCALE_SET: &str = "gpu-runners";
 
 #[derive(Serialize)]
 pub struct Choices {
     preset: Preset,
-    /// What follows `uses:`.
-    action: String,
-    action_is_placeholder: bool,
-    action_is_local: bool,
-    action_floats: bool,
+    action: Action,
     /// The default branch, as a pattern that matches it alone.
     branch: String,
     runner: Vec<String>,
@@ -54,42 +51,25 @@ impl Choices {
         let eval = Eval::settle(preset, options.run.as_deref(), &python);
         let suites = repository::suites();
         let configured = preset.follows_config() && options.run.is_none() && !suites.is_empty();
-        let baselines = baselines(configured.then_some(&suites), &eval);
-        let (branch, dockerfile) = (repository::default_branch(), repository::dockerfile());
-        let given_runner = options.runner.as_ref().map(|labels| labels.0.clone());
-        let (runner, found_runner) = match (preset, &given_runner) {
-            (Preset::Kubernetes, Some(labels)) if labels.len() == 1 => (labels.clone(), false),
-            (Preset::Kubernetes, _) => (vec![SCALE_SET.to_owned()], false),
-            (_, Some(labels)) => (labels.clone(), false),
-            (_, None) => repository::gpu_runner().map_or_else(
-                || {
-                    (
-                        ["self-hosted", "linux", "gpu"].map(String::from).into(),
-                        false,
-                    )
-                },
-                |labels| (labels, true),
-            ),
+        let baselines = match preset {
+            Preset::Smoke | Preset::Pytest => Vec::new(),
+            _ if configured => suites.iter().filter_map(Baseline::of_suite).collect(),
+            _ => vec![Baseline::at(&eval.baseline)],
         };
+        let absent = baselines.iter().filter(|baseline| !baseline.exists());
+        let (branch, dockerfile) = (repository::default_branch(), repository::dockerfile());
+        let given_runner = given_runner(options);
+        let runner_is_guess = given_runner.is_none();
+        let found_runner = runner_is_guess.then(repository::gpu_runner).flatten();
 
         let found = [
-            Some(
-                branch
-                    .as_ref()
-                    .map_or("no git branch, so main is assumed".to_owned(), |name| {
-                        format!("default branch {name}")
-                    }),
-            ),
-            python
-                .manager
-                .map(|manager| format!("dependencies through {}", manager.name())),
-            if configured {
-                Some(format!("the suites of {CONFIG}"))
-            } else {
-                eval.found.clone()
-            },
-            found_runner
-                .then(|| format!("a GPU runner in another workflow ({})", runner.join(", "))),
+            Some(match &branch {
+                Some(name) => format!("default branch {name}"),
+                None => "no git branch, so main is assumed".to_owned(),
+            }),
+            (python.manager).map(|manager| format!("dependencies through {}", manager.name())),
+            (configured.then(|| format!("the suites of {CONFIG}"))).or(eval.found.clone()),
+            (found_runner.as_ref()).map(|labels| format!("GPU runner {}", labels.join(", "))),
             dockerfile.as_ref().map(|file| match preset {
                 Preset::Docker => file.clone(),
                 _ => format!("{file}, which `--preset docker` would build and test"),
@@ -97,30 +77,14 @@ impl Choices {
         ];
         let warnings = warnings::all(options, &eval, suites.len(), dockerfile.is_some());
 
-        let action = options.action.clone().unwrap_or_else(published_action);
-        let action_is_local = action.starts_with("./");
-        let action_floats = !action_is_local && !pattern!(r"@[0-9a-f]{40}$").is_match(&action);
         let in_job = !matches!(preset, Preset::Docker | Preset::Kubernetes);
-        let lacks_baseline = |(_, path): &&(String, String)| {
-            !matches!(preset, Preset::Smoke | Preset::Pytest)
-                && repository::matching(&[&glob::Pattern::escape(path).replace("{gpu}", "*")])
-                    .next()
-                    .is_none()
-        };
         let choices = Self {
             preset,
-            action_is_placeholder: action == PLACEHOLDER_ACTION,
-            action: action
-                + if action_floats {
-                    " # zizmor: ignore[unpinned-uses] CHOOSE: pin it to a commit"
-                } else {
-                    ""
-                },
-            action_is_local,
-            action_floats,
+            action: Action::settle(options.action.as_deref()),
             branch: quote::branch_pattern(branch.as_deref().unwrap_or("main")),
-            runner_is_guess: given_runner.is_none() && preset != Preset::Kubernetes,
-            runner,
+            runner: (given_runner.or(found_runner))
+                .unwrap_or(DEFAULT_RUNNER.map(String::from).into()),
+            runner_is_guess,
             gpu: options.gpu.clone(),
             instance_type: instance_type(options.gpu.as_deref().unwrap_or_default()),
             container: options.container.clone().filter(|_| in_job),
@@ -132,14 +96,10 @@ impl Choices {
                 || options.run.is_none() && eval.run.contains("$MODEL"),
             eval,
             configured,
-            record_baselines: baselines.iter().map(record_command).collect(),
+            record_baselines: baselines.iter().map(Baseline::record_command).collect(),
             files,
             found: found.into_iter().flatten().collect(),
-            absent_baselines: baselines
-                .iter()
-                .filter(lacks_baseline)
-                .map(|(_, path)| path.clone())
-                .collect(),
+            absent_baselines: absent.map(|baseline| baseline.path.clone()).collect(),
             checks: preset.required_checks(),
             forks: options.forks,
         };
@@ -147,13 +107,13 @@ impl Choices {
     }
 }
 
-fn published_action() -> String {
-    let repository = env!("CARGO_PKG_REPOSITORY")
-        .trim_end_matches('/')
-        .trim_end_matches(".git");
-    match repository.strip_prefix("https://github.com/") {
-        Some(name) => format!("{name}@v{}", env!("CARGO_PKG_VERSION_MAJOR")),
-        None => PLACEHOLDER_ACTION.to_owned(),
+/// The runner that the flags settle. A scale set has one name, and is made along with the workflow.
+fn given_runner(options: &Options) -> Option<Vec<String>> {
+    let labels = options.runner.as_ref().map(|labels| labels.0.clone());
+    match (options.preset, labels) {
+        (Preset::Kubernetes, Some(name)) if name.len() == 1 => Some(name),
+        (Preset::Kubernetes, _) => Some(vec![SCALE_SET.to_owned()]),
+        (_, labels) => labels,
     }
 }
 
@@ -168,32 +128,4 @@ fn instance_type(gpu: &str) -> &'static str {
     ];
     let machine = machines.into_iter().find(|(model, _)| has_word(gpu, model));
     machine.map_or("g4dn.xlarge", |(_, machine)| machine)
-}
-
-/// Each suite's name, which may be empty, and the path of its baseline.
-fn baselines(suites: Option<&Vec<Node>>, eval: &Eval) -> Vec<(String, String)> {
-    let Some(suites) = suites else {
-        return vec![(String::new(), eval.baseline.clone())];
-    };
-    let of = |suite: &Node| {
-        (
-            suite.get("name").text().to_owned(),
-            suite.get("baseline").text().to_owned(),
-        )
-    };
-    suites
-        .iter()
-        .map(of)
-        .filter(|(_, path)| !path.is_empty())
-        .collect()
-}
-
-fn record_command((suite, path): &(String, String)) -> String {
-    let suite = if suite.is_empty() {
-        String::new()
-    } else {
-        format!(" --suite={}", quote::word(suite))
-    };
-    let output = quote::word(&format!("gpu-ci-out/baselines/{path}"));
-    format!("gpu-ci baseline{suite} --results gpu-ci-out --output {output}")
 }

@@ -1,5 +1,7 @@
 //! Scaffolding a workflow: look at the repository, settle each choice, render, and write.
 
+mod action;
+mod baseline;
 mod choices;
 mod eval;
 mod options;

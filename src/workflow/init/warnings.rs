@@ -26,13 +26,8 @@ pub fn all(options: &Options, eval: &Eval, suites: usize, has_dockerfile: bool) 
             ))
             .fix("Write that script, or run init again with --run CMD --force.")
         }),
-        (suites > 0 && !uses_suites && preset != Preset::Smoke && !preset.writes_config()).then(
-            || {
-                let effect = if suites > 1 { "will stop with an error, because of the several suites" } else { "replaces `run` and `results` in the suite" };
-            Notice::new(format!("the workflow's own command {effect} of {CONFIG}"))
-                .fix("Make it a suite there, and give the action `suite: NAME` in place of `run` and `results`.")
-            },
-        ),
+        (suites > 0 && !uses_suites && preset != Preset::Smoke && !preset.writes_config())
+            .then(|| config_in_the_way(suites)),
         (eval.run.contains("${{") && !preset.writes_config()).then(|| {
             Notice::new("`${{` in the command is kept as text, not evaluated")
                 .fix("Put the expression under `env` in the workflow, and use that variable.")
@@ -77,4 +72,14 @@ fn unused_flag(options: &Options) -> Option<Notice> {
         _ => return None,
     };
     unused.then(|| Notice::new(format!("{flag} was not used: {why}")))
+}
+
+fn config_in_the_way(suites: usize) -> Notice {
+    let effect = match suites {
+        1 => "replaces `run` and `results` in the suite",
+        _ => "will stop with an error, because of the several suites",
+    };
+    Notice::new(format!("the workflow's own command {effect} of {CONFIG}")).fix(
+        "Make it a suite there, and give the action `suite: NAME` in place of `run` and `results`.",
+    )
 }

@@ -26,7 +26,7 @@ jobs:
       contents: read # to see whether the pull request changes its baseline
       pull-requests: write # for the comment
     steps:
-<% if action_is_local %>
+<% if action.is_local %>
 <% include "parts/checkout.yml" %>
 <% endif %>
       # A pattern, because a run that never reached the GPU has no report.
@@ -37,7 +37,7 @@ jobs:
           path: gpu-ci-out
           run-id: ${{ github.event.workflow_run.id }}
           github-token: ${{ github.token }}
-      - uses: << action >>
+      - uses: << action.uses >>
         if: hashFiles('gpu-ci-out/report.json') != ''
         with:
           command: comment

@@ -5,4 +5,4 @@
     timeout-minutes: << minutes | default(30) >>
 <% include "parts/may-comment.yml" %>
 <% include "parts/setup.yml" %>
-      - uses: << action >>
+      - uses: << action.uses >>

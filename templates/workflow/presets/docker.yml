@@ -42,7 +42,7 @@ env:
 <% include "parts/checkout.yml" %>
 <% include "parts/load-image.yml" %>
 <% include "parts/weights.yml" %>
-      - uses: << action >>
+      - uses: << action.uses >>
         env:
           EVAL: << run | text >><< " # CHOOSE: your eval" if run_is_guess else "" >>
         with:

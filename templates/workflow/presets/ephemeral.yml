@@ -26,7 +26,7 @@
     timeout-minutes: 30
 <% include "parts/may-comment.yml" %>
 <% include "parts/setup.yml" %>
-      - uses: << action >>
+      - uses: << action.uses >>
         with:
 <% include "parts/eval-inputs.yml" %>
 <% include "parts/baseline-input.yml" %>

@@ -16,7 +16,7 @@
     permissions:
       contents: read
 <% include "parts/setup.yml" %>
-      - uses: << action >>
+      - uses: << action.uses >>
         with:
 <% include "parts/eval-inputs.yml" %>
           shard: 1/1 # the whole eval, with no gate

@@ -6,17 +6,17 @@
     if: needs.plan.outputs.gpu == 'true'
     strategy:
       matrix:
-        shard: [1/4, 2/4, 3/4, 4/4] # CHOOSE: how many shards
+        shard: [1, 2, 3, 4] # CHOOSE: how many shards, here and in `shard` below
 <% include "parts/runner.yml" %>
     timeout-minutes: 30
     permissions:
       contents: read
 <% include "parts/setup.yml" %>
-      - uses: << action >>
+      - uses: << action.uses >>
         with:
 <% include "parts/eval-inputs.yml" %>
-          shard: ${{ matrix.shard }}
-<% with artifact = "gpu-ci-shard-${{ strategy.job-index }}" %>
+          shard: ${{ matrix.shard }}/4
+<% with artifact = "gpu-ci-shard-${{ matrix.shard }}" %>
 <% include "parts/keep.yml" %>
 <% endwith %>
 
@@ -33,7 +33,7 @@
         with:
           pattern: gpu-ci-shard-*
           path: gpu-ci-shards
-      - uses: << action >>
+      - uses: << action.uses >>
         with:
           command: gate
           results: gpu-ci-shards

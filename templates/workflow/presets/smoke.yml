@@ -18,10 +18,10 @@
     timeout-minutes: 10
 <% include "parts/may-comment.yml" %>
     steps:
-<% if action_is_local %>
+<% if action.is_local %>
 <% include "parts/checkout.yml" %>
 <% endif %>
-      - uses: << action >>
+      - uses: << action.uses >>
         with:
 <% include "parts/gpu-input.yml" %>
           comment: on-failure

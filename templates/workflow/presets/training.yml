@@ -18,7 +18,7 @@
     permissions:
       contents: read
 <% include "parts/setup.yml" %>
-      - uses: << action >>
+      - uses: << action.uses >>
 <% include "parts/config-inputs.yml" %>
           suite: long
           comment: never

@@ -89,5 +89,6 @@ fn stops_machine(step: &Step) -> bool {
     let action = step.action();
     action.contains("runner") && matches!(step.input("mode"), "stop" | "destroy" | "delete")
         || pattern!(r"/(stop|terminate)-[\w-]*runner").is_match(&action)
-        || pattern!(r"ec2 (terminate|stop)-instances|compute instances (delete|stop)|az vm (delete|deallocate)").is_match(&step.script)
+        || pattern!(r"(terminate|stop)-instances|instances (delete|stop)|az vm (delete|deallocate)")
+            .is_match(&step.script)
 }
