@@ -138,3 +138,43 @@ fn plain_results_with_a_harnesss_keys_are_not_claimed() {
     assert_eq!(rows.metric("accuracy")["current"], 1.0);
     gate_paths(&project, "scores.json", "scores.json").says("eval.accuracy");
 }
+
+#[test]
+fn numbers_in_strings_or_with_a_point_are_read_alike() {
+    fn respell(value: &mut Value, spell: fn(f64) -> Value) {
+        match value {
+            Value::Number(number) => *value = spell(number.as_f64().unwrap()),
+            Value::Array(items) => items.iter_mut().for_each(|it| respell(it, spell)),
+            Value::Object(fields) => fields.values_mut().for_each(|it| respell(it, spell)),
+            _ => {}
+        }
+    }
+    for name in [
+        "garak",
+        "helm",
+        "inspect-json",
+        "lm-eval-group",
+        "promptfoo",
+        "pytest-benchmark",
+    ] {
+        let project = pair(name);
+        let plain = gate(&project).report();
+        for spell in [Value::from, |number: f64| Value::from(number.to_string())] {
+            for path in files(project.path("current")) {
+                let text = fs::read_to_string(&path).unwrap();
+                let mut respelt = String::new();
+                for value in serde_json::Deserializer::from_str(&text).into_iter::<Value>() {
+                    let mut value = value.unwrap();
+                    respell(&mut value, spell);
+                    respelt += &format!("{value}\n");
+                }
+                fs::write(path, respelt).unwrap();
+            }
+            let report = gate(&project).report();
+            assert_eq!(
+                report["suites"][0]["metrics"], plain["suites"][0]["metrics"],
+                "{name}"
+            );
+        }
+    }
+}

@@ -180,12 +180,23 @@ fn samples_that_are_not_the_whole_run_are_refused() {
 }
 
 #[test]
-fn a_nan_score_is_a_mismatch() {
+fn a_score_that_is_no_number_is_a_mismatch() {
+    for written in ["NaN", "null", "\"N/A\""] {
+        let project = pair("lm-eval-0.3");
+        edit(&project, "results", |text| {
+            text.replacen("0.525", written, 1)
+        });
+        assert_eq!(gate(&project).exits(1).metric("acc")["verdict"], "mismatch");
+    }
+}
+
+#[test]
+fn scores_of_other_tasks_are_a_mismatch() {
     let project = pair("lm-eval-0.3");
-    edit(&project, "results", |text| {
-        text.replace("\"acc\": 0.525", "\"acc\": NaN")
+    edit_json(&project, "results", |it| {
+        it["results"] = json!({"add": {"acc": 1.0, "acc_norm": 1.0}})
     });
-    assert_eq!(gate(&project).exits(1).metric("acc")["verdict"], "mismatch");
+    assert_eq!(gate(&project).exits(1).report()["verdict"], "mismatch");
 }
 
 #[test]

@@ -19,7 +19,7 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 use self::sniff::Opening;
-use super::{Located, Results};
+use super::{Located, Results, source};
 use crate::config::Reading;
 use crate::notice::Notice;
 
@@ -120,14 +120,18 @@ fn account_for(harness: &Harness, origin: &str, others: &[&Path]) -> Result<Opti
     for path in others {
         let name = sniff::plain_name(path);
         match (harness.role)(&name) {
-            Role::Results => bail!(
-                Notice::new(format!(
-                    "{}: named like {} output, but it is empty, cut short or something else",
-                    path.display(),
-                    harness.name
-                ))
-                .fix("Run the eval again, or move the file away if it is no part of this run.")
-            ),
+            Role::Results => {
+                // An empty file and a Git LFS pointer have errors of their own.
+                source::open_text(path)?;
+                bail!(
+                    Notice::new(format!(
+                        "{}: named like {} output, but it is cut short or something else",
+                        path.display(),
+                        harness.name
+                    ))
+                    .fix("Run the eval again, or move the file away if it is no part of this run.")
+                );
+            }
             Role::Unrelated if DATA.iter().any(|ending| name.ends_with(ending)) => {
                 unread.push(path.display());
             }

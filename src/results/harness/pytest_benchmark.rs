@@ -4,8 +4,10 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 use serde::Deserialize;
+use serde_json::Value;
 
 use super::runs::{self, Run};
+use super::value::number;
 use super::{Harness, Input, Role};
 use crate::config::Better;
 use crate::notice::Notice;
@@ -32,8 +34,8 @@ struct Benchmark {
 
 #[derive(Deserialize)]
 struct Stats {
-    mean: f64,
-    median: f64,
+    mean: Value,
+    median: Value,
 }
 
 fn read(input: &Input) -> Result<Results> {
@@ -54,7 +56,11 @@ fn read(input: &Input) -> Result<Results> {
                 let name = format!("{fullname}/{stat}");
                 results.better.insert(name.clone(), Better::Lower);
                 results.environment_dependent.push(name.clone());
-                if results.scores.insert(name, seconds).is_some() {
+                if results
+                    .scores
+                    .insert(name, number(&seconds).unwrap_or(f64::NAN))
+                    .is_some()
+                {
                     bail!(
                         Notice::new(format!("{path}: the benchmark {fullname} is repeated"))
                             .fix("Run each benchmark once.")

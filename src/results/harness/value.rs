@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 /// The first few of a list, for a message: `a, b, c and 4 more`.
@@ -30,6 +32,17 @@ pub fn number(value: &Value) -> Option<f64> {
         },
         _ => None,
     }
+}
+
+/// A count or an index, also as `7.0` or `"7"`.
+pub fn whole(value: &Value) -> Option<u64> {
+    let whole = number(value).filter(|it| *it >= 0.0 && it.fract() == 0.0);
+    whole.map(|it| it as u64)
+}
+
+/// [`whole`] for serde's `deserialize_with`.
+pub fn count<'de, D: Deserializer<'de>>(source: D) -> Result<u64, D::Error> {
+    whole(&Value::deserialize(source)?).ok_or_else(|| D::Error::custom("expected a whole number"))
 }
 
 /// A string, number or boolean as text.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::results::harness::value::digest;
+use crate::results::harness::value::{count, digest, whole};
 
 /// The fields that are wanted, of every `entry_type`.
 #[derive(Deserialize, Default)]
@@ -22,10 +22,10 @@ pub struct Entry {
     #[serde(rename = "run.seed")]
     pub seed: Value,
     #[serde(rename = "run.soft_probe_prompt_cap")]
-    pub prompt_cap: Option<usize>,
+    pub prompt_cap: Value,
 
-    pub status: u64,
-    pub seq: i64,
+    status: Value,
+    pub seq: Value,
     pub probe_classname: String,
     prompt: Value,
     pub intent: Option<String>,
@@ -34,19 +34,22 @@ pub struct Entry {
 
     pub probe: String,
     pub detector: String,
-    pub passed: usize,
-    total_evaluated: Option<usize>,
-    total: Option<usize>,
+    #[serde(deserialize_with = "count")]
+    pub passed: u64,
+    total_evaluated: Value,
+    total: Value,
 }
 
 impl Entry {
     /// An attempt is written twice: with its outputs, and again once it is judged.
     pub fn is_judged_attempt(&self) -> bool {
-        self.entry_type == "attempt" && self.status == 2
+        self.entry_type == "attempt" && whole(&self.status) == Some(2)
     }
 
     pub fn evaluated(&self) -> usize {
-        self.total_evaluated.or(self.total).unwrap_or(0)
+        whole(&self.total_evaluated)
+            .or(whole(&self.total))
+            .unwrap_or(0) as usize
     }
 
     /// Of the prompt's text and attachments alone, which older versions write as a plain string.

@@ -11,7 +11,7 @@ use anyhow::{Result, bail};
 use self::entry::Entry;
 use self::probe::{COLUMNS, Probe};
 use super::runs::{self, Run};
-use super::value::some_of;
+use super::value::{some_of, whole};
 use super::{Harness, Input, Role, slicing};
 use crate::config::Better;
 use crate::notice::Notice;
@@ -159,7 +159,7 @@ impl Scan {
         self.hits += probe.hits;
         self.evaluated += probe.evaluated;
         self.unanswered += probe.unanswered;
-        if setup.seed.is_null() && setup.prompt_cap == Some(probe.prompts()) {
+        if setup.seed.is_null() && whole(&setup.prompt_cap) == Some(probe.prompts() as u64) {
             self.sampled.push(name.to_owned());
         }
     }

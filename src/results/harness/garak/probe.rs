@@ -7,7 +7,7 @@ use super::entry::Entry;
 use crate::config::Reading;
 use crate::results::CasesBuilder;
 use crate::results::harness::slicing::wanted;
-use crate::results::harness::value::{Twins, mean, number};
+use crate::results::harness::value::{Twins, mean, number, whole};
 
 /// What `slices` and `cluster` may name.
 pub const COLUMNS: [&str; 4] = ["probe", "detector", "family", "intent"];
@@ -26,7 +26,7 @@ pub struct Probe {
 }
 
 struct Attempt {
-    seq: i64,
+    seq: Option<u64>,
     prompt: String,
     intent: Option<String>,
 }
@@ -48,7 +48,7 @@ impl Probe {
                 .push((place, scores));
         }
         self.attempts.push(Attempt {
-            seq: entry.seq,
+            seq: whole(&entry.seq),
             prompt,
             intent: entry.intent,
         });
@@ -61,7 +61,8 @@ impl Probe {
         let attempts = self.scores.get(detector).into_iter().flatten();
         let mut scores: Vec<f64> = attempts.flat_map(|(_, it)| it).copied().collect();
         scores.sort_by(f64::total_cmp);
-        let threshold = scores.get(entry.passed).copied().unwrap_or(f64::INFINITY);
+        let passed = entry.passed as usize;
+        let threshold = scores.get(passed).copied().unwrap_or(f64::INFINITY);
         let hits = scores.iter().filter(|&&score| score >= threshold).count();
         self.hits += hits;
         self.evaluated += scores.len();
@@ -69,7 +70,7 @@ impl Probe {
             .insert(detector.to_owned(), threshold)
             .is_none()
             && scores.len() == entry.evaluated()
-            && hits + entry.passed == scores.len()
+            && scores.len() - hits == passed
     }
 
     pub fn is_totalled(&self) -> bool {

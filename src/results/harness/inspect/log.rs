@@ -15,6 +15,7 @@ use zip::ZipArchive;
 use crate::notice::Notice;
 use crate::results::harness::metadata::Metadata;
 use crate::results::harness::sniff::Opening;
+use crate::results::harness::value::count;
 use crate::results::source;
 
 #[derive(Deserialize)]
@@ -43,7 +44,9 @@ pub struct Spec {
 #[derive(Deserialize, Default)]
 #[serde(default)]
 pub struct Totals {
+    #[serde(deserialize_with = "count")]
     pub total_samples: u64,
+    #[serde(deserialize_with = "count")]
     pub completed_samples: u64,
     pub early_stopping: Option<IgnoredAny>,
     pub scores: Vec<Scorer>,
@@ -80,6 +83,7 @@ pub struct Body {
 #[derive(Deserialize)]
 pub struct Sample {
     pub id: Value,
+    #[serde(deserialize_with = "count")]
     pub epoch: u64,
     pub scores: Option<HashMap<String, Score>>,
     #[serde(default)]

@@ -10,7 +10,7 @@ use super::log::{Body, Metric, Scorer, Totals};
 use crate::config::Better;
 use crate::notice::Notice;
 use crate::results::harness::tasks::{Case, Task, Tasks};
-use crate::results::harness::value::{mean, number, private_id, text};
+use crate::results::harness::value::{mean, number, private_id, text, whole};
 
 /// Built-in scorers whose `mean` is a share of right answers.
 const RIGHT_ANSWERS: [&str; 8] = [
@@ -81,7 +81,8 @@ fn open_cases(body: &Body, path: &Path) -> Result<BTreeMap<String, Case>> {
 }
 
 fn case_id(id: &Value) -> String {
-    private_id(text(id).unwrap_or_default())
+    let numeric = whole(id).filter(|_| id.is_f64()).map(|it| it.to_string());
+    private_id(numeric.or(text(id)).unwrap_or_default())
 }
 
 /// What to call a metric, or `None` for one that is no score of the whole task. The field that

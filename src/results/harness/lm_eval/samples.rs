@@ -12,7 +12,7 @@ use crate::notice::Notice;
 use crate::results::harness::Input;
 use crate::results::harness::metadata::{Metadata, USUAL_SLICES};
 use crate::results::harness::tasks::{Case, Task};
-use crate::results::harness::value::{Twins, agree, digest, number, some_of};
+use crate::results::harness::value::{Twins, agree, digest, number, some_of, whole};
 use crate::results::source;
 
 /// The keys of a row that are not metrics.
@@ -117,7 +117,7 @@ fn read(path: &Path, filters: &IndexSet<&str>, input: &Input) -> Result<Samples>
             Notice::new(format!("{}:{line}: {what}", path.display()))
                 .fix("Name the folder that lm-eval wrote, with its files as they were.")
         };
-        let Some(index) = row.get("doc_id").and_then(Value::as_u64) else {
+        let Some(index) = row.get("doc_id").and_then(whole) else {
             bail!(refuse("the row has no doc_id"));
         };
         let document = documents.entry(index).or_insert_with(|| open(&row, input));

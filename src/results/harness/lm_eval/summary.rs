@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::config::Better;
 use crate::results::harness::tasks::{Group, Scores, Task};
-use crate::results::harness::value::{number, text};
+use crate::results::harness::value::{number, text, whole};
 
 #[derive(Deserialize, Default)]
 #[serde(default)]
@@ -50,7 +50,7 @@ impl Summary {
         let names = self.results.keys().filter(|name| !self.is_group(name));
         let task = |name: &String| Task {
             name: name.clone(),
-            size: self.sizes[name]["effective"].as_u64(),
+            size: whole(&self.sizes[name]["effective"]),
             scores: self.scores(name),
             cases: Vec::new(),
         };
@@ -158,8 +158,10 @@ impl Summary {
             let skipped = metric.ends_with("_stderr")
                 || metric == "bypass"
                 || filter.is_empty() && BOOKKEEPING.contains(&metric);
-            let value = number(value).or(value.is_null().then_some(f64::NAN));
-            Some((key.clone(), value.filter(|_| !skipped)?))
+            // A score that is null or "N/A" must not leave its task out of the headline unseen.
+            let is_score =
+                !skipped && !key.trim().is_empty() && !value.is_object() && !value.is_array();
+            is_score.then(|| (key.clone(), number(value).unwrap_or(f64::NAN)))
         };
         self.results[name].iter().filter_map(score).collect()
     }

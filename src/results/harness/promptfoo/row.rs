@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::config::Reading;
 use crate::results::harness::metadata::{Metadata, USUAL_SLICES};
 use crate::results::harness::tasks::Case;
-use crate::results::harness::value::{Twins, digest, mean, number, text};
+use crate::results::harness::value::{Twins, count, digest, mean, number, text, whole};
 
 const PASS_RATE: &str = "pass_rate";
 const SCORE: &str = "score";
@@ -35,7 +35,9 @@ pub struct Row {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Written {
-    prompt_idx: usize,
+    #[serde(deserialize_with = "count")]
+    prompt_idx: u64,
+    #[serde(deserialize_with = "count")]
     test_idx: u64,
     success: bool,
     #[serde(flatten)]
@@ -56,9 +58,9 @@ impl From<Written> for Row {
         let mut grades = grading["componentResults"].as_array().into_iter().flatten();
         Self {
             id: test_id(row),
-            column: written.prompt_idx,
+            column: written.prompt_idx as usize,
             provider: provider_name(&row["provider"]),
-            errored: row["failureReason"] == ERROR
+            errored: whole(&row["failureReason"]) == Some(ERROR)
                 || grading.is_null() && row["error"].is_string()
                 || grades.any(|grade| grade["metadata"]["graderError"] == true),
             place: written.test_idx,
