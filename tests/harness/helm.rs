@@ -86,7 +86,15 @@ fn perplexity_is_a_score_only_in_language_modelling() {
 fn an_entry_without_its_totals_is_an_error() {
     let project = pair("helm");
     fs::remove_file(project.path("current/stats.json")).unwrap();
-    gate(&project)
-        .exits(2)
-        .says("there is no stats.json beside it");
+    gate(&project).exits(2).says("this run has no stats.json");
+}
+
+#[test]
+fn totals_left_by_an_older_run_are_not_taken_for_this_ones() {
+    let project = pair("helm");
+    let eval = "cp baseline/run_spec.json current/";
+    let outcome = project.gpu_ci(&format!(
+        "run --no-require-gpu --run '{eval}' --results current --baseline baseline"
+    ));
+    outcome.exits(2).says("this run has no stats.json");
 }

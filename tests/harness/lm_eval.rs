@@ -241,3 +241,14 @@ fn a_results_file_alone_is_a_baseline_for_a_run_with_samples() {
     );
     gate_paths(&project, "current", "scores.json").exits(0);
 }
+
+#[test]
+fn shards_by_task_are_one_run_and_a_new_task_is_left_out() {
+    let project = pair("lm-eval-group");
+    let [add, take, times] = ["add", "take", "times"].map(|task| find(&project, "current", task));
+    let shards = format!("--results {add} --results {take} --results {times}");
+    let whole = project.gpu_ci(&format!("gate --format json {shards} --baseline baseline"));
+    assert_eq!(whole.metric("acc,none")["worse"], 17);
+    let grown = gate_paths(&project, "current", &add).exits(0);
+    assert_eq!(grown.report()["suites"][0]["new_cases"]["count"], 20);
+}

@@ -93,6 +93,8 @@ pub fn read(part: &Located, reading: &Reading) -> Result<Option<Results>> {
         reading,
     })?;
     results.origin.clone_from(&part.name);
+    // Not the names of its tasks, which differ from shard to shard and when one is added.
+    results.lineage.suite = (!results.tests).then(|| harness.name.to_owned());
     results.warnings.extend(unread);
     Ok(Some(results))
 }

@@ -132,9 +132,10 @@ impl Tasks {
 
         let paired = (tasks.iter()).all(|&task| is_mean(task.scores[metric], metric, [task]))
             && declared.is_none_or(|score| is_mean(score, metric, tasks.iter().copied()));
-        // Paired metrics keep these too, for a comparison with a run that logged no cases.
+        // Even a paired metric or a lone task keeps these: against a run that logged no cases,
+        // they alone show that the tasks are the same.
         let mut slice = |column, name: &str, score| {
-            if tasks.len() > 1 && slicing::wanted(input.reading, column) {
+            if !name.is_empty() && slicing::wanted(input.reading, column) {
                 let slices = results.slice_scores.entry(metric.to_owned()).or_default();
                 slices.insert(name.to_owned(), score);
             }

@@ -3,7 +3,7 @@
 mod stats;
 
 use std::collections::{BTreeMap, HashSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use indexmap::{IndexMap, IndexSet};
@@ -85,10 +85,7 @@ fn read(input: &Input) -> Result<Results> {
         all.tasks.clear();
     }
     let models: IndexSet<_> = entries.iter().flat_map(|it| &it.model).collect();
-    let scenarios = entries.iter().flat_map(|it| it.tasks[0].split(':').next());
-    let scenarios: IndexSet<_> = scenarios.collect();
     results.lineage.model = Some(some_of(models)).filter(|it| !it.is_empty());
-    results.lineage.suite = Some(some_of(scenarios)).filter(|it| !it.is_empty());
     results.environment_dependent.push(RUNTIME.to_owned());
     all.finish(input, results)
 }
@@ -97,13 +94,7 @@ fn gather<'a>(input: &Input<'a>) -> Result<Vec<Run<'a, Entry>>> {
     let mut seen = HashSet::new();
     let mut entries = Vec::new();
     for &path in &input.files {
-        let stats = match Opening::of(path).is_some_and(|it| is_stats(&it)) {
-            true => path.to_owned(),
-            false => sniff::beside(path, STATS).ok_or_else(|| {
-                Notice::new(format!("{}: there is no {STATS} beside it", path.display()))
-                    .fix("If HELM did not finish, run it again. Otherwise keep its whole folder.")
-            })?,
-        };
+        let stats = stats_of(path, input)?;
         // `runs/latest` is a link to the last suite.
         let real = stats.canonicalize()?;
         if !seen.insert(real.clone()) {
@@ -129,6 +120,23 @@ fn gather<'a>(input: &Input<'a>) -> Result<Vec<Run<'a, Entry>>> {
         });
     }
     Ok(entries)
+}
+
+/// HELM writes the spec, then the totals, then the instances. So the totals beside an instances
+/// file are of its run, while those beside a spec may be left from an older one.
+fn stats_of(path: &Path, input: &Input) -> Result<PathBuf> {
+    let opening = Opening::of(path).unwrap_or_default();
+    if is_stats(&opening) {
+        return Ok(path.to_owned());
+    }
+    let is_current = |stats: &PathBuf| is_instances(&opening) || input.files.contains(&&**stats);
+    let missing = || {
+        Notice::new(format!("{}: this run has no {STATS}", path.display()))
+            .fix("If HELM did not finish, run it again. Otherwise name its whole folder.")
+    };
+    Ok(sniff::beside(path, STATS)
+        .filter(is_current)
+        .ok_or_else(missing)?)
 }
 
 /// `mmlu:subject=anatomy,model=x` is the same task under any model.

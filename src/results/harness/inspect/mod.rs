@@ -3,10 +3,10 @@
 mod log;
 mod scoring;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use indexmap::IndexSet;
 
 use self::log::{Body, Header, Spec, Totals};
 use super::runs::{self, Run};
@@ -64,13 +64,8 @@ fn read(input: &Input) -> Result<Results> {
         let name = task_name(&log.content.eval, &specs);
         scoring::add_task(&mut all, name, totals, body, log.path)?;
     }
-    let listed = |field: fn(&Spec) -> &String| {
-        let mut names: IndexSet<_> = specs.iter().map(|spec| field(spec)).collect();
-        names.sort();
-        Some(some_of(names))
-    };
-    results.lineage.model = listed(|spec| &spec.model);
-    results.lineage.suite = listed(|spec| &spec.task);
+    let models: BTreeSet<_> = specs.iter().map(|spec| &spec.model).collect();
+    results.lineage.model = Some(some_of(models));
     all.finish(input, results)
 }
 

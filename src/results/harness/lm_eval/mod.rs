@@ -14,7 +14,6 @@ use self::summary::Summary;
 use super::runs::{self, Run};
 use super::sniff::Opening;
 use super::tasks::{Task, Tasks};
-use super::value::some_of;
 use super::{Harness, Input, Role};
 use crate::notice::Notice;
 use crate::results::{Results, source};
@@ -56,7 +55,6 @@ struct Files {
 fn read(input: &Input) -> Result<Results> {
     let mut results = Results::default();
     let mut all = Tasks::default();
-    let mut suites = Vec::new();
     for run in runs::current(input.name, gather(input)?, &mut results.warnings)? {
         results.lineage.model = run.model;
         let Files {
@@ -67,7 +65,6 @@ fn read(input: &Input) -> Result<Results> {
         let Some(summary) = summary else {
             for (name, path) in samples {
                 let task = samples::read_alone(name, &path, input, &mut results.warnings)?;
-                suites.push(task.name.clone());
                 all.better
                     .extend(Summary::default().directions(std::slice::from_ref(&task)));
                 all.tasks.push(task);
@@ -80,13 +77,10 @@ fn read(input: &Input) -> Result<Results> {
         }
         add_cases(&mut tasks, &samples, &summary, run.path, input)?;
         let groups = summary.groups(&tasks);
-        suites.extend(summary.roots(&tasks));
         all.better.extend(summary.directions(&tasks));
         all.groups.extend(groups);
         all.tasks.extend(tasks);
     }
-    suites.sort();
-    results.lineage.suite = Some(some_of(suites)).filter(|name| !name.is_empty());
     all.finish(input, results)
 }
 

@@ -71,16 +71,6 @@ impl Summary {
         groups
     }
 
-    /// What was asked for on the command line: the groups and tasks that nothing else holds.
-    pub fn roots(&self, tasks: &[Task]) -> Vec<String> {
-        let whole = |name: &&String| covers(tasks, &self.leaves(name));
-        let names: Vec<&String> = self.results.keys().filter(whole).collect();
-        let children = names.iter().filter_map(|&it| self.group_subtasks.get(it));
-        let children: IndexSet<&String> = children.flatten().collect();
-        let roots = names.into_iter().filter(|name| !children.contains(name));
-        roots.cloned().collect()
-    }
-
     /// A metric on whose direction two tasks disagree has none.
     pub fn directions(&self, tasks: &[Task]) -> BTreeMap<String, Better> {
         let mut found = BTreeMap::new();

@@ -41,13 +41,6 @@ fn is_lines(opening: &Opening) -> bool {
 #[derive(Deserialize)]
 struct Document {
     results: Table,
-    #[serde(default)]
-    config: Config,
-}
-
-#[derive(Deserialize, Default)]
-struct Config {
-    description: Option<String>,
 }
 
 #[derive(Deserialize, Default)]
@@ -76,45 +69,35 @@ fn read(input: &Input) -> Result<Results> {
         dimensions: row::RED_TEAM_SLICES.map(str::to_owned).into(),
         ..Tasks::default()
     };
-    let mut suites = IndexSet::new();
     for run in found {
         results.lineage.model = run.model;
-        suites.extend(run.content.config.description);
-        add_tasks(&mut all, run.content.results, run.path, input)?;
+        add_tasks(&mut all, run.content, run.path, input)?;
     }
-    suites.sort();
-    results.lineage.suite = Some(some_of(suites)).filter(|it| !it.is_empty());
     results.environment_dependent.push(LATENCY.to_owned());
     all.finish(input, results)
 }
 
-fn open(path: &Path) -> Result<Run<'_, Document>> {
-    let document = if Opening::of(path).is_some_and(|it| is_lines(&it)) {
-        let mut results = Table::default();
+fn open(path: &Path) -> Result<Run<'_, Table>> {
+    let mut table = Table::default();
+    if Opening::of(path).is_some_and(|it| is_lines(&it)) {
         source::json_lines(path, |row, _| {
-            results.results.push(row);
+            table.results.push(row);
             Ok(())
         })?;
-        let config = Config::default();
-        Document { results, config }
     } else {
-        source::json(path)?
-    };
-    let rows = &document.results.results;
+        table = source::json::<Document>(path)?.results;
+    }
+    let rows = &table.results;
     let mut providers: IndexSet<_> = rows.iter().map(|row| &row.provider).collect();
     providers.sort();
     let tests: IndexSet<_> = rows.iter().map(|row| row.id.clone()).collect();
     Ok(Run {
         path,
-        started: document
-            .results
-            .timestamp
-            .as_deref()
-            .and_then(runs::instant),
+        started: table.timestamp.as_deref().and_then(runs::instant),
         invocation: None,
         model: Some(some_of(providers)),
         tasks: tests.into_iter().collect(),
-        content: document,
+        content: table,
     })
 }
 
