@@ -77,6 +77,7 @@ pub fn plan(flags: Flags) -> Result<Plan> {
         price_per_minute: config.price_per_minute,
         suites,
         shard: flags.shard,
+        cpu_evals: false,
         file,
     })
 }

@@ -16,6 +16,8 @@ pub struct Plan {
     pub price_per_minute: Option<f64>,
     pub suites: Vec<Suite>,
     pub shard: Option<Shard>,
+    /// The evals are meant to leave the GPU idle, as the demo's are.
+    pub cpu_evals: bool,
     /// The config file that was read, if any.
     pub file: Option<String>,
 }

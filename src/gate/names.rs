@@ -1,6 +1,7 @@
 //! What a metric's name says about it.
 
 use crate::config::Better;
+use crate::results::plain_name;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Kind {
@@ -92,6 +93,11 @@ fn look_up(name: &str) -> Meaning {
         better: better.filter(|_| !has_any(NEGATIONS)),
         kind,
     })
+}
+
+/// `Exact Match` is `exact_match`.
+pub fn same_name(a: &str, b: &str) -> bool {
+    plain_name(a).to_lowercase() == plain_name(b).to_lowercase()
 }
 
 /// `exact_match` of lm-eval's `exact_match,strict-match`.

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 
-use super::names::{self, Kind};
+use super::names::{self, Kind, same_name};
 use super::series::Series;
 use super::{Comparison, Metric, Reason};
 use crate::config::{Better, MetricRule, Policy, Stat, Tolerance};
@@ -155,7 +155,7 @@ fn closeness(key: &str, name: &str) -> Option<usize> {
     let spellings = [name, names::without_filter(name), names::bare(name)];
     spellings
         .iter()
-        .position(|spelling| key.eq_ignore_ascii_case(spelling))
+        .position(|spelling| same_name(key, spelling))
 }
 
 /// A metric that the config names and the results lack is a mismatch.

@@ -2,6 +2,7 @@
 
 use indexmap::IndexMap;
 
+use super::names::same_name;
 use super::stats::percentile;
 use crate::config::Stat;
 use crate::results::{Column, Results, is_absent};
@@ -23,7 +24,7 @@ pub fn all(results: &Results) -> IndexMap<&str, Series<'_>> {
 
 /// The metric of that name, in any letter case.
 pub fn find<'a>(all: &IndexMap<&str, Series<'a>>, name: &str) -> Option<Series<'a>> {
-    let alike = || all.iter().find(|(own, _)| own.eq_ignore_ascii_case(name));
+    let alike = || all.iter().find(|(own, _)| same_name(own, name));
     all.get(name).or_else(|| Some(alike()?.1)).copied()
 }
 

@@ -49,6 +49,7 @@ pub fn demo(report: &mut Report) -> Result<(), Stop> {
             ..GpuRequirements::default()
         },
         suites: SUITES.map(suite).into_iter().collect::<Result<_>>()?,
+        cpu_evals: true,
         ..Plan::default()
     };
     super::run(&plan, &folder.path().join("out"), report)?;

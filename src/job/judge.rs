@@ -94,6 +94,10 @@ pub fn blank(suite: &Suite, lineage: &Lineage) -> SuiteReport {
             runs: 1,
             lineage: lineage.clone(),
         },
+        baseline: suite.baseline.as_ref().map(|path| Side {
+            path: path_for_gpu(path, lineage.gpu.as_deref()).unwrap_or(path.clone()),
+            ..Side::default()
+        }),
         ..SuiteReport::default()
     }
 }

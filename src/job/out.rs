@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::fs;
+use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Result, bail};
@@ -11,7 +12,6 @@ use crate::config::Suite;
 use crate::files;
 use crate::notice::Notice;
 use crate::report::{self, Report};
-use crate::results::source;
 
 /// Creates the folder, and refuses one where a report would replace a file of the user's.
 pub fn prepare(out: &Path) -> Result<()> {
@@ -25,13 +25,16 @@ pub fn prepare(out: &Path) -> Result<()> {
         );
     }
     let is_our_json: fn(&str) -> bool = |head| head.contains(report::KIND);
-    for (name, is_ours) in [
+    let files = [
         ("report.json", is_our_json),
         ("report.md", report::is_rendered_report),
-    ] {
+    ];
+    for (name, is_ours) in files {
         let path = out.join(name);
-        let has_content = path.metadata().is_ok_and(|metadata| metadata.len() > 0);
-        if has_content && !source::head(&path).is_ok_and(|head| is_ours(&head)) {
+        // Not through the results' reader, which gives up once the job is cancelled.
+        let mut head = Vec::new();
+        let _ = fs::File::open(&path).and_then(|file| file.take(4096).read_to_end(&mut head));
+        if !head.is_empty() && !is_ours(&String::from_utf8_lossy(&head)) {
             bail!(
                 Notice::new(format!(
                     "{} is not gpu-ci's, and would be overwritten",

@@ -1,5 +1,6 @@
 //! Sending a finished report everywhere that it goes.
 
+use std::io::IsTerminal;
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -28,8 +29,9 @@ pub fn publish(mut report: Report, format: Format, out: Option<&Path>) -> Result
         report.problems.push(error.into());
         report.problems.dedup();
     }
-    for problem in problems(&report) {
-        log::error(problem);
+    // On a terminal the report is about to say the same.
+    if !(format == Format::Text && std::io::stdout().is_terminal()) {
+        problems(&report).for_each(log::error);
     }
     show(&report, format)?;
     annotate(&report);

@@ -57,8 +57,10 @@ pub fn run(plan: &Plan, out: &Path, report: &mut Report) -> Result<(), Stop> {
         .collect();
 
     let minutes = started.elapsed().as_secs_f64() / 60.0;
+    // The runner is billed while it waits for a lease, but has no GPU.
+    let held = minutes - claim.waited.as_secs_f64() / 60.0;
     let gpus = claim.runner.gpus.len();
-    report.gpu_minutes = (gpus > 0).then_some(minutes * gpus as f64);
+    report.gpu_minutes = (gpus > 0).then_some(held * gpus as f64);
     report.cost = plan.price_per_minute.map(|price| price * minutes);
     report.runner = Some(claim.runner.clone());
     if let Some(part) = part {

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::judge::{self, Baseline, GPU_PLACEHOLDER, Outcome, Run};
 use super::shards::Parts;
 use super::{Stop, out, suite};
-use crate::config::{self, Flags, GpuRequirements, Plan, Suite};
+use crate::config::{self, Flags, Plan, Suite};
 use crate::gpu;
 use crate::notice::Notice;
 use crate::report::{Context, Report, SuiteReport};
@@ -59,10 +59,7 @@ pub fn assume_this_gpu(run: &mut Run, context: &Context) {
     if run.results.lineage.gpu.is_some() {
         return;
     }
-    let runner = gpu::examine(&GpuRequirements {
-        optional: true,
-        ..GpuRequirements::default()
-    });
+    let runner = gpu::identify();
     if !runner.gpus.is_empty() {
         let Lineage { gpu, driver, .. } = suite::lineage_of(&runner, context);
         (run.results.lineage.gpu, run.results.lineage.driver) = (gpu, driver);

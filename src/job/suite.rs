@@ -71,9 +71,8 @@ fn carry_out(
         before_attempt: &|| watch.note_existing(),
     };
     let mut session = (suite.eval.as_ref().map(|eval| Session::new(eval, setting))).transpose()?;
-    let sampler = session
-        .as_ref()
-        .map(|_| Sampler::start(&machine.claim.runner));
+    let watched = session.is_some() && !machine.plan.cpu_evals;
+    let sampler = watched.then(|| Sampler::start(&machine.claim.runner));
     let extra_runs = session.as_ref().map_or(0, |_| suite.extra_runs);
     if session.is_some() {
         log::progress(&format!("running {}", report.name));
@@ -98,6 +97,14 @@ fn carry_out(
     report.usage = usage;
     if let Some((pins, attempts)) = session.map(Session::finish) {
         (report.pins, report.attempts) = (Some(pins), attempts);
+    }
+    if cancel::requested()
+        && outcome
+            .as_ref()
+            .is_err_and(|stop| stop.verdict == Verdict::Error)
+    {
+        // A read that the cancel cut short is no fault of the results.
+        return Err(cancelled());
     }
     let outcome = outcome?;
     let warning = match activity {

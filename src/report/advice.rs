@@ -1,7 +1,7 @@
 //! What a reviewer should do about a suite.
 
 use super::SuiteReport;
-use super::headline::{by_urgency, metric_name};
+use super::headline::{leading_metric, metric_name};
 use super::numbers::Style;
 use crate::gate::{Metric, Reason};
 use crate::notice::Notice;
@@ -9,8 +9,7 @@ use crate::verdict::{MetricVerdict, Verdict};
 
 /// Why the leading drop is not confirmed, and what would sharpen the suite.
 pub fn on_unconfirmed(suite: &SuiteReport) -> Option<Notice> {
-    let metrics = by_urgency(suite.comparison.metrics.iter());
-    let metric = metrics.first().filter(|metric| metric.tensor.is_none())?;
+    let metric = leading_metric(suite).filter(|metric| metric.tensor.is_none())?;
     let (name, style) = (metric_name(metric), Style::of(metric));
     match metric.reason {
         Reason::LargeDrop => {

@@ -8,14 +8,14 @@ use crate::config::{Determinism, Memory};
 use crate::eval::Pins;
 use crate::notice::{Notice, counted};
 
-/// The GPUs in a few words, such as `4 x NVIDIA A100`; `None` when no GPU was seen.
+/// The GPUs in a few words, such as `4 × NVIDIA A100`; `None` when no GPU was seen.
 pub fn gpus(report: &Report) -> Option<String> {
     let gpus = &report.runner.as_ref()?.gpus;
     let first = &gpus.first()?.name;
     let names: Vec<&str> = gpus.iter().map(|gpu| gpu.name.as_str()).collect();
     Some(match gpus.len() {
         count if count > 1 && names.iter().all(|name| name == first) => {
-            format!("{count} x {first}")
+            format!("{count} × {first}")
         }
         _ => names.join(", "),
     })
@@ -29,14 +29,16 @@ pub fn fold(report: &Report) -> Fold {
     if report.suites.iter().any(|suite| suite.pins.is_some()) {
         topics.push("pins".to_owned());
     }
-    topics.push(
-        if topics.is_empty() {
+    if !report.suites.is_empty() {
+        let commits = if topics.is_empty() {
             "Commits"
         } else {
             "commits"
-        }
-        .to_owned(),
-    );
+        };
+        topics.push(commits.to_owned());
+    } else if topics.is_empty() {
+        topics.push("Version".to_owned());
+    }
 
     let mut items = Vec::new();
     for suite in &report.suites {
@@ -84,6 +86,7 @@ fn of_suite(suite: &SuiteReport) -> Vec<String> {
         suite
             .baseline
             .as_ref()
+            .filter(|baseline| baseline.runs > 0)
             .map(|baseline| format!("baseline: {}", side(baseline))),
     );
     items.extend(suite.pins.iter().flat_map(pins));

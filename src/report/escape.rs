@@ -7,7 +7,8 @@ use regex_lite::Regex;
 /// What GitHub turns into a link, a mention, an emoji or a formula even when it is escaped, and
 /// leaves alone only inside a code span.
 static ACTIVE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)@|#\d|gh-\d|://|www\.|\$|(^|[^:\w]):[\w+-]+:").expect("a valid pattern")
+    Regex::new(r"(?i)@|#\d|gh-\d|://|www\.|\$|(^|[^:]):[\w+-]+:|:[\w+-]+:($|[^:])")
+        .expect("a valid pattern")
 });
 
 /// On one line, without control characters or marks that reorder what follows them.
@@ -107,7 +108,7 @@ pub fn block(text: &str) -> String {
 
 /// For a `<summary>`, where there is no escaping a mention: anything but plain words is dropped.
 pub fn label(text: &str) -> String {
-    text.replace(|c: char| !c.is_alphanumeric() && !" .,-_".contains(c), " ")
+    text.replace(|c: char| !c.is_alphanumeric() && !" .,-_×".contains(c), " ")
 }
 
 #[cfg(test)]

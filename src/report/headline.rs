@@ -45,7 +45,7 @@ pub fn finding(report: &Report) -> String {
             (passed, all) => format!("{}; {passed} of {all} suites pass", of_suite(worst)),
         }
     } else if on_cpu {
-        "No GPU was found, and none is required".to_owned()
+        "No GPU was used, and none is required".to_owned()
     } else {
         format!(
             "The runner is healthy: {}",
@@ -65,7 +65,7 @@ pub fn of_suite(suite: &SuiteReport) -> String {
 }
 
 /// Worst verdict first; then headlines before slices, and the clearest and largest change.
-pub fn by_urgency<'a>(metrics: impl Iterator<Item = &'a Metric>) -> Vec<&'a Metric> {
+fn by_urgency<'a>(metrics: impl Iterator<Item = &'a Metric>) -> Vec<&'a Metric> {
     let rank = |metric: &Metric| (Reverse(metric.verdict), metric.slice.is_some());
     let drop = |metric: &Metric| {
         let scale = metric.range.or(metric.baseline).unwrap_or(1.0).abs();
@@ -81,16 +81,17 @@ pub fn by_urgency<'a>(metrics: impl Iterator<Item = &'a Metric>) -> Vec<&'a Metr
     metrics
 }
 
-/// Headlines, and the slices that decide something.
-pub fn in_main_table(metric: &Metric) -> bool {
-    metric.slice.is_none() || metric.verdict >= MetricVerdict::Inconclusive
+/// Headlines and the slices that decide the verdict, then the other slices; worst first in each.
+pub fn main_and_other(suite: &SuiteReport) -> (Vec<&Metric>, Vec<&Metric>) {
+    let comparison = &suite.comparison;
+    let headlines = comparison.headlines().map(|metric| metric.verdict);
+    let decided = headlines.fold(MetricVerdict::Improved, MetricVerdict::max);
+    let metrics = by_urgency(comparison.metrics.iter()).into_iter();
+    metrics.partition(|metric| metric.slice.is_none() || metric.verdict > decided)
 }
 
-fn leading_metric(suite: &SuiteReport) -> Option<&Metric> {
-    let metrics = suite.comparison.metrics.iter();
-    by_urgency(metrics.filter(|metric| in_main_table(metric)))
-        .first()
-        .copied()
+pub fn leading_metric(suite: &SuiteReport) -> Option<&Metric> {
+    main_and_other(suite).0.first().copied()
 }
 
 pub fn metric_name(metric: &Metric) -> String {

@@ -95,7 +95,7 @@ pub struct SuiteReport {
 pub struct Side {
     /// As configured, with `{gpu}` filled in; relative to the working directory.
     pub path: String,
-    /// How many runs were averaged.
+    /// How many runs were averaged; 0 for a baseline that was not read.
     pub runs: u32,
     #[serde(flatten)]
     pub lineage: Lineage,

@@ -155,6 +155,7 @@ fn verdict_in_words(metric: &Metric, style: Style) -> String {
             style.band(metric.tolerance.unwrap_or_default())
         ),
         (_, Reason::WithinBounds) => "within bounds".into(),
+        (_, Reason::WithinNoise) if metric.worse_by() > 0.0 => "not confirmed".into(),
         (_, Reason::WithinNoise) => "within noise".into(),
         (_, Reason::NoNewFailures) => "no new failure".into(),
         (_, Reason::LargeDrop) => "regression, not statistically confirmed".into(),

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use serde::Serialize;
 
-use super::headline::{self, by_urgency, in_main_table, metric_name};
+use super::headline::{self, main_and_other, metric_name};
 use super::table::Table;
 use super::{Report, SuiteReport, advice, details};
 use crate::gate::{Metric, Reason};
@@ -144,7 +144,7 @@ fn of_run(report: &Report) -> Section {
         section
             .next_steps
             .push(Notice::new("The model was not judged."));
-    } else if runner.gpus.is_empty() {
+    } else if runner.gpus.is_empty() && !report.suites.is_empty() {
         section
             .warnings
             .insert(0, Notice::new("No GPU was used: this ran on the CPU."));
@@ -157,10 +157,7 @@ fn of_run(report: &Report) -> Section {
 
 fn of_suite(suite: &SuiteReport, several: bool) -> Section {
     let comparison = &suite.comparison;
-    let metrics = by_urgency(comparison.metrics.iter());
-    let (main, slices): (Vec<&Metric>, _) = metrics
-        .into_iter()
-        .partition(|metric| in_main_table(metric));
+    let (main, slices) = main_and_other(suite);
     let title = format!(
         "{} {} ({})",
         icon(suite.verdict),
@@ -254,7 +251,7 @@ fn worse_cases(metric: &Metric, name_it: bool) -> Fold {
 
 fn moved_slices(mut slices: Vec<&Metric>) -> Option<Fold> {
     slices.retain(|slice| slice.reason != Reason::WithinTolerance);
-    slices.sort_by_key(|slice| slice.verdict == MetricVerdict::Improved);
+    slices.sort_by_key(|slice| slice.worse_by() < 0.0);
     let mut table = Table::of_metrics(&slices);
     table.keep(SHOWN_SLICES);
     (!slices.is_empty()).then(|| Fold {
