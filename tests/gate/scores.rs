@@ -1,0 +1,187 @@
+//! Results that are scores alone.
+
+use crate::support::Project;
+use crate::{Gating, pair};
+
+fn verdict(metric: &str, before: f64, now: f64, flags: &str) -> String {
+    let project = pair(
+        format!(r#"{{"{metric}": {before}}}"#),
+        format!(r#"{{"{metric}": {now}}}"#),
+    );
+    let outcome = project.gate(&format!("--format json {flags}"));
+    outcome.metric(metric)["verdict"]
+        .as_str()
+        .unwrap()
+        .to_owned()
+}
+
+#[test]
+fn a_drop_beyond_the_tolerance_is_a_regression() {
+    let project = pair(
+        r#"{"exact_match": 0.75}"#,
+        r#"{"suite": "qa", "n": 200, "exact_match": 0.7}"#,
+    );
+    project
+        .gate("")
+        .exits(1)
+        .says("qa: exact_match fell 5.0 points (regression)");
+    let metric = project.judged().metric("exact_match");
+    assert!(
+        ["worse", "better", "p_value", "slice"]
+            .iter()
+            .all(|field| metric.get(field).unwrap().is_null())
+    );
+}
+
+#[test]
+fn a_drop_of_exactly_the_tolerance_passes() {
+    assert_eq!(verdict("accuracy", 0.75, 0.74, ""), "pass");
+    assert_eq!(verdict("accuracy", 0.3, 0.2, "--tolerance 0.1"), "pass");
+    assert_eq!(
+        verdict("accuracy", f64::from(0.85_f32), f64::from(0.84_f32), ""),
+        "pass"
+    );
+    assert_eq!(verdict("perplexity", 20.0, 21.0, "--tolerance 5%"), "pass");
+    assert_eq!(verdict("accuracy", 0.75, 0.73999, ""), "regression");
+    assert_eq!(
+        verdict("accuracy", 0.75, 0.7499999, "--tolerance 0"),
+        "regression"
+    );
+}
+
+#[test]
+fn the_default_band_is_a_point_for_a_rate_and_one_percent_otherwise() {
+    assert_eq!(verdict("accuracy", 0.2, 0.191, ""), "pass");
+    assert_eq!(verdict("loss", 0.2, 0.203, ""), "regression");
+    assert_eq!(verdict("perplexity", 20.0, 20.19, ""), "pass");
+    assert_eq!(verdict("reward", -10.0, -10.09, ""), "pass");
+    assert_eq!(verdict("reward", -10.0, -10.2, ""), "regression");
+}
+
+#[test]
+fn the_flag_beats_the_config_which_beats_the_baseline() {
+    let project = pair(
+        r#"{"accuracy": 0.75, "tolerance": 0.06}"#,
+        r#"{"accuracy": 0.7}"#,
+    );
+    project.gate("").exits(0);
+    let project = project.suite("metrics: {accuracy: {tolerance: 0.02}}");
+    project.gate("").exits(1);
+    project.gate("--tolerance 10%").exits(0);
+}
+
+#[test]
+fn a_relative_tolerance_of_a_zero_baseline_asks_for_an_absolute_one() {
+    let project = pair(r#"{"error_rate": 0}"#, r#"{"error_rate": 0}"#);
+    project
+        .gate("--tolerance 5%")
+        .exits(2)
+        .says("absolute `tolerance`");
+}
+
+#[test]
+fn fewer_cases_are_a_suite_problem_and_no_regression() {
+    let project = pair(
+        r#"{"n": 200, "accuracy": 0.75}"#,
+        r#"{"n": 180, "accuracy": 0.6}"#,
+    );
+    let outcome = project.gate("").exits(1).never_says("regression");
+    outcome.says("this run has 180 cases and the baseline has 200 cases (mismatch)");
+}
+
+#[test]
+fn a_score_that_is_absent_or_not_finite_is_a_mismatch() {
+    let good = r#"{"accuracy": 0.75, "f1": 0.5}"#;
+    for value in ["NaN", "null", "Infinity"] {
+        let bad = format!(r#"{{"accuracy": {value}, "f1": 0.5}}"#);
+        for project in [pair(good, &bad), pair(&bad, good)] {
+            assert_eq!(
+                project.judged().exits(1).metric("accuracy")["verdict"],
+                "mismatch"
+            );
+        }
+    }
+    pair(good, r#"{"f1": 0.5}"#)
+        .gate("")
+        .exits(1)
+        .says("results.json: accuracy is absent");
+}
+
+#[test]
+fn another_scale_is_a_mismatch_but_a_collapse_is_a_regression() {
+    assert_eq!(verdict("accuracy", 0.75, 70.0, ""), "mismatch");
+    assert_eq!(verdict("accuracy", 70.0, 0.75, ""), "mismatch");
+    assert_eq!(verdict("score", 0.75, 70.0, ""), "mismatch");
+    assert_eq!(verdict("accuracy", 70.0, 0.0, ""), "regression");
+    assert_eq!(verdict("loss", 0.75, 70.0, ""), "regression");
+}
+
+#[test]
+fn another_suite_is_a_mismatch() {
+    let project = pair(
+        r#"{"suite": "v2", "f1": 0.5}"#,
+        r#"{"suite": "v3", "f1": 0.5}"#,
+    );
+    project
+        .gate("")
+        .exits(1)
+        .says("the baseline is of suite v2, and this run of v3");
+}
+
+#[test]
+fn a_hand_written_baseline_gates_only_its_own_scores() {
+    let outcome = pair(r#"{"f1": 0.5}"#, r#"{"f1": 0.5, "accuracy": 0.1}"#)
+        .judged()
+        .exits(0);
+    assert_eq!(outcome.metric("accuracy")["verdict"], "info");
+}
+
+#[test]
+fn a_run_in_which_nothing_is_gated_is_an_error_that_gives_the_config() {
+    let project = pair(r#"{"vibes": 3}"#, r#"{"vibes": 1}"#);
+    project
+        .gate("")
+        .exits(2)
+        .says("nothing is gated")
+        .says("vibes: {better: higher}");
+    project
+        .suite("metrics: {vibes: {better: higher}}")
+        .gate("")
+        .exits(1);
+    let alone = Project::new().file("results.json", r#"{"f1": 0.5}"#);
+    alone
+        .gpu_ci("gate --results results.json")
+        .exits(2)
+        .says("there is no baseline");
+}
+
+#[test]
+fn time_is_gated_only_once_configured_and_never_across_gpu_models() {
+    let run = |gpu: &str, latency: u32| {
+        format!(r#"{{"gpu": "{gpu}", "f1": 0.5, "mean_latency_ms": {latency}}}"#)
+    };
+    let project = pair(run("Tesla T4", 40), run("Tesla T4", 80));
+    project
+        .gate("--tolerance 0.01")
+        .exits(0)
+        .says("environment-dependent");
+    let project = project.suite("metrics: {mean_latency_ms: {tolerance: 15%}}");
+    project
+        .gate("")
+        .exits(1)
+        .says("mean_latency_ms rose 100.0%");
+    let project = project.file("results.json", run("NVIDIA L4", 80));
+    project
+        .gate("")
+        .exits(0)
+        .says("recorded on Tesla T4, and this run on NVIDIA L4");
+}
+
+#[test]
+fn another_driver_is_pointed_out() {
+    let run = |driver: &str| format!(r#"{{"gpu": "Tesla T4", "driver": "{driver}", "f1": 0.5}}"#);
+    pair(run("535.1"), run("550.2"))
+        .gate("")
+        .exits(0)
+        .says("driver 535.1, and this run with 550.2");
+}

@@ -1,0 +1,51 @@
+//! `demo`, `completions`, and a command line that is wrong.
+
+use crate::support::Project;
+
+#[test]
+fn the_demo_shows_a_pass_and_a_caught_regression_and_leaves_nothing() {
+    for project in [Project::new(), Project::new().gpu("t4")] {
+        let project = project.file("gpu-ci.config.yml", "not: read");
+        let report = project.gpu_ci("demo --format json").exits(0).report();
+        let suites = report["suites"].as_array().unwrap().iter();
+        assert_eq!(
+            Vec::from_iter(suites.map(|suite| &suite["verdict"])),
+            ["pass", "regression"]
+        );
+        assert!(!project.path("gpu-ci-out").exists());
+    }
+}
+
+#[test]
+fn the_demo_fails_on_a_gpu_that_computes_wrongly() {
+    Project::new().gpu("corrupt").gpu_ci("demo").exits(3);
+}
+
+#[test]
+fn bash_completes_a_commands_flags() {
+    let project = Project::new();
+    project.write(
+        "completions",
+        project.gpu_ci("completions bash").exits(0).stdout,
+    );
+    let script = "source completions; COMP_WORDS=(gpu-ci run --tol); COMP_CWORD=2
+        $(complete -p gpu-ci | sed 's/.*-F \\([^ ]*\\).*/\\1/') gpu-ci --tol run; echo ${COMPREPLY[*]}";
+    let completed = project
+        .program("bash")
+        .args(["-c", script])
+        .output()
+        .unwrap();
+    assert_eq!(String::from_utf8_lossy(&completed.stdout), "--tolerance\n");
+}
+
+#[test]
+fn a_wrong_command_line_exits_2_and_writes_nothing() {
+    let project = Project::new();
+    project
+        .gpu_ci("run --tolerence 1")
+        .exits(2)
+        .says("--tolerance");
+    project.gpu_ci("gate").exits(2).says("Pass --results");
+    project.gpu_ci("--help").exits(0).says("Exit codes");
+    assert!(!project.path("gpu-ci-out").exists());
+}

@@ -1,0 +1,107 @@
+//! Shards write parts, and one job gates them together.
+
+use crate::support::{Outcome, Project};
+use crate::{cases, project};
+
+const GATE: &str = "gate --baseline eval/baseline.json --results";
+
+fn shard(project: &Project, index: u32, out: &str) -> Outcome {
+    let eval = "cp $GPU_CI_SHARD-of-$GPU_CI_SHARDS.jsonl out.jsonl";
+    project.gpu_ci(&format!("run --shard {index}/2 --run '{eval}' --results out.jsonl --baseline absent.json --out {out}"))
+}
+
+fn sharded() -> Project {
+    let project = project()
+        .file("1-of-2.jsonl", cases(0..100, 10))
+        .file("2-of-2.jsonl", cases(100..200, 0));
+    let project = project
+        .env("GITHUB_ACTIONS", "true")
+        .env("GITHUB_SHA", "aaa");
+    shard(&project, 1, "parts/1").exits(0);
+    shard(&project, 2, "parts/2").exits(0);
+    project
+}
+
+#[test]
+fn the_parts_are_gated_as_one_run() {
+    let project = sharded();
+    for folders in ["parts/1 parts/2", "parts", "'parts/*'"] {
+        let outcome = project
+            .gpu_ci(&format!("{GATE} {folders} --format json"))
+            .exits(1);
+        let metric = outcome.metric("accuracy");
+        assert_eq!(
+            (metric["n"].as_u64(), metric["worse"].as_u64()),
+            (Some(200), Some(10))
+        );
+        assert_eq!(outcome.report()["suites"][0]["current"]["gpu"], "Tesla T4");
+    }
+}
+
+#[test]
+fn a_baseline_is_recorded_from_the_parts() {
+    let project = sharded();
+    project
+        .gpu_ci("baseline --results parts --output {gpu}.json")
+        .exits(0);
+    let stored = project.json("t4.json");
+    assert_eq!(
+        (stored["n"].as_u64(), stored["commit"].as_str()),
+        (Some(200), Some("aaa"))
+    );
+    project
+        .gpu_ci("baseline --results parts/1 --output half.json")
+        .exits(1)
+        .says("shard 2/2 is missing");
+}
+
+#[test]
+fn a_missing_repeated_or_foreign_shard_is_a_mismatch() {
+    let project = sharded();
+    let gate = |project: &Project, folders: &str| {
+        project
+            .gpu_ci(&format!("{GATE} {folders}"))
+            .exits(1)
+            .says("(mismatch)")
+    };
+    gate(&project, "parts/2").says("shard 1/2 is missing");
+    gate(&project, "parts parts/1").says("shard 1/2 is repeated");
+    let project = project.env("GITHUB_SHA", "bbb");
+    shard(&project, 2, "parts/2").exits(0);
+    gate(&project, "parts").says("mixed commits: aaa, bbb");
+}
+
+#[test]
+fn a_shard_that_crashed_is_not_replaced_by_its_earlier_part() {
+    let project = sharded();
+    std::fs::remove_file(project.path("2-of-2.jsonl")).unwrap();
+    shard(&project, 2, "parts/2").exits(4);
+    project
+        .gpu_ci(&format!("{GATE} parts"))
+        .exits(4)
+        .says("shard 2/2 failed");
+}
+
+#[test]
+fn the_parts_hold_every_suite_of_the_config() {
+    let suite = |name: &str| {
+        format!(
+            "  - {{name: {name}, run: cp {name}-$GPU_CI_SHARD.jsonl out.jsonl, results: out.jsonl, baseline: eval/baseline.json}}\n"
+        )
+    };
+    let project = project().file(
+        "gpu-ci.config.yml",
+        format!("suites:\n{}{}", suite("steady"), suite("worse")),
+    );
+    for (index, ids) in [(1, 0..100), (2, 100..200)] {
+        project.write(&format!("steady-{index}.jsonl"), cases(ids.clone(), 0));
+        project.write(&format!("worse-{index}.jsonl"), cases(ids, 10));
+        project
+            .gpu_ci(&format!("run --shard {index}/2 --out merged"))
+            .exits(0);
+    }
+    project
+        .gpu_ci("gate --results merged")
+        .exits(1)
+        .says("worse: accuracy fell 5.0 points; 1 of 2");
+}
