@@ -1,0 +1,148 @@
+//! The examples of every page.
+
+use std::path::Path;
+
+use clap::Parser;
+use gpu_ci::cli::Cli;
+use serde_json::{Value, json};
+
+use crate::support::{BINARY, Outcome, Project};
+use crate::{blocks, page, pages};
+
+fn of_language(languages: &[&str]) -> Vec<String> {
+    let mut found = Vec::new();
+    for (_, text) in pages() {
+        let wanted = blocks(&text).filter(|(language, _)| languages.contains(language));
+        found.extend(wanted.map(|(_, block)| block.to_owned()));
+    }
+    found
+}
+
+#[test]
+fn the_walk_through_prints_what_it_shows() {
+    let text = page("docs/start.md");
+    let folder = Path::new(BINARY).parent().unwrap().display();
+    let path = format!("{folder}:{}", std::env::var("PATH").unwrap());
+    let project = Project::new()
+        .env("PATH", path)
+        .env("CUDA_VISIBLE_DEVICES", "");
+    let mut commands = 0;
+    for (language, block) in blocks(&text) {
+        match language {
+            "sh" => project.write("eval.sh", block),
+            "yaml" => project.write("gpu-ci.config.yml", block),
+            _ => {
+                for step in block.split("$ ").skip(1) {
+                    let (command, shown) = step.split_once('\n').unwrap_or((step, ""));
+                    let ran = project
+                        .program("sh")
+                        .args(["-c", command])
+                        .output()
+                        .unwrap();
+                    Outcome::from(ran).says(shown.trim());
+                    commands += 1;
+                }
+            }
+        }
+    }
+    assert!(commands > 5);
+}
+
+#[test]
+fn the_readmes_report_is_the_demos() {
+    let demo = Project::new()
+        .gpu_ci("demo --format markdown")
+        .exits(0)
+        .stdout;
+    let readme = page("README.md");
+    let shown = readme.lines().filter_map(|line| line.strip_prefix("> "));
+    let shown: Vec<&str> = shown.filter(|line| line.starts_with(['#', '|'])).collect();
+    assert!(shown.len() > 3);
+    shown
+        .iter()
+        .for_each(|line| assert!(demo.contains(line), "{line}\n{demo}"));
+}
+
+#[test]
+fn every_command_line_is_accepted() {
+    let blocks = of_language(&["sh", "console"])
+        .join("\n")
+        .replace("\\\n", " ");
+    let lines = blocks
+        .lines()
+        .filter_map(|line| shlex::split(line.strip_prefix("$ ").unwrap_or(line)));
+    let mut accepted = 0;
+    for words in lines {
+        let words: Vec<&String> = words.iter().skip_while(|word| word.contains('=')).collect();
+        if words.first().is_some_and(|first| *first == "gpu-ci") {
+            Cli::try_parse_from(&words).unwrap_or_else(|error| panic!("{words:?}: {error}"));
+            accepted += 1;
+        }
+    }
+    assert!(accepted > 10);
+}
+
+#[test]
+fn every_config_is_accepted() {
+    let mut accepted = 0;
+    for block in of_language(&["yaml"]) {
+        let parsed: Value =
+            serde_yaml::from_str(&block).unwrap_or_else(|error| panic!("{block}: {error}"));
+        let config = match ["suites", "gpu", "metrics"].map(|key| parsed.get(key)) {
+            [None, None, None] => continue,
+            [None, None, Some(metrics)] => {
+                json!({"suites": [{"results": "r", "metrics": metrics}]}).to_string()
+            }
+            _ => block,
+        };
+        let project = Project::new()
+            .env("CUDA_VISIBLE_DEVICES", "")
+            .file("gpu-ci.config.yml", config);
+        project.gpu_ci("doctor --no-require-gpu").exits(0);
+        accepted += 1;
+    }
+    assert!(accepted > 3);
+}
+
+#[test]
+fn every_step_passes_only_inputs_that_exist() {
+    fn inputs(value: &Value) -> Vec<String> {
+        match value {
+            Value::Object(step)
+                if step
+                    .get("uses")
+                    .is_some_and(|uses| uses == "OWNER/gpu-ci@v0") =>
+            {
+                step["with"].as_object().unwrap().keys().cloned().collect()
+            }
+            Value::Object(map) => map.values().flat_map(inputs).collect(),
+            Value::Array(list) => list.iter().flat_map(inputs).collect(),
+            _ => Vec::new(),
+        }
+    }
+    let action: Value = serde_yaml::from_str(&page("action.yml")).unwrap();
+    let blocks = of_language(&["yaml"]);
+    let passed: Vec<String> = blocks
+        .iter()
+        .flat_map(|block| inputs(&serde_yaml::from_str(block).unwrap()))
+        .collect();
+    assert!(passed.len() > 4);
+    passed
+        .iter()
+        .for_each(|input| assert!(action["inputs"].get(input).is_some(), "{input}"));
+}
+
+#[test]
+fn every_results_file_passes_against_itself() {
+    let text = page("docs/results.md") + &page("docs/baselines.md");
+    let files: Vec<_> = blocks(&text)
+        .filter(|(language, _)| *language == "json")
+        .collect();
+    assert!(files.len() > 2);
+    for (_, file) in files {
+        Project::new()
+            .file("r", file)
+            .gpu_ci("gate --results r --baseline r")
+            .exits(0);
+    }
+}
