@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+# Formatters, linters and type checks, over every language in the repository.
+# shellcheck source=.ci/lib.sh
+source "$(dirname "$0")/../lib.sh"
+
+cargo fmt --check
+cargo clippy --locked --all-targets -- -D warnings
+
+python_tools mypy numpy
+python=$(command -v python)
+lint_tools
+mapfile -t scripts < <(git grep -lE '^#!/.*[/ ](ba)?sh$|^# shellcheck shell=' -- ':!*.rs' ':!*.md')
+shellcheck --external-sources "${scripts[@]}"
+actionlint
+
+ruff check --no-cache
+ruff format --no-cache --check
+mapfile -t sources < <(git ls-files '*.py' ':!*/tests/*')
+"$python" -m mypy --strict --ignore-missing-imports --cache-dir "$TOOLS/mypy-cache" "${sources[@]}"
