@@ -41,9 +41,12 @@ released() {
   done
 }
 
-# A folder of its own, so that the binary under test elsewhere is not replaced.
 installed() {
-  local install=(cargo install --quiet --locked --debug --target-dir "$TOOLS/install-target")
+  local install=(cargo install --quiet --locked --debug --target-dir "$scratch/target")
+  # The dependencies are already built, but the binary that other checks use must not be replaced.
+  mkdir -p "$scratch/target/debug"
+  tar -c -C target/debug --format=posix --exclude='*gpu[-_]ci*' .fingerprint build deps |
+    tar -x -C "$scratch/target/debug"
   git init -q "$scratch/repository"
   cd "$scratch/repository"
   copy_checkout
