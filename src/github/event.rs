@@ -38,12 +38,14 @@ impl Event {
         self.payload.pointer(pointer).is_some_and(|v| !v.is_null())
     }
 
-    /// Whether the code under test is in another repository. A deleted fork is null.
+    /// Whether the code under test is not known to be this repository's. A deleted fork is null.
     pub fn is_from_a_fork(&self) -> bool {
-        let heads = ["/pull_request/head/repo", "/workflow_run/head_repository"];
-        let here = variable("GITHUB_REPOSITORY");
-        let mut heads = heads.iter().filter_map(|head| self.payload.pointer(head));
-        heads.any(|head| head["full_name"].as_str() != here.as_deref())
+        let head = match self.name.as_str() {
+            "workflow_run" => "/workflow_run/head_repository/full_name",
+            _ if self.has("/pull_request/head") => "/pull_request/head/repo/full_name",
+            _ => return false,
+        };
+        self.text(head) != variable("GITHUB_REPOSITORY").as_deref()
     }
 
     /// Whether the report comes from the run that started this one.
