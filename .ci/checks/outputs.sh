@@ -3,7 +3,7 @@
 # shellcheck source=.ci/lib.sh
 source "$(dirname "$0")/../lib.sh"
 
-python_tools safetensors timm transformers rouge-score sacrebleu
+python_tools safetensors timm transformers rouge-score sacrebleu torchmetrics
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT

@@ -125,7 +125,11 @@ impl Timeline {
             changes: Vec::new(),
         };
         let last = timeline.stops.len() - 1;
-        let mut places = vec![0, last / 3, last - last / 3, last];
+        // Four labels would touch where the runs do not divide evenly among them.
+        let mut places = match last {
+            4..12 => vec![0, last / 2, last],
+            _ => vec![0, last / 3, last - last / 3, last],
+        };
         places.dedup();
         let tick = |place: usize| Tick {
             x: timeline.middle(place),

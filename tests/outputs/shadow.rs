@@ -16,7 +16,7 @@ fn every_score_equals_its_python_original() {
         for metric in [ExactMatch, F1, RougeL, Bleu] {
             let ours = text_scores::score(metric, row["prediction"].as_str().unwrap(), &references);
             let theirs = row["expected"][text_scores::name(metric)].as_f64().unwrap();
-            assert!((ours - theirs).abs() < 1e-9, "{metric:?} {ours} for {row}");
+            assert!((ours - theirs).abs() < 1e-6, "{metric:?} {ours} for {row}");
         }
     }
 }

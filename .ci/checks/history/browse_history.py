@@ -133,7 +133,9 @@ def main(folder: str, picture: str | None = None) -> None:
             print(f"{path.name}: {scheme}, {width} pixels wide: ok")
         if picture:
             with opened(browser, usual, "light", 1000) as page:
-                bottom = page.locator("details:has(.flips)").bounding_box()["y"]
+                bottom = page.locator(
+                    "details:has(.heat) + details"
+                ).first.bounding_box()["y"]
                 clip = {"x": 0, "y": 0, "width": 1000, "height": bottom}
                 page.screenshot(path=picture, full_page=True, clip=clip)
 

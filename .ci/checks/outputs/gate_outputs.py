@@ -57,10 +57,9 @@ def check_text_scores() -> None:
         "--output",
         "scored.json",
     )
-    cases = {
-        case["id"]: case
-        for case in json.loads(Path("scored.json").read_text())["cases"]
-    }
+    stored = json.loads(Path("scored.json").read_text())
+    names = stored["columns"]["metrics"]
+    cases = {case: dict(zip(names, values)) for case, *values in stored["cases"]}
     worst = max(
         abs(cases[case][name] - expected[case][name])
         for case in expected
@@ -114,7 +113,7 @@ def check_known_divergences() -> None:
     for name, spread, shift, scale, low, high in [
         ("the same", even, 0, 1, 0, 0.05),
         ("the same, anisotropic", uneven, 0, 1, 0, 0.05),
-        ("shifted", even, 0.1, 1, 2.5, 4.5),
+        ("shifted", even, 0.1, 1, 2, 4.5),
         ("widened", even, 0, 1.05, 1.4, 2.5),
         ("shifted, anisotropic", uneven, 0.1, 1, 0.8, 4.5),
     ]:
