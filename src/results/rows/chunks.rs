@@ -60,12 +60,10 @@ impl<'a> Chunks<'a> {
     pub fn take(&mut self, chunk: &mut Chunk, cut: impl Fn(&[u8]) -> Cut) -> Result<Taken> {
         let mut filled = self.rest.len();
         let mut size = CHUNK_BYTES.max(filled);
-        if chunk.buffer.len() < size {
-            chunk.buffer = vec![0; size];
-        }
+        chunk.buffer.resize(filled.max(chunk.buffer.len()), 0);
         chunk.buffer[..filled].copy_from_slice(&self.rest);
         let (length, last) = loop {
-            filled += self.fill(&mut chunk.buffer[filled..size])?;
+            filled = self.fill(&mut chunk.buffer, filled, size)?;
             match cut(&chunk.buffer[..filled]) {
                 Cut::Last(length) => break (length, true),
                 _ if filled < size => break (filled, true),
@@ -75,7 +73,6 @@ impl<'a> Chunks<'a> {
                 }
                 Cut::NeedsMore => size = (2 * size).min(limits::ROW_BYTES + 1),
             }
-            chunk.buffer.resize(size.max(chunk.buffer.len()), 0);
         };
         self.rest.clear();
         self.rest.extend_from_slice(&chunk.buffer[length..filled]);
@@ -91,10 +88,15 @@ impl<'a> Chunks<'a> {
         Rows { chunks: self, cut }
     }
 
-    fn fill(&mut self, buffer: &mut [u8]) -> Result<usize> {
-        let mut filled = 0;
-        while filled < buffer.len() {
-            match self.text.read(&mut buffer[filled..]) {
+    /// Reads until `size` bytes are filled or the file ends. The buffer grows only as needed:
+    /// for a small file, touching a whole chunk of new memory would cost more than parsing it.
+    fn fill(&mut self, buffer: &mut Vec<u8>, mut filled: usize, size: usize) -> Result<usize> {
+        while filled < size {
+            if filled == buffer.len() {
+                buffer.resize(size.min(2 * filled + 4096), 0);
+            }
+            let end = size.min(buffer.len());
+            match self.text.read(&mut buffer[filled..end]) {
                 Ok(0) => break,
                 Ok(count) => filled += count,
                 Err(error) => bail!(self.file.unreadable(error)),

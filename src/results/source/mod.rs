@@ -40,7 +40,7 @@ pub fn open_text(path: &Path) -> Result<Box<dyn BufRead + Send>> {
             .fix("Set `lfs: true` on actions/checkout, or run `git lfs pull`.")
         );
     }
-    Ok(Box::new(BufReader::with_capacity(HEAD_BYTES, text)))
+    Ok(Box::new(BufReader::new(text)))
 }
 
 /// The first 64 KiB of the text, to recognise a format by. Any file that opens has a head: what
