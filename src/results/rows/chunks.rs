@@ -71,7 +71,8 @@ impl<'a> Chunks<'a> {
                 Cut::NeedsMore if size > limits::ROW_BYTES => {
                     bail!(source::too_long(self.file.path, self.line))
                 }
-                Cut::NeedsMore => size = (2 * size).min(limits::ROW_BYTES + 1),
+                // Small steps keep down what is read beyond a huge row, and so held twice.
+                Cut::NeedsMore => size = (size + size / 2).min(limits::ROW_BYTES + 1),
             }
         };
         self.rest.clear();

@@ -26,37 +26,49 @@ pub fn opens_an_object(head: &str) -> bool {
 }
 
 pub fn read(file: &File) -> Result<Results> {
+    match document(file)? {
+        Start::Document(results) => Ok(*results),
+        Start::Row { one_line } => sequence(file, one_line),
+    }
+}
+
+/// What the file's first value turned out to be.
+enum Start {
+    Document(Box<Results>),
+    Row { one_line: bool },
+}
+
+fn document(file: &File) -> Result<Start> {
     let mut chunks = Chunks::open(file, b'\n')?;
     let mut chunk = Chunk::default();
     chunks.take(&mut chunk, cuts::opening)?;
-    let opening = chunk.text().into_owned();
+    let opening = chunk.text();
     let mut json = Scanner::new(file, &opening, 1);
-    if json.eat(b'[') {
+    let mut summary = Summary::new(file);
+    let rows = if json.eat(b'[') {
         let table = gather(file, &mut chunks.rows(cuts::list), list)?;
         end(file, &mut chunks, |_| Ok(()))?;
-        return finish(table);
-    }
-
-    let one_line = !opening.trim().contains('\n');
-    if opening.ends_with('}') {
-        let mut rest = Chunk::default();
-        chunks.take(&mut rest, cuts::anything)?;
-        let (rest, line) = (rest.text(), rest.first_line);
+        finish(table)?
+    } else if opening.ends_with('}') {
+        let one_line = !opening.trim().contains('\n');
+        let mut next = Chunk::default();
+        chunks.take(&mut next, cuts::anything)?;
+        let rest = next.text();
         let more_rows = rest.trim_start_matches(is_between_rows).starts_with('{');
         if more_rows || (one_line && scores::is_a_row(file, &opening)) {
-            return sequence(file, one_line);
+            return Ok(Start::Row { one_line });
         }
-        let mut summary = Summary::new(file);
         summary.open(&mut json)?;
-        expect_end(&mut Scanner::new(file, &rest, line))?;
-        return summary.finish(Results::default());
-    }
-
-    let mut summary = Summary::new(file);
-    summary.open(&mut json)?;
-    let table = gather(file, &mut chunks.rows(cuts::list), list)?;
-    end(file, &mut chunks, |json| summary.resume(json))?;
-    summary.finish(finish(table)?)
+        expect_end(&mut Scanner::new(file, &rest, next.first_line))?;
+        Results::default()
+    } else {
+        // An object that was cut at its cases, or one that is truncated and fails here.
+        summary.open(&mut json)?;
+        let table = gather(file, &mut chunks.rows(cuts::list), list)?;
+        end(file, &mut chunks, |json| summary.resume(json))?;
+        finish(table)?
+    };
+    Ok(Start::Document(Box::new(summary.finish(rows)?)))
 }
 
 /// Reads what follows a list of rows.
