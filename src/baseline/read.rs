@@ -4,7 +4,7 @@ use std::fmt;
 use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use serde::Deserialize;
 use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::{Map, Value};
@@ -34,9 +34,11 @@ pub fn read(path: &Path, head: &str, reading: &Reading) -> Result<Option<Results
         return Ok(None);
     }
     let name = path.display().to_string();
-    let mut text = String::new();
-    (source::open_text(path)?.read_to_string(&mut text))
-        .with_context(|| format!("{name}: cannot read it"))?;
+    // A buffer left to grow by doubling would be the peak of the whole gate's memory.
+    let size = path.metadata().map_or(0, |metadata| metadata.len());
+    let mut text = String::with_capacity(size.min(1 << 30) as usize + 1);
+    let read = source::open_text(path)?.read_to_string(&mut text);
+    read.map_err(|error| source::unreadable(path, &error))?;
     let mut results = parse(&text).map_err(|error| explain(&name, &text, &error))?;
     results.origin = name;
     if let Some(cases) = &mut results.cases {

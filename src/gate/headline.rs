@@ -8,23 +8,13 @@ use super::decide::{self, Candidate, Family, HEADLINE_LEVEL, Look, Test};
 use super::measure::Paired;
 use super::names::Kind;
 use super::pairing::{Pair, Pairing};
-use super::rule::Rule;
 use super::series::{self, Series};
+use super::subjects::Subject;
 use super::{CaseList, Metric, Reason, slices};
 use crate::config::Stat;
 use crate::notice::{Notice, counted};
 use crate::results::{Results, is_absent};
 use crate::verdict::MetricVerdict;
-
-/// A metric as the two runs have it.
-pub struct Subject<'a> {
-    pub name: &'a str,
-    pub rule: Rule,
-    pub before: Option<Series<'a>>,
-    pub now: Option<Series<'a>>,
-    /// Why it is not compared with the baseline.
-    pub exempt: Option<Reason>,
-}
 
 /// What all of a suite's metrics share.
 pub struct Runs<'a> {

@@ -7,10 +7,13 @@ mod junit;
 mod measure;
 mod names;
 mod pairing;
+mod parallel;
 mod rule;
+mod sameness;
 mod series;
 mod slices;
 pub mod stats;
+mod subjects;
 mod suite;
 pub mod tensors;
 
@@ -54,7 +57,7 @@ pub fn compare(
     };
     rule::report_unmatched(policy, &mut comparison);
     if let Some(baseline) = baseline {
-        suite::compare_lineage(baseline, current, &mut comparison);
+        sameness::compare_lineage(baseline, current, &mut comparison);
     }
     Ok(comparison)
 }

@@ -2,13 +2,11 @@
 
 use std::borrow::Cow;
 
-use rayon::prelude::*;
-
 use super::decide::{self, Candidate, Family, Look, SLICE_LEVEL, Test};
 use super::headline::Runs;
 use super::measure::Paired;
 use super::pairing::Pair;
-use super::{Metric, Reason};
+use super::{Metric, Reason, parallel};
 use crate::notice::Notice;
 use crate::verdict::MetricVerdict;
 
@@ -47,7 +45,7 @@ pub fn of_cases<'a>(
         };
         decide::by_test(metric, evidence, tolerance, test)
     };
-    split(paired, pairs).into_par_iter().map(judge).collect()
+    parallel::map(split(paired, pairs), pairs.len(), judge)
 }
 
 /// The pairs of each slice, by name. A slice of every case is the headline, and is left out.
@@ -97,6 +95,9 @@ pub fn of_scores<'a>(
     let Some((before, now)) = before.zip(runs.current.slice_scores.get(name)) else {
         return Vec::new();
     };
+    if before.len() == 1 && before.keys().eq(now.keys()) {
+        return Vec::new();
+    }
     let judge = |(slice, score): (&String, &f64)| {
         let mut metric = slice_of(headline, slice.clone());
         metric.set_values(*score, now.get(slice).copied().unwrap_or(f64::NAN));

@@ -102,7 +102,8 @@ fn gate_suite(
         let baseline = Baseline::load(suite, run.results.lineage.gpu.as_deref())?;
         (run, baseline)
     } else {
-        (source.read(suite, context)?, Baseline::load(suite, None)?)
+        let baseline = Baseline::load(suite, None)?;
+        (source.read(suite, context)?, baseline)
     };
     let outcome = Outcome::of(run, &baseline, suite, 0, || Ok(Default::default()));
     outcome.report(&baseline, suite, stem, out, context, report);

@@ -1,0 +1,88 @@
+//! Which metrics a suite has, and which of them are compared with the baseline.
+
+use super::Reason;
+use super::names::Kind;
+use super::rule::Rule;
+use super::sameness::gpus_differ;
+use super::series::{self, Series};
+use crate::config::Policy;
+use crate::notice::Notice;
+use crate::results::Results;
+
+/// A metric as the two runs have it.
+pub struct Subject<'a> {
+    pub name: &'a str,
+    pub rule: Rule,
+    pub before: Option<Series<'a>>,
+    pub now: Option<Series<'a>>,
+    /// Why it is not compared with the baseline.
+    pub exempt: Option<Reason>,
+}
+
+/// This run's metrics, then the gated ones that only the baseline has.
+pub fn subjects<'a>(
+    baseline: Option<&'a Results>,
+    current: &'a Results,
+    policy: &Policy,
+) -> Vec<Subject<'a>> {
+    let (before, now) = (
+        baseline.map(series::all).unwrap_or_default(),
+        series::all(current),
+    );
+    let gone = before
+        .keys()
+        .filter(|name| series::find(&now, name).is_none());
+    let other_gpu = baseline.is_some_and(|baseline| gpus_differ(baseline, current));
+    let subject = |name: &'a str, gate_the_machine: bool| {
+        let rule = Rule::new(name, policy, baseline, current);
+        let before = series::find(&before, name);
+        let of_the_machine = rule.kind == Kind::Environment;
+        let exempt = if of_the_machine && !rule.asks_for_comparison() && !gate_the_machine {
+            Some(Reason::EnvironmentDependent)
+        } else if of_the_machine && other_gpu {
+            Some(Reason::OtherGpu)
+        } else if rule.better.is_none() {
+            Some(Reason::NoDirection)
+        } else if baseline.is_none() || (before.is_none() && !rule.asks_for_comparison()) {
+            Some(Reason::NoBaseline)
+        } else {
+            None
+        };
+        let now = series::find(&now, name);
+        Subject {
+            name,
+            rule,
+            before,
+            now,
+            exempt,
+        }
+    };
+    let names = now.keys().chain(gone).copied();
+    let mut subjects: Vec<_> = names.clone().map(|name| subject(name, false)).collect();
+    let gated = |subject: &Subject| subject.exempt.is_none() || subject.rule.configured.is_some();
+    // In a suite of timings alone, a tolerance can be meant for nothing else.
+    if policy.tolerance.is_some() && !subjects.iter().any(gated) {
+        subjects = names.map(|name| subject(name, true)).collect();
+    }
+    subjects.retain(|subject| subject.now.is_some() || gated(subject));
+    subjects
+}
+
+/// The config asked for a comparison that is not being made.
+pub fn left_ungated(subject: &Subject, has_baseline: bool) -> Option<Notice> {
+    let fix = match subject
+        .exempt
+        .filter(|_| subject.rule.asks_for_comparison())?
+    {
+        Reason::NoDirection => "Add `better: higher` or `better: lower` to its rule.",
+        Reason::NoBaseline if !has_baseline => "It needs a baseline.",
+        _ => return None,
+    };
+    Some(
+        Notice::new(format!(
+            "{} is in the config, but is not compared",
+            subject.name
+        ))
+        .fix(fix),
+    )
+}
