@@ -67,29 +67,24 @@ fn push_escaped(text: &str, safe: &mut String) {
 pub fn prose(text: &str) -> String {
     let text = one_line(text);
     let pieces: Vec<&str> = text.split('`').collect();
-    let inner = pieces.iter().skip(1).take(pieces.len().saturating_sub(2));
-    if pieces.len() % 2 == 0
-        || inner
-            .clone()
-            .any(|piece| piece.trim().is_empty() && !piece.contains(' '))
-    {
+    if pieces.len().is_multiple_of(2) || text.contains("``") {
         return markdown(&text);
     }
     let mut safe = String::new();
     for (place, piece) in pieces.iter().enumerate() {
-        let rendered = match place % 2 {
-            1 => format!("`{piece}`"),
-            _ if piece.trim().is_empty() => (*piece).to_owned(),
-            _ => {
-                let space = |has: bool| if has { " " } else { "" };
-                format!(
-                    "{}{}{}",
-                    space(piece.starts_with(' ')),
-                    markdown(piece),
-                    space(piece.ends_with(' '))
-                )
-            }
+        let rendered = if place % 2 == 1 {
+            format!("`{piece}`")
+        } else {
+            let space = |has: bool| if has { " " } else { "" };
+            let after = piece.ends_with(' ') && !piece.trim().is_empty();
+            format!(
+                "{}{}{}",
+                space(piece.starts_with(' ')),
+                markdown(piece),
+                space(after)
+            )
         };
+        // Two code spans that touch would be read as one longer delimiter.
         if safe.ends_with('`') && rendered.starts_with('`') {
             safe.push(' ');
         }
