@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Executes the `eval`, `pytest` and `sharded` presets, unedited, under act. The GPU, GitHub and the
-# third-party actions are stand-ins; our action and binary are the real ones.
+# Executes the `eval`, `pytest` and `sharded` presets and the `--forks` companion, unedited, under
+# act. The GPU, GitHub and the third-party actions are stand-ins; our action and binary are real.
 # shellcheck source=.ci/lib.sh
 source "$(dirname "$0")/../lib.sh"
 # shellcheck source=.ci/act.sh
@@ -25,9 +25,10 @@ scaffold() {
   new_project "$1"
   cp -r "$ROOT/fixtures/workflow/project/." .
   echo gpu-ci-out >.gitignore
-  "$GPU_CI" init --preset "$1" --action example/gpu-ci@v0 --runner self-hosted,gpu --gpu T4 >"$SCRATCH/next-steps"
+  "$GPU_CI" init --preset "$1" --action example/gpu-ci@v0 --runner self-hosted,gpu --gpu T4 --forks \
+    >"$SCRATCH/next-steps"
   commit "Add GPU CI"
-  github_state '{"comments": []}'
+  github_state '{"comments": [], "pulls": [{"number": 7}]}'
 }
 
 # expect pass|fail EVENT [ACT_FLAG…]
@@ -40,9 +41,10 @@ expect() {
       *) stand_in=nothing ;;
     esac
     flags+=(--local-repository "$uses=$ROOT/fixtures/workflow/stand-ins/$stand_in")
-  done < <(grep -oh 'actions/[a-z-]*@[0-9a-f]*' .github/workflows/gpu-ci.yml | sort -u)
-  rm -rf "$artifacts"
-  mkdir "$artifacts"
+  done < <(grep -oh 'actions/[a-z-]*@[0-9a-f]*' .github/workflows/*.yml | sort -u)
+  # The companion reads the artifacts of the run before it.
+  [[ $1 == workflow_run ]] || rm -rf "$artifacts"
+  mkdir -p "$artifacts"
   run_workflow "$@" "${flags[@]}" --env ARTIFACTS="$artifacts" \
     --env LD_LIBRARY_PATH="$SCRATCH/driver" --env STAND_IN_GPU=t4 || got=fail
   [[ $got == "$wanted" ]] || fail "$(cat "$ACT_LOG")"$'\n'"${PWD##*/}: the workflow should $wanted on $*"
@@ -77,9 +79,9 @@ gpu_was_spared() {
   [[ -z $(ls "$artifacts") ]] || fail "the GPU job ran for $1"
 }
 
-# event NAME SED_SCRIPT: an edited pull-request payload.
+# event NAME SED_SCRIPT [EVENT]: an edited payload, of a pull request unless EVENT is given.
 event() {
-  sed "$2" "$ROOT/fixtures/github/pull_request.json" >"$SCRATCH/$1.json"
+  sed "$2" "$ROOT/fixtures/github/${3:-pull_request}.json" >"$SCRATCH/$1.json"
   echo "$SCRATCH/$1.json"
 }
 
@@ -98,6 +100,11 @@ logged "Job 'plan' failed"
 gpu_was_spared "a fork's first attempt"
 EVENT_FILE=$fork expect pass pull_request --env GITHUB_RUN_ATTEMPT=2
 verdict_is pass
+
+github_state '{"comments": [], "pulls": [{"number": 7, "fork": "stranger/model"}]}'
+finished=$(event finished 's|"example/model"},|"stranger/model"}, "event": "pull_request",|' workflow_run)
+EVENT_FILE=$finished expect pass workflow_run
+github_says 'len(comments) == 1 and "exact_match" in comments[0]["body"]'
 
 docs_only=$(event docs "s/b\{40\}/$(git rev-parse HEAD)/")
 echo "# Model" >README.md
