@@ -20,25 +20,46 @@ works() (
   echo "$1: demo and init work"
 )
 
+glibc_of() {
+  echo "$TOOLS/release/$1-conda-linux-gnu/sysroot"
+}
+
+libgcc_of() {
+  dirname "$("$TOOLS/release/bin/$1-conda-linux-gnu-gcc" -print-file-name=libgcc_s.so.1)"
+}
+
+# gpu-ci starts copies of itself, so the old loader is written into it and not put before it.
+works_on_old_glibc() {
+  local libraries
+  libraries=$(glibc_of x86_64)/lib64
+  patchelf --set-interpreter "$libraries/ld-linux-x86-64.so.2" --force-rpath \
+    --set-rpath "$libraries:$(libgcc_of x86_64)" --output "$scratch/old-glibc" "$1"
+  works x86_64-on-glibc-2.17 "$scratch/old-glibc"
+}
+
+# qemu does not follow a program into the copies that it starts, which rules out `demo`.
+gates_on_arm64() (
+  local status=0 emulated
+  emulated=(qemu-execve-aarch64 -L "$(glibc_of aarch64)" -E "LD_LIBRARY_PATH=$(libgcc_of aarch64)" "$1")
+  cd "$scratch"
+  echo '{"accuracy": 0.9}' >better.json
+  echo '{"accuracy": 0.5}' >worse.json
+  env -i PATH="$PATH" "${emulated[@]}" gate --results better.json --baseline better.json >arm64.txt ||
+    fail "arm64: an unchanged score did not pass"
+  env -i PATH="$PATH" "${emulated[@]}" gate --results worse.json --baseline better.json >arm64.txt || status=$?
+  if ((status != 1)) || ! grep -q regression arm64.txt; then fail "arm64: a worse score was no regression"; fi
+  echo "arm64-emulated-on-glibc-2.17: gate works"
+)
+
 released() {
-  local machine glibc libgcc
+  local archive
   # build.sh itself fails on a glibc newer than 2.17, or an archive of 6 MB.
   dist/build.sh "$scratch/release"
-  conda_tools qemu qemu-execve-aarch64
-  for machine in x86_64 aarch64; do
-    mkdir "$scratch/$machine"
-    tar -xzf "$scratch/release"/gpu-ci-*-$machine-linux.tar.gz -C "$scratch/$machine" --strip-components=1
-    glibc=$TOOLS/release/$machine-conda-linux-gnu/sysroot
-    libgcc=$(dirname "$("$TOOLS/release/bin/$machine-conda-linux-gnu-gcc" -print-file-name=libgcc_s.so.1)")
-    if [[ $machine == x86_64 ]]; then
-      works x86_64 "$scratch/$machine/gpu-ci"
-      works x86_64-on-glibc-2.17 "$glibc/lib64/ld-linux-x86-64.so.2" \
-        --library-path "$glibc/lib64:$libgcc" "$scratch/$machine/gpu-ci"
-    else
-      works arm64-emulated-on-glibc-2.17 qemu-execve-aarch64 -L "$glibc" \
-        -E "LD_LIBRARY_PATH=$libgcc" "$scratch/$machine/gpu-ci"
-    fi
-  done
+  conda_tools qemu qemu-execve-aarch64 patchelf
+  for archive in "$scratch"/release/*.tar.gz; do tar -xzf "$archive" -C "$scratch/release"; done
+  works x86_64 "$scratch"/release/*-x86_64-linux/gpu-ci
+  works_on_old_glibc "$scratch"/release/*-x86_64-linux/gpu-ci
+  gates_on_arm64 "$scratch"/release/*-aarch64-linux/gpu-ci
 }
 
 installed() {
