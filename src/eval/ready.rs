@@ -46,9 +46,18 @@ impl Endpoint {
                     .fix("Write one like http://127.0.0.1:8000/health.")
             );
         };
+        let names_port = uri
+            .authority()
+            .is_some_and(|all| !all.as_str().ends_with(host));
+        let Some(port) = uri.port_u16().or((!names_port).then_some(80)) else {
+            bail!(
+                Notice::new("the port in the service's `ready` is not a number up to 65535")
+                    .fix("Write the number itself: `ready` does not expand variables.")
+            );
+        };
         let query = uri.query().map(|query| format!("?{query}"));
         Ok(Self {
-            address: format!("{host}:{}", uri.port_u16().unwrap_or(80)),
+            address: format!("{host}:{port}"),
             path: format!("{}{}", uri.path(), query.unwrap_or_default()),
         })
     }
@@ -124,5 +133,19 @@ impl fmt::Display for Endpoint {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let path = self.path.split('?').next().unwrap_or_default();
         write!(out, "http://{}{path}", self.address)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_an_absent_port_means_80() {
+        let address = |url| Endpoint::parse(url).ok().map(|endpoint| endpoint.address);
+        assert_eq!(address("http://localhost/health").unwrap(), "localhost:80");
+        assert_eq!(address("http://[::1]:8000").unwrap(), "[::1]:8000");
+        assert_eq!(address("http://localhost:$PORT/health"), None);
+        assert_eq!(address("http://localhost:80000/health"), None);
     }
 }

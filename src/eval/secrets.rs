@@ -9,14 +9,7 @@ use crate::log;
 /// Masking anything shorter would garble ordinary output.
 const SHORTEST: usize = 8;
 const GITHUB_PREFIXES: [&str; 6] = ["ghs_", "ghp_", "gho_", "ghu_", "ghr_", "github_pat_"];
-const SECRET_ENDINGS: [&str; 6] = [
-    "TOKEN",
-    "SECRET",
-    "PASSWORD",
-    "API_KEY",
-    "ACCESS_KEY",
-    "SECRET_KEY",
-];
+const SECRET_ENDINGS: [&str; 4] = ["TOKEN", "SECRET", "PASSWORD", "_KEY"];
 
 pub static SECRETS: LazyLock<Secrets> = LazyLock::new(Secrets::find);
 

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::diagnosis::{Outcome, Witness};
+use super::diagnosis::{Outcome, Witness, hides_crash};
 use super::environment::Environment;
 use super::process::{Launcher, Process};
 use super::service::Server;
@@ -109,7 +109,8 @@ impl<'a> Session<'a> {
         if let Some(failure) = self.server.as_mut().and_then(Server::failure) {
             return Ok(failure);
         }
-        let accepted = |code| self.eval.ok_exit_codes.contains(&code);
+        let accepted =
+            |code| self.eval.ok_exit_codes.contains(&code) && !hides_crash(code, &transcript);
         Ok(match status {
             Some(status) if status.code().is_some_and(accepted) => Outcome::FINISHED,
             Some(status) => witness.diagnose(&self.launcher, status, &transcript),

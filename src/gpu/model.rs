@@ -2,7 +2,7 @@
 
 const BRANDS: [&str; 5] = ["nvidia", "tesla", "geforce", "quadro", "grid"];
 /// Words that make another model out of the same number.
-const VARIANTS: [&str; 4] = ["ti", "super", "ada", "laptop"];
+const VARIANTS: [&str; 5] = ["ti", "super", "ada", "pro", "laptop"];
 
 fn words(name: &str) -> Vec<String> {
     let spaced = name
@@ -55,7 +55,7 @@ pub fn slug(name: &str) -> String {
 mod tests {
     use super::*;
 
-    const MODELS: [(&str, &str); 14] = [
+    const MODELS: [(&str, &str); 16] = [
         ("Tesla T4", "t4"),
         ("NVIDIA A10", "a10"),
         ("NVIDIA A10G", "a10g"),
@@ -69,6 +69,11 @@ mod tests {
         ("NVIDIA GeForce RTX 3080 Ti", "rtx-3080-ti"),
         ("NVIDIA RTX A6000", "rtx-a6000"),
         ("NVIDIA RTX 6000 Ada Generation", "rtx-6000-ada"),
+        ("Quadro RTX 6000", "rtx-6000"),
+        (
+            "NVIDIA RTX PRO 6000 Blackwell Server Edition",
+            "rtx-pro-6000",
+        ),
         ("Orin", "orin"),
     ];
 

@@ -3,11 +3,11 @@
 use std::time::{Duration, Instant};
 
 use super::child::Child;
-use super::probe::{self, Message, Summary};
+use super::probe::{self, Message, SILENCE_LIMIT, Summary};
 use super::{Runner, Usage, uuids};
 use crate::notice::Notice;
 
-/// How long NVML may delay the start of the eval, and its report.
+/// How long NVML may delay the report.
 const PATIENCE: Duration = Duration::from_secs(5);
 /// Less than any CUDA context takes, and more than an idle driver's own use varies.
 const CONTEXT_BYTES: u64 = 32 << 20;
@@ -39,7 +39,8 @@ impl Sampler {
         let start = || {
             runner.gpus.first()?;
             let mut probe = probe::start("watch", &uuids(&runner.gpus), &[]).ok()?;
-            let first = next_summary(&mut probe, Instant::now() + PATIENCE)?;
+            // Without persistence mode, NVML sets every GPU up again first.
+            let first = next_summary(&mut probe, Instant::now() + SILENCE_LIMIT)?;
             Some((probe, first))
         };
         Self { watching: start() }

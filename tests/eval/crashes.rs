@@ -48,6 +48,12 @@ fn a_crash_is_diagnosed_from_its_output() {
             4,
             "NCCL failed",
         ),
+        ("RuntimeError: No CUDA GPUs are available", 4, "no GPU"),
+        (
+            "RuntimeError: CUDA error: unspecified launch failure",
+            4,
+            "Xid",
+        ),
         (
             "OSError: [Errno 28] No space left on device",
             4,
@@ -130,6 +136,7 @@ fn an_error_that_the_eval_survived_is_not_blamed() {
         format!("{OUT_OF_MEMORY}\n{}", "scored a batch\n".repeat(1000)),
         "WARNING: CUDA out of memory, halving the batch".to_owned(),
         "AssertionError: expected 'GPU is lost'".to_owned(),
+        "wrong answer: the parcel has fallen off the bus".to_owned(),
     ] {
         let outcome = fails_with(&output).exits(1);
         assert_eq!(
@@ -232,4 +239,20 @@ fn a_listed_exit_code_is_accepted() {
     };
     exits(100).exits(0);
     exits(99).exits(1);
+}
+
+#[test]
+fn accepting_exit_1_excuses_failed_cases_and_no_crash() {
+    let ecc = "RuntimeError: CUDA error: uncorrectable ECC error encountered";
+    for (output, exit) in [
+        (format!("{OUT_OF_MEMORY}\nSee the documentation."), 4),
+        (ecc.to_owned(), 3),
+        (format!("E       {ecc}\n{PYTEST_SUMMARY}"), 3),
+        (format!("E       {OUT_OF_MEMORY}\n{PYTEST_SUMMARY}"), 0),
+        (format!("{OUT_OF_MEMORY}\n{}", "scored\n".repeat(20)), 0),
+        ("case 7 failed: too many requests".to_owned(), 0),
+    ] {
+        let suite = json!({"run": "cat output; exit 1", "ok-exit-codes": [0, 1]});
+        run_suite(&Project::new().file("output", output), suite).exits(exit);
+    }
 }

@@ -57,9 +57,11 @@ fn a_token_that_the_eval_finds_elsewhere_is_masked() {
 
 #[test]
 fn the_users_own_secrets_stay_out_of_the_uploaded_log() {
-    let project = Project::new().env("HF_TOKEN", TOKEN);
-    run(&project, "echo \"using $HF_TOKEN\"").exits(0);
-    assert_eq!(project.read("gpu-ci-out/job.log"), "using ***\n");
+    for name in ["HF_TOKEN", "OPENAI_API_KEY", "AZURE_OPENAI_KEY"] {
+        let project = Project::new().env(name, TOKEN);
+        run(&project, &format!("echo \"using ${name}\"")).exits(0);
+        assert_eq!(project.read("gpu-ci-out/job.log"), "using ***\n");
+    }
 }
 
 #[test]

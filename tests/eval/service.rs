@@ -139,10 +139,10 @@ fn a_service_that_dies_under_the_eval_is_blamed_whatever_the_eval_does_next() {
 fn a_service_that_never_becomes_ready_times_out() {
     let served = Served::new();
     let mut config = served.suite("echo $$ >>pids; sleep 600", "true");
-    config["service"]["timeout"] = "1s".into();
+    config["service"]["timeout"] = "4s".into();
     run_suite(&served.project, config)
         .exits(4)
-        .says("not ready after 1s")
+        .says("not ready after 4s")
         .says("Nothing listened");
     assert_eq!(survivors(&served.project), [""; 0]);
 }

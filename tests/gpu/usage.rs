@@ -84,3 +84,8 @@ fn a_gpu_that_cannot_be_watched_gives_no_figures_and_no_warning() {
         );
     }
 }
+
+#[test]
+fn a_driver_that_is_slow_to_start_is_still_watched() {
+    run(&host("slow-start"), "", "true").exits(0).says(DOUBT);
+}

@@ -87,7 +87,7 @@ static FAULTS: &[Fault] = &[
         blame: Blame::Runner,
         signs: &[
             "gpu is lost",
-            "fallen off the bus",
+            "gpu has fallen off the bus",
             "nvml_error_gpu_is_lost",
         ],
         exit_codes: &[],
@@ -168,6 +168,19 @@ static FAULTS: &[Fault] = &[
         fix: "Install a CUDA build of torch; `frameworks: [torch]` checks this before the eval.",
     },
     Fault {
+        blame: Blame::Job,
+        // As exceptions only: a framework that goes on with the CPU logs much the same words.
+        signs: &[
+            "runtimeerror: no cuda gpus are available",
+            "runtimeerror: found no nvidia driver",
+            "runtimeerror: cuda driver initialization failed",
+        ],
+        exit_codes: &[],
+        what: "it found no GPU",
+        cause: "The command hides the GPU, or starts a container without one, or the runner lost it.",
+        fix: "Check CUDA_VISIBLE_DEVICES and `--gpus` in `run`; `gpu-ci doctor` checks the runner.",
+    },
+    Fault {
         blame: Blame::Chance,
         signs: &[
             "cuda out of memory",
@@ -197,6 +210,18 @@ static FAULTS: &[Fault] = &[
         what: "a CUDA kernel failed",
         cause: "An index was probably out of range, such as a token beyond the vocabulary.",
         fix: "Run it with CUDA_LAUNCH_BLOCKING=1 to find the line.",
+    },
+    Fault {
+        blame: Blame::Chance,
+        signs: &[
+            "unspecified launch failure",
+            "cuda error: unknown error",
+            "the launch timed out and was terminated",
+        ],
+        exit_codes: &[],
+        what: "the GPU stopped in the middle of its work",
+        cause: "The GPU was reset or lost, or a kernel crashed.",
+        fix: "Run `gpu-ci doctor`, and look for Xid errors in `dmesg`.",
     },
     Fault {
         blame: Blame::Job,

@@ -42,6 +42,20 @@ impl Outcome {
     }
 }
 
+/// Python exits 1 for a failed test and for an uncaught exception alike. Accepting the first must
+/// not excuse a crash, or tests that a broken runner failed.
+pub fn hides_crash(exit_code: i32, output: &Transcript) -> bool {
+    if exit_code != 1 {
+        return false;
+    }
+    let lines = output.last_lines();
+    let reading = Reading::of(&lines);
+    match reading.fault {
+        Some(fault) if reading.tests_failed => fault.blame == Blame::Runner,
+        _ => !reading.tests_failed && reading::ends_in_fault(&lines),
+    }
+}
+
 /// What the machine was like when a process started.
 #[derive(Clone, Copy)]
 pub struct Witness {

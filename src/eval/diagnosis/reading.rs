@@ -8,6 +8,8 @@ use super::faults::{self, Fault};
 
 /// A launcher prints a few hundred lines after its worker's error. What is older was survived.
 const RECENT_LINES: usize = 400;
+/// torch follows an exception with a few lines of advice.
+const LAST_WORDS: usize = 10;
 
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is a constant")
@@ -78,6 +80,13 @@ impl Reading {
             tests_failed: summary,
         }
     }
+}
+
+/// Whether the output ends in an exception that shows a fault.
+pub fn ends_in_fault(lines: &[String]) -> bool {
+    let mut end = lines.iter().rev().take(LAST_WORDS);
+    let last = end.find(|line| exception(line).is_some());
+    last.is_some_and(|line| !is_assertion(line) && faults::shown_by(line).next().is_some())
 }
 
 /// The faults that were raised as exceptions. Under pytest, only its `E` lines are such.
