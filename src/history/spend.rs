@@ -6,7 +6,6 @@ use super::chart::{Level, Scale};
 use super::load::Run;
 use super::numbers::{Unit, significant};
 use super::timeline::{COLUMNS, Column, Timeline};
-use crate::report::Report;
 
 /// What each run spent of one thing, as bars.
 #[derive(Serialize)]
@@ -21,20 +20,17 @@ pub struct Spend {
     columns: Vec<Column>,
 }
 
-type Amount = fn(&Report) -> Option<f64>;
-
 pub fn of(runs: &[Run], timeline: &Timeline) -> Vec<Spend> {
-    let minutes: Amount = |report| report.gpu_minutes;
-    let cost: Amount = |report| report.cost;
-    let kinds: [(_, _, fn(f64) -> String); 2] = [
-        ("GPU-minutes", minutes, |minutes| significant(minutes, 3)),
-        ("cost", cost, money),
-    ];
-    let spend = |(name, amount, write): (_, Amount, _)| {
-        let amounts: Vec<_> = runs.iter().map(|run| amount(&run.report)).collect();
-        Spend::new(name, &amounts, write, timeline)
-    };
-    kinds.into_iter().filter_map(spend).collect()
+    let minutes: Vec<_> = runs.iter().map(|run| run.report.gpu_minutes).collect();
+    let costs: Vec<_> = runs.iter().map(|run| run.report.cost).collect();
+    let time = Spend::new(
+        "GPU-minutes",
+        &minutes,
+        |spent| significant(spent, 3),
+        timeline,
+    );
+    let cost = Spend::new("cost", &costs, money, timeline);
+    time.into_iter().chain(cost).collect()
 }
 
 /// In the currency of `price-per-minute`, which the config does not name.

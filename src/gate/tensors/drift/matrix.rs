@@ -25,7 +25,8 @@ impl Matrix {
 
     pub fn centre(&mut self) {
         // Taking a row away first makes a constant column exactly zero.
-        self.subtract(&self.values[..self.width].to_vec());
+        let first = self.values[..self.width].to_vec();
+        self.subtract(&first);
         let mut mean = vec![0.0; self.width];
         let weight = 1.0 / self.rows().len() as f64;
         (self.rows()).for_each(|row| add_scaled(&mut mean, weight, row));
