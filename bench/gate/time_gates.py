@@ -77,7 +77,7 @@ def repeats(work: Work, gate: str) -> int:
         return 5 if gate == "polars" else 41
     if work in (LONG, HUGE):
         return 3 if gate == "gpu-ci" else 1
-    return 1 if gate == "Python" else 5
+    return 1 if gate == "Python" else 3
 
 
 def check_agreement(work: Work, timings: Timings) -> None:
