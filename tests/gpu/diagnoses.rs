@@ -211,12 +211,19 @@ fn a_library_that_lacks_a_symbol_is_no_panic() {
 fn a_toolkits_link_stub_does_not_hide_the_driver_that_frameworks_load() {
     let project = on("t4");
     empty_library(&project, "stubs/libcuda.so");
-    let mut shell = project.program("sh");
-    let line = r#"LD_LIBRARY_PATH=$PWD/stubs:$LD_LIBRARY_PATH exec "$0" doctor"#;
-    let output = shell.args(["-c", line, crate::support::BINARY]).output();
-    crate::support::Outcome::from(output.unwrap())
-        .exits(0)
-        .says("Tesla T4");
+    for path in [
+        "LD_LIBRARY_PATH=$PWD/stubs:$LD_LIBRARY_PATH",
+        // The driver under one name only, and behind it a stub under both.
+        "mkdir driver; cp $LD_LIBRARY_PATH/*.so.1 driver; ln -s libcuda.so stubs/libcuda.so.1
+         LD_LIBRARY_PATH=$PWD/driver:$PWD/stubs:$LD_LIBRARY_PATH",
+    ] {
+        let line = format!(r#"{path} exec "$0" doctor"#);
+        let mut shell = project.program("sh");
+        let output = shell.args(["-c", &line, crate::support::BINARY]).output();
+        crate::support::Outcome::from(output.unwrap())
+            .exits(0)
+            .says("Tesla T4");
+    }
 }
 
 #[test]

@@ -63,11 +63,16 @@ pub fn ask<T: DeserializeOwned>(
     }
 }
 
-/// Frameworks load `libcuda.so.1`, and cudarc prefers `libcuda.so`. A folder with only the latter,
-/// such as a toolkit's `stubs`, would fail the probe on a runner where every eval works.
+/// Frameworks load the first `libcuda.so.1`, and cudarc prefers `libcuda.so`. Another folder that
+/// has one, such as a toolkit's `stubs`, would fail the probe on a runner where every eval works.
 fn library_path() -> Option<OsString> {
-    let misleads =
-        |folder: &Path| folder.join("libcuda.so").exists() && !folder.join("libcuda.so.1").exists();
-    let path = env::var_os("LD_LIBRARY_PATH")?;
-    env::join_paths(env::split_paths(&path).filter(|folder| !misleads(folder))).ok()
+    let folders: Vec<_> = env::split_paths(&env::var_os("LD_LIBRARY_PATH")?).collect();
+    let has = |folder: &Path, file: &str| folder.join(file).exists();
+    let chosen = folders.iter().find(|folder| has(folder, "libcuda.so.1"));
+    // Behind a cuda-compat folder, the driver's own is still needed for NVML.
+    let is_driver = |folder: &Path| has(folder, "libcuda.so.1") && has(folder, "libnvidia-ml.so.1");
+    let kept = (folders.iter()).filter(|folder| {
+        Some(*folder) == chosen || is_driver(folder) || !has(folder, "libcuda.so")
+    });
+    env::join_paths(kept).ok()
 }
