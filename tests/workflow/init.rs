@@ -59,6 +59,40 @@ fn every_preset_is_limited_pinned_and_clean_under_lint() {
 }
 
 #[test]
+fn a_proposed_baseline_in_a_hidden_folder_is_uploaded() {
+    for preset in PRESETS.split(' ') {
+        let project = Project::new();
+        project.gpu_ci(&format!("init --preset {preset}")).exits(0);
+        let workflow = yaml(&project, WORKFLOW);
+        let jobs = workflow["jobs"].as_object().unwrap().values();
+        let steps = jobs.flat_map(|job| job["steps"].as_array().unwrap());
+        let upload = steps
+            .map(|step| &step["with"])
+            .find(|with| with["name"] == "gpu-ci");
+        assert_eq!(upload.unwrap()["include-hidden-files"], true, "{preset}");
+    }
+}
+
+#[test]
+fn neither_a_later_push_nor_a_failed_shard_cancels_a_run() {
+    let project = Project::new();
+    project.gpu_ci("init --preset sharded").exits(0);
+    let workflow = yaml(&project, WORKFLOW);
+    let group = workflow["concurrency"]["group"].as_str().unwrap();
+    assert!(group.contains("== 'push' && github.sha || github.ref"));
+    assert_eq!(workflow["jobs"]["shard"]["strategy"]["fail-fast"], false);
+}
+
+#[test]
+fn uv_brings_python_to_a_bare_cuda_image() {
+    Project::new()
+        .file("uv.lock", "")
+        .gpu_ci("init --container nvidia/cuda:12.4.1-base")
+        .exits(0)
+        .never_says("has no Python");
+}
+
+#[test]
 fn lint_notices_when_a_safeguard_is_taken_out() {
     for (preset, safeguard, rule) in [
         ("eval", "HELD: ", "fork-code"),
@@ -185,6 +219,7 @@ fn a_flag_that_is_unused_or_unwise_gets_a_warning() {
         ),
         ("--preset docker", "no Dockerfile was found"),
         ("--container pytorch/pytorch", "has no tag"),
+        ("--container nvidia/cuda:12.4.1-base", "has no Python"),
         ("--runner ubuntu-latest", "`ubuntu-latest` has no GPU"),
         ("", "no script was found"),
     ] {

@@ -75,7 +75,7 @@ impl Choices {
                 _ => format!("{file}, which `--preset docker` would build and test"),
             }),
         ];
-        let warnings = warnings::all(options, &eval, suites.len(), dockerfile.is_some());
+        let warnings = warnings::all(options, &eval, &python, suites.len(), dockerfile.is_some());
 
         let in_job = !matches!(preset, Preset::Docker | Preset::Kubernetes);
         let choices = Self {

@@ -2,11 +2,18 @@
 
 use super::eval::Eval;
 use super::preset::Preset;
+use super::python::{Manager, Python};
 use super::{CONFIG, Options, repository};
 use crate::notice::Notice;
-use crate::workflow::words::is_standard_runner;
+use crate::workflow::words::{is_standard_runner, pattern};
 
-pub fn all(options: &Options, eval: &Eval, suites: usize, has_dockerfile: bool) -> Vec<Notice> {
+pub fn all(
+    options: &Options,
+    eval: &Eval,
+    python: &Python,
+    suites: usize,
+    has_dockerfile: bool,
+) -> Vec<Notice> {
     let preset = options.preset;
     let uses_suites = suites > 0 && preset.follows_config() && options.run.is_none();
     let lacks_script = eval.run_is_guess && eval.found.is_none() && eval.run.starts_with("python ");
@@ -36,6 +43,7 @@ pub fn all(options: &Options, eval: &Eval, suites: usize, has_dockerfile: bool) 
             Notice::new("no Dockerfile was found")
                 .fix("Add one at the root, or edit the `docker build` step.")
         }),
+        image_without_python(options, python),
         labels.find(|label| is_standard_runner(label)).map(|label| {
             Notice::new(format!(
                 "`{label}` has no GPU, so the job will end as unfit"
@@ -72,6 +80,20 @@ fn unused_flag(options: &Options) -> Option<Notice> {
         _ => return None,
     };
     unused.then(|| Notice::new(format!("{flag} was not used: {why}")))
+}
+
+/// In a container only uv brings a Python of its own.
+fn image_without_python(options: &Options, python: &Python) -> Option<Notice> {
+    let image = options.container.as_deref()?;
+    let is_bare = pattern!(r"(^|/)nvidia/cuda($|[:@])").is_match(image);
+    let needs_python = !matches!(options.preset, Preset::Smoke | Preset::Docker)
+        && !matches!(python.manager, Some(Manager::Uv));
+    (is_bare && needs_python).then(|| {
+        Notice::new(format!(
+            "`{image}` has no Python, and the workflow installs none"
+        ))
+        .fix("If the eval needs it, choose an image that has it, or add a step that installs it.")
+    })
 }
 
 fn config_in_the_way(suites: usize) -> Notice {

@@ -12,8 +12,9 @@ on:
 
 permissions: {}
 
+# A push has a group of its own: the next one may need no GPU, and would leave it untested.
 concurrency:
-  group: ${{ github.workflow }}-${{ github.event_name }}-${{ github.ref }}
+  group: ${{ github.workflow }}-${{ github.event_name }}-${{ github.event_name == 'push' && github.sha || github.ref }}
 <% block cancel %>
   cancel-in-progress: true
 <% endblock %>

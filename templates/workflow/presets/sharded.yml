@@ -5,6 +5,7 @@
     needs: plan
     if: needs.plan.outputs.gpu == 'true'
     strategy:
+      fail-fast: false # or the gate would blame a cancelled shard, not the one that failed
       matrix:
         shard: [1, 2, 3, 4] # CHOOSE: how many shards, here and in `shard` below
 <% include "parts/runner.yml" %>
