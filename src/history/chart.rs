@@ -17,7 +17,8 @@ use crate::verdict::MetricVerdict;
 pub struct Chart {
     name: String,
     note: &'static str,
-    latest: String,
+    /// None where the last run has no value: an older one would pass for today's.
+    latest: Option<String>,
     levels: Vec<Level>,
     line: String,
     baseline: String,
@@ -85,7 +86,7 @@ impl Chart {
         slide: Option<&Slide>,
         timeline: &Timeline,
     ) -> Option<Self> {
-        let (_, last, latest) = values(series).next_back()?;
+        let (last_place, last, latest) = values(series).next_back()?;
         let unit = Unit::of(last);
         let scale = Scale::around(values(series).flat_map(|(_, metric, value)| {
             let band = band(metric).into_iter().flatten();
@@ -105,7 +106,7 @@ impl Chart {
         Some(Self {
             name: name.to_owned(),
             note: note(last),
-            latest: unit.value(latest),
+            latest: (last_place + 1 == series.len()).then(|| unit.value(latest)),
             levels: scale.levels(unit),
             line: format!("M{}", line.join(" ")),
             baseline: flat(|metric| metric.baseline),

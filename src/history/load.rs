@@ -12,6 +12,7 @@ use walkdir::WalkDir;
 use crate::log;
 use crate::notice::Notice;
 use crate::report::{self, Report};
+use crate::verdict::Verdict;
 
 pub const REPORT: &str = "report.json";
 
@@ -59,6 +60,15 @@ pub fn read(folders: &[PathBuf]) -> Result<Archive> {
 }
 
 impl Archive {
+    /// The worst among the jobs of the last workflow run, whichever of them started last.
+    pub fn latest_verdict(&self) -> Option<Verdict> {
+        let last = &self.runs.last()?.report;
+        let attempt = |report: &Report| Some((report.context.run_id?, report.context.run_attempt));
+        let reports = self.runs.iter().map(|run| &run.report);
+        let jobs = reports.filter(|job| attempt(job).is_some() && attempt(job) == attempt(last));
+        jobs.chain([last]).map(|job| job.verdict).max()
+    }
+
     fn find(&mut self, folder: &Path, paths: &mut Vec<PathBuf>) -> Result<()> {
         if let Err(error) = folder.metadata() {
             bail!(

@@ -42,6 +42,7 @@ const TEMPLATES: [(&str, &str); 4] = [
 pub struct Page<'a> {
     repository: Option<&'a str>,
     runs: Vec<Stop>,
+    latest: Option<Verdict>,
     verdicts: Vec<(Verdict, usize)>,
     timeline: Timeline,
     suites: Vec<Section>,
@@ -79,6 +80,7 @@ impl<'a> Page<'a> {
             repository: (runs.iter().rev())
                 .find_map(|run| run.report.context.repository.as_deref()),
             runs: timeline.stops.clone(),
+            latest: archive.latest_verdict(),
             verdicts: verdicts.into_iter().collect(),
             suites: track::tracks(runs).iter().map(Section::of).collect(),
             spend: spend::of(runs, &timeline),

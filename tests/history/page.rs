@@ -145,3 +145,24 @@ fn one_failure_in_a_thousand_runs_is_still_shown() {
     assert_shows(&html, "c503 (1970-01-21): 70.0%");
     assert!(html.len() < 500_000, "{} bytes", html.len());
 }
+
+#[test]
+fn the_latest_verdict_is_that_of_the_worst_job_until_it_is_run_again() {
+    let failed = on(report(1, 0.8, 0.7), "T4", "550");
+    let mut passed = on(report(2, 0.8, 0.8), "L4", "550");
+    passed["context"]["run_id"] = json!(1);
+    assert_shows(
+        &page(&[failed.clone(), passed.clone()]),
+        "latest regression",
+    );
+    passed["context"]["run_attempt"] = json!(2);
+    assert_shows(&page(&[failed, passed]), "latest pass");
+}
+
+#[test]
+fn an_older_value_does_not_pass_for_the_latest() {
+    let mut reports = steady(2);
+    assert_shows(&page(&reports), "accuracy 80.0%");
+    metric(&mut reports[1])["current"] = json!(null);
+    assert_shows(&page(&reports), "accuracy no latest value");
+}

@@ -82,6 +82,17 @@ fn one_wild_row_is_no_drift_and_many_are() {
 }
 
 #[test]
+fn a_row_that_blew_up_on_either_side_hides_no_drift_of_the_others() {
+    for (side, factor) in [(0, 1e4), (1, 1e4), (0, 1e30)] {
+        let mut sides = [normal(1, 500, 24), draw(2, 500, 24, |_, z| z + 1.0)];
+        sides[side][3].iter_mut().for_each(|value| *value *= factor);
+        let outcome = gate(&drift_suite(&sides[0], &sides[1])).exits(1);
+        let outcome = outcome.says("1 row far from the rest");
+        assert_close(&outcome.metric("array")["current"], 24.0 / 2.0, 3.0);
+    }
+}
+
+#[test]
 fn embeddings_that_collapse_to_one_point_are_a_regression() {
     let metric = drift(&normal(1, 100, 32), &vec![vec![0.0; 32]; 100]);
     assert_eq!(metric["verdict"], "regression");

@@ -114,3 +114,25 @@ fn the_first_of_equal_errors_is_named_with_any_number_of_threads() {
         assert_close(&metric["tensor"]["share_outside"], 2.0 / 3e5, 1e-15);
     }
 }
+
+#[test]
+fn a_change_of_type_is_named_with_no_brackets_before_the_verdict() {
+    let (old, new) = (floats(&[], &[1.0]), npy("'<f4'", "", &3_f32.to_le_bytes()));
+    (suite("", &old, &new).gpu_ci(GATE).exits(1))
+        .says("; error 2; f32 against a baseline in f64 (regression)");
+}
+
+#[test]
+fn a_nan_that_only_the_baseline_has_is_explained() {
+    let (old, new) = (floats(&[2], &[f64::NAN, 1.0]), floats(&[2], &[1.0; 2]));
+    (gate(&suite("", &old, &new)).exits(1)).says("the baseline is NaN or infinite in 1 element");
+}
+
+#[test]
+fn an_overflow_that_numpy_lets_through_is_not_called_identical() {
+    let half = |value: f32| npy("'<f2'", "1,", &half::f16::from_f32(value).to_le_bytes());
+    let project = suite("rtol: 2", &half(60_000.0), &half(f32::INFINITY));
+    (project.gpu_ci(GATE).exits(0))
+        .says("1 new infinite value")
+        .never_says("identical");
+}

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::{Closeness, Finding, Pair};
 use crate::config::Policy;
 use crate::gate::{Metric, Reason};
-use crate::notice::Notice;
+use crate::notice::{Notice, counted};
 use crate::results::tensors::Dtype;
 use crate::verdict::MetricVerdict;
 
@@ -113,6 +113,7 @@ impl Band {
 struct Tally {
     outside: u64,
     old_nans: u64,
+    now_finite: u64,
     new_nans: u64,
     new_infinities: u64,
     first_not_finite: Option<usize>,
@@ -146,6 +147,8 @@ impl Tally {
             self.new_nans += u64::from(new.is_nan());
             self.new_infinities += u64::from(new.is_infinite());
             self.first_not_finite.get_or_insert(place);
+        } else if new.is_finite() {
+            self.now_finite += 1;
         }
     }
 
@@ -158,6 +161,7 @@ impl Tally {
     fn followed_by(mut self, later: Self) -> Self {
         self.outside += later.outside;
         self.old_nans += later.old_nans;
+        self.now_finite += later.now_finite;
         self.new_nans += later.new_nans;
         self.new_infinities += later.new_infinities;
         self.first_not_finite = self.first_not_finite.or(later.first_not_finite);
@@ -167,7 +171,7 @@ impl Tally {
         self
     }
 
-    /// What passes by NumPy's rule and may still surprise.
+    /// What follows from NumPy's rule and may still surprise.
     fn warnings(&self, pair: Pair) -> impl Iterator<Item = Notice> {
         let name = pair.name;
         let old_nans = (self.old_nans > 0).then(|| {
@@ -176,12 +180,19 @@ impl Tally {
                 self.old_nans
             ))
         });
+        let now_finite = (self.now_finite > 0).then(|| {
+            let elements = counted(self.now_finite, "element");
+            Notice::new(format!(
+                "{name}: the baseline is NaN or infinite in {elements}, and this run is not"
+            ))
+            .fix("If that is a repair, adopt a new baseline.")
+        });
         let integers = !pair.baseline.dtype().is_float() && !pair.current.dtype().is_float();
         let differ = self.largest.is_some_and(|(error, _)| error > 0.0);
         let loose_integers = (integers && differ && self.outside == 0).then(|| {
             Notice::new(format!("{name}: integers changed, within rtol and atol"))
                 .fix("If they are ids or labels, give them a suite with `rtol: 0` and `atol: 0`.")
         });
-        old_nans.into_iter().chain(loose_integers)
+        old_nans.into_iter().chain(now_finite).chain(loose_integers)
     }
 }

@@ -82,7 +82,8 @@ impl TensorDetail {
         if self.dtype == self.baseline_dtype {
             found
         } else {
-            format!("{found} ({} against {})", self.dtype, self.baseline_dtype)
+            let (now, before) = (&self.dtype, &self.baseline_dtype);
+            format!("{found}; {now} against a baseline in {before}")
         }
     }
 }
@@ -102,7 +103,9 @@ impl Closeness {
             parts.push(format!("{}, first at {first:?}", found.join(" and ")));
         }
         parts.push(match self.outside {
-            0 if self.max_error.is_none_or(|error| error == 0.0) => return "identical".to_owned(),
+            0 if parts.is_empty() && self.max_error.is_none_or(|error| error == 0.0) => {
+                return "identical".to_owned();
+            }
             0 => format!("within {band}"),
             outside => format!(
                 "{} ({}%) outside {band}",
@@ -113,7 +116,10 @@ impl Closeness {
         if let (Some(error), Some(index)) = (self.max_error, &self.max_error_index)
             && error > 0.0
         {
-            parts.push(format!("largest error {} at {index:?}", figure(error)));
+            parts.push(match index[..] {
+                [] => format!("error {}", figure(error)),
+                _ => format!("largest error {} at {index:?}", figure(error)),
+            });
         }
         parts.join("; ")
     }
@@ -134,7 +140,7 @@ impl Drift {
         }
         match self.mean_cosine {
             Some(cosine) if self.paired => format!("{text}; mean cosine {cosine:.4}"),
-            Some(cosine) => format!("{text}; rows do not look paired (mean cosine {cosine:.2})"),
+            Some(cosine) => format!("{text}; mean cosine {cosine:.2}, but rows do not look paired"),
             None => text,
         }
     }

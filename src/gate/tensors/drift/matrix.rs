@@ -33,6 +33,24 @@ impl Matrix {
         self.subtract(&mean);
     }
 
+    /// Brings each row that is more than `factor` times as far from the median row as nine rows in
+    /// ten back to that distance, and counts them.
+    pub fn pull_in(&mut self, factor: f64) -> usize {
+        let median = |column: usize| quantile(self.rows().map(|row| row[column]).collect(), 0.5);
+        let medians: Vec<f64> = (0..self.width).into_par_iter().map(median).collect();
+        self.subtract(&medians);
+        let lengths: Vec<f64> = self.rows().map(|row| dot(row, row).sqrt()).collect();
+        let limit = factor * quantile(lengths.clone(), 0.9);
+        let mut pulled = 0;
+        for (row, length) in self.values.chunks_exact_mut(self.width).zip(lengths) {
+            if length > limit && limit > 0.0 {
+                row.iter_mut().for_each(|value| *value *= limit / length);
+                pulled += 1;
+            }
+        }
+        pulled
+    }
+
     fn subtract(&mut self, vector: &[f64]) {
         for row in self.values.chunks_exact_mut(self.width) {
             add_scaled(row, -1.0, vector);
@@ -86,6 +104,11 @@ impl Matrix {
             rows.flat_map_iter(|row| axes.iter().map(move |axis| remove_component(row, axis)));
         Self::new(components.collect(), axes.len())
     }
+}
+
+fn quantile(mut values: Vec<f64>, share: f64) -> f64 {
+    let place = (share * values.len() as f64) as usize;
+    *values.select_nth_unstable_by(place, f64::total_cmp).1
 }
 
 /// Gram-Schmidt. A vector that lies in the span of those before it is dropped.

@@ -9,7 +9,7 @@ use anyhow::{Result, bail};
 
 use super::{Drift, Finding, Pair};
 use crate::gate::{Metric, Reason};
-use crate::notice::Notice;
+use crate::notice::{Notice, counted};
 use crate::results::tensors::Tensor;
 use crate::verdict::MetricVerdict;
 use samples::{Likeness, Samples};
@@ -48,7 +48,17 @@ pub fn judge(pair: Pair, max_kl: f64, warnings: &mut Vec<Notice>) -> Result<Metr
 
     let likeness = (rows == old_rows).then(|| Likeness::of(pair));
     let paired = likeness.as_ref().is_some_and(Likeness::is_paired);
-    let estimate = divergence::estimate(Samples::new(pair, paired));
+    let samples = Samples::new(pair, paired);
+    if samples.wild_rows > 0 {
+        let wild = counted(samples.wild_rows, "row");
+        warnings.push(
+            Notice::new(format!(
+                "{name}: drift gives less weight to {wild} far from the rest"
+            ))
+            .fix("Look for an overflow among the longest rows, here and in the baseline."),
+        );
+    }
+    let estimate = divergence::estimate(samples);
     let (verdict, reason) = if estimate.kl <= max_kl {
         (MetricVerdict::Pass, Reason::WithinTolerance)
     } else if estimate.kl > estimate.noise {

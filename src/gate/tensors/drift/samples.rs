@@ -8,6 +8,9 @@ use crate::results::tensors::Tensor;
 
 /// More rows than this cost time and memory, and sampling noise is already far below any limit.
 const MAX_ROWS: usize = 10_000;
+/// In distances that nine rows in ten stay within. One row that blew up would otherwise set the
+/// scale, and beside it any drift of the others would look like rounding.
+const FARTHEST: f64 = 5.0;
 
 /// Both samples, centred on their common mean.
 pub struct Samples {
@@ -16,6 +19,8 @@ pub struct Samples {
     pub baseline_rows: usize,
     /// The rows of the two halves belong together, one to one.
     pub paired: bool,
+    /// How many rows were far from the rest, and were pulled in.
+    pub wild_rows: usize,
 }
 
 impl Samples {
@@ -36,11 +41,13 @@ impl Samples {
             }
         }
         let mut pooled = Matrix::new(values, width);
+        let wild_rows = pooled.pull_in(FARTHEST);
         pooled.centre();
         Self {
             pooled,
             baseline_rows: old_rows.len(),
             paired,
+            wild_rows,
         }
     }
 }
