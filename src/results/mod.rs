@@ -12,6 +12,7 @@ mod order;
 mod read;
 mod rows;
 pub mod source;
+mod stated;
 pub mod tensors;
 pub mod text_scores;
 

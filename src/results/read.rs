@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 use super::rows::{self, Format};
-use super::{Located, Results, folder, harness, merge, source, tensors};
+use super::{Located, Results, folder, harness, merge, source, stated, tensors};
 use crate::baseline;
 use crate::config::Reading;
 use crate::notice::Notice;
@@ -14,12 +14,25 @@ use crate::notice::Notice;
 /// Reads the parts of one run.
 pub fn read(parts: &[Located], reading: &Reading) -> Result<Results> {
     check_files(parts)?;
-    let read = parts.iter().map(|part| {
-        let mut results = read_part(part, reading)?;
+    let (mut read, mut all_plain) = (Vec::new(), true);
+    for part in parts {
+        let (mut results, writer) = read_part(part, reading)?;
         results.origin.clone_from(&part.name);
-        Ok(results)
-    });
-    merge(read.collect::<Result<_>>()?)
+        all_plain &= writer == Writer::Eval;
+        read.push(results);
+    }
+    let mut results = merge(read)?;
+    if all_plain {
+        stated::reconcile(&mut results);
+    }
+    Ok(results)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Writer {
+    Eval,
+    Harness,
+    GpuCi,
 }
 
 fn check_files(parts: &[Located]) -> Result<()> {
@@ -54,17 +67,20 @@ fn nothing_at(name: &str) -> Notice {
         .fix("Check the path, which is relative to the working directory.")
 }
 
-fn read_part(part: &Located, reading: &Reading) -> Result<Results> {
+fn read_part(part: &Located, reading: &Reading) -> Result<(Results, Writer)> {
     if let Some(results) = harness::read(part, reading)? {
-        return Ok(results);
+        return Ok((results, Writer::Harness));
     }
-    let (mut found, mut skipped) = (Vec::new(), Vec::new());
+    let (mut found, mut skipped, mut stored) = (Vec::new(), Vec::new(), None);
     for path in &part.files {
         let named = path == Path::new(&part.name);
         if !named && !folder::may_hold_results(path)? {
             continue;
         }
-        let mut results = read_file(path, reading)?;
+        let (mut results, writer) = read_file(path, reading)?;
+        if writer == Writer::GpuCi {
+            stored = Some(path);
+        }
         results.origin = path.display().to_string();
         if has_scores(&results) {
             found.push(results);
@@ -84,23 +100,34 @@ fn read_part(part: &Located, reading: &Reading) -> Result<Results> {
             no_scores
         ));
     }
+    if let Some(path) = stored.filter(|_| found.len() > 1) {
+        // Taken for a shard, it would be averaged in and hide a part of any drop.
+        let (name, path) = (&part.name, path.display());
+        bail!(
+            Notice::new(format!(
+                "{name}: the stored baseline {path} lies among other results"
+            ))
+            .fix("Keep it in another folder, or use a narrower path or glob.")
+        );
+    }
     let mut results = merge(found)?;
     results.warnings.extend(skipped.iter().map(|file| {
         Notice::new(format!("{}: left out, as it holds no scores", file.origin))
             .fix("Name the results with a narrower path or glob.")
     }));
-    Ok(results)
+    Ok((results, stored.map_or(Writer::Eval, |_| Writer::GpuCi)))
 }
 
-fn read_file(path: &Path, reading: &Reading) -> Result<Results> {
+fn read_file(path: &Path, reading: &Reading) -> Result<(Results, Writer)> {
     if let Some(results) = tensors::read(path)? {
-        return Ok(results);
+        return Ok((results, Writer::Eval));
     }
     let head = source::head(path)?;
     if let Some(results) = baseline::read(path, &head, reading)? {
-        return Ok(results);
+        return Ok((results, Writer::GpuCi));
     }
-    rows::read(path, Format::of(&head), &head, reading)
+    let results = rows::read(path, Format::of(&head), &head, reading)?;
+    Ok((results, Writer::Eval))
 }
 
 fn has_scores(results: &Results) -> bool {

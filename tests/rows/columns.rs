@@ -124,3 +124,19 @@ fn text_is_scored_in_json_and_csv() {
         .says("results:1: the row has no `prediction`");
     gate(table, table).exits(2).says("score: [exact_match]");
 }
+
+#[test]
+fn a_score_column_without_numbers_is_not_dropped_silently() {
+    let lettered = "id,f1,correct\n1,1,C\n2,0,I\n";
+    (gate(lettered, lettered).exits(0)).says("results:2: `correct` is left out");
+    let listed = r#"{"id": 1, "f1": 1, "accuracy": [0]}"#;
+    (gate(listed, listed).exits(0)).says("results:1: `accuracy` is left out");
+}
+
+#[test]
+fn a_row_for_each_metric_is_pointed_out() {
+    let table = "name,score\naccuracy,0.5\nloss,0.9\n";
+    gate(table, table).says("the rows are named like metrics");
+    let tasks = "name,score\nrecall,0.5\nsums,0.9\nprose,1\n";
+    gate(tasks, tasks).never_says("named like metrics");
+}

@@ -95,3 +95,14 @@ fn rows_of_the_wrong_width() {
     refused("id,f1\n1,0,5\n2,1\n", "results:2: the row has 3 cells");
     refused("id,f1,em\n1,1\n2,1,1\n", "results:2: the row has 2 cells");
 }
+
+#[test]
+fn advice_on_an_empty_file_fits_a_config_too() {
+    let project = crate::support::Project::new().file("gpu-ci.config.yml", "");
+    (project
+        .file("now", CLEAN)
+        .gpu_ci("gate --results now")
+        .exits(2))
+    .says("gpu-ci.config.yml:1: the file is empty")
+    .never_says("the eval");
+}

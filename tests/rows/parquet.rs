@@ -55,3 +55,13 @@ fn a_damaged_byte_is_never_a_crash() {
         );
     }
 }
+
+#[test]
+fn a_map_reads_as_an_object() {
+    let outcome = gate(parquet("maps"), CLEAN).exits(0);
+    let f1 = outcome.metric("f1");
+    assert_eq!((&f1["current"], &f1["worse"]), (&0.625.into(), &0.into()));
+    assert_eq!(outcome.metric("accuracy")["current"], 0.75);
+    assert_eq!(outcome.metric("judges.a.stars")["current"], 3.5);
+    outcome.says("results: `loss` is left out");
+}

@@ -102,3 +102,18 @@ fn parts_of_different_runs_are_refused() {
         (scores(&part("x"), &part("y")).exits(2)).says(&format!("different {key}s: x and y"));
     }
 }
+
+#[test]
+fn a_summary_in_another_file_is_held_against_the_rows() {
+    let summary = |text| gate(&shards().file("summary.json", text), "out summary.json");
+    summary(r#"{"f1": 0.2}"#).says("`f1` is stated as 0.2");
+    (summary(r#"{"F1": 0.625, "n": 5}"#).exits(2)).says("n = 5, but has 4 cases");
+}
+
+#[test]
+fn a_stored_baseline_is_never_averaged_in_as_a_shard() {
+    let project = Project::new().file("baseline", r#"{"accuracy": 0.9, "n": 100}"#);
+    (project.gpu_ci("baseline --results baseline --output out/old.json")).exits(0);
+    project.write("out/new.json", r#"{"accuracy": 0.5, "n": 100}"#);
+    (gate(&project, "out").exits(2)).says("the stored baseline out/old.json lies among");
+}

@@ -63,3 +63,40 @@ fn the_column_layout_of_pandas_is_refused_with_advice() {
     let columns = r#"{"id": {"0": "a", "1": "b"}, "f1": {"0": 1, "1": 0}}"#;
     gate(columns, columns).exits(2).says("orient=");
 }
+
+#[test]
+fn a_score_that_contradicts_its_cases_is_pointed_out() {
+    let rows = CLEAN.trim().replace('\n', ",");
+    let stating = |score: &str| gate(format!(r#"{{{score}, "cases": [{rows}]}}"#), CLEAN).exits(0);
+    for agreeing in ["0.625", "0.62", "0.63", "62.5", "63", "\"62.5%\"", "2.5"] {
+        stating(&format!("\"f1\": {agreeing}")).never_says("is stated as");
+    }
+    for other in ["0.2", "0.61", "0", "1", "64"] {
+        stating(&format!("\"f1\": {other}")).says(&format!(
+            "`f1` is stated as {other}, but its cases average 0.6250"
+        ));
+    }
+    let capital = stating(r#""Accuracy": 0.2"#).says("`Accuracy` is stated as 0.2");
+    assert_eq!(metrics(&capital), ["accuracy", "f1"]);
+}
+
+#[test]
+fn what_is_not_read_is_not_dropped_silently() {
+    let beside_f1 = |more| gate(format!(r#"{{"f1": 1, {more}}}"#), r#"{"f1": 1}"#).exits(0);
+    beside_f1(r#""accuracy": [0.1]"#).says("results:1: `accuracy` is left out");
+    beside_f1(r#""results": [{"id": 1, "f1": 0}, {"id": 2}]"#)
+        .says("results:1: the rows of `results` are not read as cases");
+    beside_f1(r#""results": [], "predictions": [1, 2], "tags": ["a"]"#)
+        .never_says("not read")
+        .never_says("left out");
+}
+
+#[test]
+fn a_run_that_calls_itself_failed_is_pointed_out() {
+    let beside_f1 = |more| gate(format!(r#"{{"f1": 1, {more}}}"#), r#"{"f1": 1}"#);
+    beside_f1(r#""status": "Failed""#).says("`status` says that the run failed");
+    beside_f1(r#""error": "no reply to my prompt""#)
+        .says("`error` says that the run failed")
+        .never_says("my prompt");
+    beside_f1(r#""status": "ok", "error": "None""#).never_says("run failed");
+}

@@ -24,7 +24,8 @@ pub fn declared_cases(parts: &[Results]) -> Result<Option<u64>> {
         }
     }
     for (name, &n) in &totals {
-        let scored = cases().filter(|cases| cases.metrics.contains_key(*name));
+        let names = [(*name).clone(), name.to_lowercase()];
+        let scored = cases().filter(|it| names.iter().any(|name| it.metrics.contains_key(name)));
         let given: u64 = scored.map(|cases| cases.ids.len() as u64).sum();
         if given != 0 && given != n {
             let origin = origin(parts);

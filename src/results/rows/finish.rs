@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 
 use super::field::Field;
-use super::names::{id_name, may_be_text};
+use super::names::{NO_NUMBER, NO_NUMBER_FIX, id_name, may_be_text, names_a_score};
 use super::number::{HAS_UNIT, Mark, Marks, UNIT_FIX};
 use super::table::{ADD_IDS, Table};
 use crate::notice::Notice;
@@ -12,6 +12,7 @@ use crate::results::{Cases, Results, limits};
 
 /// A column of strings is free text when they outnumber its numbers by more than this.
 const TEXTS_A_NUMBER: usize = 9;
+const SAMPLED_IDS: usize = 20;
 
 pub fn finish(mut table: Table) -> Result<Results> {
     if table.lines.is_empty() {
@@ -37,6 +38,7 @@ pub fn finish(mut table: Table) -> Result<Results> {
         let place = |name: &String| wanted.iter().position(|slice| slice == name);
         cases.slices.sort_by_key(|name, _| place(name));
     }
+    warnings.extend(scores_as_rows(&table));
     cases.ids = std::mem::take(&mut table.ids);
     let cases = arrange(cases).map_err(|repeated| {
         let ([first, second], id) = (repeated.places, repeated.id);
@@ -50,6 +52,18 @@ pub fn finish(mut table: Table) -> Result<Results> {
         cases: Some(cases),
         warnings,
         ..Results::default()
+    })
+}
+
+/// In a table such as `name,score`, the rows may be metrics, whose mean says nothing.
+fn scores_as_rows(table: &Table) -> Option<Notice> {
+    let first = || table.ids.iter().take(SAMPLED_IDS);
+    let named = first().filter(|id| names_a_score(id)).count();
+    (named * 2 >= first().count()).then(|| {
+        (table
+            .file
+            .whole("the rows are named like metrics, but are averaged as cases"))
+        .fix("Write whole-run scores as one JSON object, like {\"accuracy\": 0.75}.")
     })
 }
 
@@ -106,6 +120,12 @@ fn is_metric(table: &Table, field: &Field, warnings: &mut Vec<Notice>) -> Result
     let has_values = seen.typed > 0 || field.values.iter().any(|value| value.is_finite());
     if !has_values && seen.measures == seen.texts {
         warnings.push(table.at(row, format!("`{name}` {HAS_UNIT}")).fix(UNIT_FIX));
+    } else if !has_values && names_a_score(name) {
+        warnings.push(
+            table
+                .at(row, format!("`{name}` {NO_NUMBER}"))
+                .fix(NO_NUMBER_FIX),
+        );
     }
     if !has_values || (seen.typed == 0 && may_be_text(name)) {
         return Ok(false);

@@ -22,10 +22,20 @@ const BOOKKEEPING: &str = "seed timestamp date version step epoch shard level_0 
     gpu driver";
 const SETTINGS: &str = "config configuration args arguments params parameters hyperparameters \
     hparams settings options env environment meta metadata";
+/// Names that are surely meant as scores, so that leaving one out needs a word.
+const SCORES: &str = "accuracy acc correct is_correct exact_match em f1 precision recall bleu score \
+    pass passed success loss perplexity";
+
+pub const NO_NUMBER: &str = "is left out, as it holds text or a list and not a number";
+pub const NO_NUMBER_FIX: &str = "Write one number, true or false.";
 
 /// Whether `word` is one of the space-separated `words`.
 pub fn among(words: &str, word: &str) -> bool {
     words.split(' ').any(|known| known == word)
+}
+
+pub fn names_a_score(name: &str) -> bool {
+    among(SCORES, &folded(name))
 }
 
 pub fn names_settings(name: &str) -> bool {

@@ -48,9 +48,8 @@ impl<R> Expanded<R> {
         }
         let what = format!("the {} data is truncated or damaged ({error})", self.format);
         io::Error::other(
-            Notice::new(what).fix(
-                "Write or copy the file again, and check that the eval closes it before it ends.",
-            ),
+            Notice::new(what)
+                .fix("Write or copy the file again, and check that its writer closes it."),
         )
     }
 }
@@ -64,7 +63,7 @@ impl<R: Read> Read for Expanded<R> {
                 "it expands to more than {} MiB, the limit for a compressed file of its size",
                 self.limit >> 20
             );
-            let fix = "If it really holds results, decompress it first.";
+            let fix = "If it is the right file, decompress it first.";
             return Err(io::Error::other(Notice::new(what).fix(fix)));
         }
         Ok(count)

@@ -78,7 +78,7 @@ pub fn unreadable(path: &Path, error: &io::Error) -> Notice {
 
 pub fn empty(path: &Path) -> Notice {
     Notice::new(format!("{}:1: the file is empty", path.display()))
-        .fix("Check that the eval wrote its results there, and closed the file before it ended.")
+        .fix("Fill it in, or check that whatever writes it ran to its end.")
 }
 
 pub fn truncated(path: &Path, line: usize) -> Notice {
@@ -86,7 +86,7 @@ pub fn truncated(path: &Path, line: usize) -> Notice {
         "{}:{line}: the file is truncated: it ends in the middle of a row or value",
         path.display()
     ))
-    .fix("Whatever wrote or copied it stopped early. Check the eval's log, and run it again.")
+    .fix("Whatever wrote or copied it stopped early. Write or copy it again.")
 }
 
 pub fn too_long(path: &Path, line: usize) -> Notice {

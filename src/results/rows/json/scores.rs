@@ -8,11 +8,14 @@ use crate::results::Results;
 use crate::results::limits;
 use crate::results::rows::File;
 use crate::results::rows::cell::Cell;
-use crate::results::rows::names::{self, among, plain_name};
+use crate::results::rows::names::{self, NO_NUMBER, NO_NUMBER_FIX, among, plain_name};
 use crate::results::rows::number::{HAS_UNIT, Mark, Spelt, UNIT_FIX, spelt};
 
 /// Keys that only a scores object has.
 const ABOUT_THE_RUN: &str = "suite commit n tolerance cases kind";
+/// What evals call their list of cases, when not `cases`.
+const LIKE_CASES: &str = "results samples examples rows records items predictions details";
+const FAILED: &str = "error errored failed failure crashed aborted cancelled timeout incomplete";
 
 /// Whether a file's only object is one case, and not the scores of a run.
 pub fn is_a_row(file: &File, object: &str) -> bool {
@@ -36,6 +39,7 @@ pub struct Summary<'a> {
     results: Results,
     n_line: usize,
     has_cases: bool,
+    unread_rows: Option<Notice>,
 }
 
 impl<'a> Summary<'a> {
@@ -45,6 +49,7 @@ impl<'a> Summary<'a> {
             results: Results::default(),
             n_line: 1,
             has_cases: false,
+            unread_rows: None,
         }
     }
 
@@ -70,6 +75,7 @@ impl<'a> Summary<'a> {
             let fix = "Check that the eval logged every case, or leave `n` out.";
             bail!(self.file.at(self.n_line, what).fix(fix));
         }
+        (results.warnings).extend(self.unread_rows.filter(|_| !self.has_cases));
         results.cases = rows.cases;
         results.warnings.extend(rows.warnings);
         Ok(results)
@@ -96,9 +102,25 @@ impl<'a> Summary<'a> {
                     json_cell(json, 1, |json, cell| self.describe(json, &key, cell))?;
                 }
                 _ if names::names_settings(&key) || among("model gpu", &key) => json.skip(1)?,
+                (_, Some(b'[')) if among(LIKE_CASES, &key) => self.other_list(json, &name)?,
                 _ => self.value(json, &name, 1)?,
             }
             more = json.more(b'}')?;
+        }
+        Ok(())
+    }
+
+    fn other_list(&mut self, json: &mut Scanner, name: &str) -> Result<()> {
+        let line = json.line;
+        let mut more = json.enter(b']', 1)?;
+        if more && json.peek() == Some(b'{') {
+            let what = format!("the rows of `{name}` are not read as cases");
+            let fix = "Call the list `cases`, and give each row an `id`, to have them paired.";
+            self.unread_rows = Some(self.file.at(line, what).fix(fix));
+        }
+        while more {
+            json.skip(2)?;
+            more = json.more(b']')?;
         }
         Ok(())
     }
@@ -173,13 +195,23 @@ impl<'a> Summary<'a> {
         let notice = |what: &str| -> Notice {
             (self.file.at(line, format!("`{name}` {what}"))).fix("Write a plain number, like 0.75.")
         };
+        if reports_failure(&key, cell) {
+            let fix = "Check the eval's log. An eval that fails should exit with an error.";
+            (self.results.warnings).push(notice("says that the run failed").fix(fix));
+        }
+        let mut left_out = || {
+            if names::names_a_score(&key) {
+                (self.results.warnings).push(notice(NO_NUMBER).fix(NO_NUMBER_FIX));
+            }
+            Ok(())
+        };
         let value = match cell {
             Cell::Number(value, _) => value,
             Cell::Bool(value) => value.into(),
             // `"error": null` says that nothing went wrong.
             _ if names::is_free_text(&key) || among("error name", &key) => return Ok(()),
             Cell::Null => f64::NAN,
-            Cell::Other => return Ok(()),
+            Cell::Other => return left_out(),
             Cell::Text(text) => match spelt(text) {
                 Spelt::Number(_, Mark::DoubtfulComma) => {
                     bail!(notice(
@@ -193,7 +225,7 @@ impl<'a> Summary<'a> {
                     self.results.warnings.push(notice(HAS_UNIT).fix(UNIT_FIX));
                     return Ok(());
                 }
-                Spelt::Word(_) | Spelt::Text => return Ok(()),
+                Spelt::Word(_) | Spelt::Text => return left_out(),
             },
         };
         if self.results.scores.len() >= limits::SCORES {
@@ -205,6 +237,14 @@ impl<'a> Summary<'a> {
             bail!(notice("has two different values").fix("Remove or rename one of them."));
         }
         Ok(())
+    }
+}
+
+fn reports_failure(key: &str, cell: Cell) -> bool {
+    match (key, cell) {
+        ("status", Cell::Text(text)) => among(FAILED, &text.trim().to_lowercase()),
+        ("error", Cell::Text(text)) => spelt(text) == Spelt::Text,
+        _ => false,
     }
 }
 

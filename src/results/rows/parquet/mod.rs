@@ -1,6 +1,7 @@
 //! Parquet, read column by column: a column of prompts is never decompressed.
 
 mod column;
+mod map;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -10,9 +11,10 @@ use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::schema::types::ColumnDescriptor;
 
 use self::column::{Batch, Reader};
+use self::map::Map;
 use super::File;
 use super::finish::finish;
-use super::names::{Content, Role};
+use super::names::{Content, NO_NUMBER, NO_NUMBER_FIX, Role, names_a_score};
 use super::parallel::{Chunked, Taken, gather};
 use super::table::{ADD_IDS, Table};
 use crate::notice::Notice;
@@ -27,13 +29,15 @@ pub fn read(file: &File) -> Result<Results> {
     let opened = std::fs::File::open(file.path).map_err(|error| file.unreadable(error))?;
     let parquet = guarded(file, || SerializedFileReader::new(opened))?;
     let metadata = parquet.metadata().file_metadata();
-    let columns = metadata.schema_descr().columns().iter().enumerate();
-    let (kept, roles): (Vec<_>, Vec<_>) = columns
+    let schema = metadata.schema_descr_ptr();
+    let maps = map::maps(schema.columns());
+    let (mut kept, roles): (Vec<_>, Vec<_>) = (schema.columns().iter().enumerate())
         .filter_map(|(place, column)| Some((place, role(file, column)?)))
         .unzip();
     if roles.iter().all(|role| role.id_rank.is_none()) {
         bail!(file.whole("the table has no id column").fix(ADD_IDS));
     }
+    kept.extend(maps.iter().flat_map(|map| map.places));
     let mut groups = Groups {
         file,
         progress: Progress::new(file.path, metadata.num_rows().unsigned_abs()),
@@ -47,16 +51,35 @@ pub fn read(file: &File) -> Result<Results> {
     let parse = |rows: &Rows, table: &mut Table| {
         let fields: Vec<_> = roles.iter().map(|role| table.field(role.clone())).collect();
         let mut columns: Vec<_> = rows.columns.iter().map(Batch::cells).collect();
+        let (columns, of_maps) = columns.split_at_mut(fields.len());
+        let mut entries: Vec<_> = maps.iter().map(Map::entries).collect();
         for row in rows.first..rows.first + rows.count {
             table.start_row(row);
             for (cells, &field) in columns.iter_mut().zip(&fields) {
                 cells.next_row(|cell| table.set(field, cell))?;
             }
+            for (map, [keys, values]) in entries.iter_mut().zip(of_maps.as_chunks_mut().0) {
+                map.next_row(keys, values, table)?;
+            }
             table.end_row()?;
         }
         Ok(())
     };
-    finish(gather(file, &mut groups, parse)?)
+    let mut table = gather(file, &mut groups, parse)?;
+    let listed = (schema.columns().iter()).filter_map(|column| listed_score(file, column));
+    table.warnings.extend(listed);
+    finish(table)
+}
+
+fn listed_score(file: &File, column: &ColumnDescriptor) -> Option<Notice> {
+    let [name, _, item] = column.path().parts() else {
+        return None;
+    };
+    let is_list = column.max_rep_level() > 0 && ["item", "element"].contains(&item.as_str());
+    (is_list && names_a_score(name)).then(|| {
+        file.whole(format!("`{name}` {NO_NUMBER}"))
+            .fix(NO_NUMBER_FIX)
+    })
 }
 
 /// `None` for a column that is not kept. Of lists, only those of text to score are.
