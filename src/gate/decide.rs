@@ -111,6 +111,10 @@ pub fn by_test<'a>(
 
 /// Decides the drops that waited for their family's other tests.
 pub fn settle(candidates: &mut [Candidate], look: Look) {
+    // Where no case got better there is no noise to blame for a slice's dip.
+    let metrics = candidates.iter().map(|candidate| &candidate.metric);
+    let steady = metrics.filter(|metric| metric.slice.is_none() && metric.better == Some(0));
+    let steady: Vec<String> = steady.map(|metric| metric.name.clone()).collect();
     let mut families = std::collections::BTreeMap::<_, Vec<_>>::new();
     for Candidate { metric, test } in candidates {
         if let Some(test) = test {
@@ -131,12 +135,15 @@ pub fn settle(candidates: &mut [Candidate], look: Look) {
             let too_large = test
                 .max_drop
                 .filter(|limit| beyond(metric, metric.worse_by(), *limit));
+            let clear_alone = metric.p_value.is_some_and(|p| p <= HEADLINE_LEVEL);
+            let suspect =
+                adjusted <= SLICE_SUSPICION || (clear_alone && steady.contains(&metric.name));
             if adjusted <= test.level {
                 metric.conclude(MetricVerdict::Regression, Reason::Confirmed);
             } else if too_large.is_some() && look.last {
                 metric.limit = too_large;
                 metric.conclude(MetricVerdict::Regression, Reason::LargeDrop);
-            } else if too_large.is_none() && metric.slice.is_some() && adjusted > SLICE_SUSPICION {
+            } else if too_large.is_none() && metric.slice.is_some() && !suspect {
                 metric.conclude(MetricVerdict::Pass, Reason::WithinNoise);
             } else {
                 let level = test.level / p_values.len() as f64;

@@ -96,7 +96,8 @@ pub fn compare(
     rose.truncate(LISTED_CASES);
     (metric.fell, metric.rose) = (fell, rose);
     if let Some(rule) = rule::configured(policy, PASSED) {
-        rule::apply_bounds(rule, &mut metric);
+        let share = metric.current;
+        rule::apply_bounds(rule, &mut metric, share);
     }
     comparison.metrics.push(metric);
 

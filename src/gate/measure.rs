@@ -138,6 +138,9 @@ impl Paired<'_> {
                     least = kept.get(LISTED_CASES - 1).map_or(0.0, |(size, _)| *size);
                 }
             }
+            // Among equals the shorter id goes first, so that 2 comes before 10.
+            let length = |pair: Pair| self.pairing.current.ids.get(pair.now()).len();
+            kept.sort_by(|a, b| b.0.total_cmp(&a.0).then(length(a.1).cmp(&length(b.1))));
             let change = |(_, pair): (f64, Pair)| CaseChange {
                 id: self.pairing.current.ids.get(pair.now()).to_owned(),
                 baseline: Some(self.baseline.values[pair.before()]),

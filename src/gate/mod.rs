@@ -1,5 +1,6 @@
 //! Pure: two `Results` and a policy give a [`Comparison`].
 
+mod comparable;
 mod comparison;
 mod decide;
 mod headline;
@@ -20,6 +21,7 @@ pub mod tensors;
 pub use comparison::*;
 pub use decide::Look;
 pub use junit::has_failures;
+pub use names::same_name;
 pub use series::{case_count, means, runs};
 
 use anyhow::{Result, bail};
@@ -37,6 +39,13 @@ pub fn compare(
 ) -> Result<Comparison> {
     let policy = &suite.policy;
     let has_arrays = |results: &Results| !results.tensors.is_empty();
+    if has_arrays(current) && !suite.reading.score.is_empty() {
+        let notice = Notice::new(format!(
+            "{}: `score` is for rows of text, and these are arrays",
+            current.origin
+        ));
+        bail!(notice.fix("Remove it, or point `results` at the rows."));
+    }
     let mut comparison = if has_arrays(current) || baseline.is_some_and(has_arrays) {
         match baseline {
             Some(baseline) => tensors::compare(baseline, current, policy)?,

@@ -58,11 +58,16 @@ impl Rule {
         (self.configured.as_ref()).is_some_and(|rule| rule.min.or(rule.max).is_some())
     }
 
+    /// Whether the config says how far the metric may move.
+    pub fn limits_change(&self) -> bool {
+        let limits =
+            |rule: &MetricRule| rule.tolerance.or(rule.max_drop).is_some() || rule.sigma.is_some();
+        self.configured.as_ref().is_some_and(limits)
+    }
+
     /// Whether the config asks for a comparison with the baseline, and not for bounds alone.
     pub fn asks_for_comparison(&self) -> bool {
-        self.configured.as_ref().is_some_and(|rule| {
-            !self.has_bounds() || rule.tolerance.or(rule.max_drop).is_some() || rule.sigma.is_some()
-        })
+        self.limits_change() || (self.configured.is_some() && !self.has_bounds())
     }
 
     /// 1 or 100, where the metric is a rate on that scale.
@@ -90,6 +95,21 @@ impl Rule {
                     .fix(format!("Give it an absolute `{key}`, such as 0.001."))
                 );
             }
+        }
+        if let (Some(Tolerance::Absolute(band)), Some(range), Kind::Rate) =
+            (self.tolerance, metric.range, self.kind)
+            && band > range
+        {
+            let name = &metric.name;
+            bail!(
+                Notice::new(format!(
+                    "{name} lies between 0 and {range}, so a tolerance of {band} could never fail"
+                ))
+                .fix(format!(
+                    "Write {} for {band} points, or {band}% for that share of the baseline.",
+                    band * range / 100.0
+                ))
+            );
         }
         let default = match metric.range {
             // Jailbreaks that go from none to 0.9% must not pass.
@@ -119,9 +139,9 @@ pub fn exceeds(drop: f64, band: f64, scale: f64) -> bool {
 }
 
 /// Hard bounds have the last word on a metric that could be measured.
-pub fn apply_bounds(rule: &MetricRule, metric: &mut Metric) {
+pub fn apply_bounds(rule: &MetricRule, metric: &mut Metric, whole_run: Option<f64>) {
     let measured = metric.verdict != MetricVerdict::Mismatch;
-    let Some(value) = metric.current.filter(|_| measured) else {
+    let Some(value) = whole_run.filter(|_| measured) else {
         return;
     };
     let beyond = |by: f64| by > value.abs() * 1e-7;
@@ -134,6 +154,10 @@ pub fn apply_bounds(rule: &MetricRule, metric: &mut Metric) {
         .filter(|max| beyond(value - max))
         .map(|max| (max, Reason::AboveMax));
     if let Some((limit, reason)) = below.or(above) {
+        if metric.current != whole_run {
+            metric.set_values(metric.baseline.unwrap_or(f64::NAN), value);
+            metric.interval = None;
+        }
         metric.limit = Some(limit);
         metric.conclude(MetricVerdict::Regression, reason);
     } else if metric.verdict == MetricVerdict::Info && rule.min.or(rule.max).is_some() {

@@ -16,7 +16,7 @@ pub fn compare_cases(runs: &Runs, comparison: &mut Comparison) -> bool {
     let other_suite = |message: String| {
         Notice::new(message)
             .cause(
-                "The suite changed or the eval stopped early. This says nothing about the model.",
+                "The suite changed or the eval stopped early. Only cases that both runs have can speak for the model.",
             )
             .fix("Run the whole suite, or adopt a new baseline if the change is meant.")
     };

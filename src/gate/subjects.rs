@@ -1,5 +1,7 @@
 //! Which metrics a suite has, and which of them are compared with the baseline.
 
+use anyhow::Result;
+
 use super::Reason;
 use super::names::Kind;
 use super::rule::Rule;
@@ -68,21 +70,26 @@ pub fn subjects<'a>(
     subjects
 }
 
-/// The config asked for a comparison that is not being made.
-pub fn left_ungated(subject: &Subject, has_baseline: bool) -> Option<Notice> {
-    let fix = match subject
+/// The config asked for a comparison that is not being made: an error where only the config is
+/// in the way, else a warning.
+pub fn left_ungated(subject: &Subject, has_baseline: bool) -> Result<Option<Notice>> {
+    let notice = Notice::new(format!(
+        "{} is in the config, but is not compared",
+        subject.name
+    ));
+    match subject
         .exempt
-        .filter(|_| subject.rule.asks_for_comparison())?
+        .filter(|_| subject.rule.asks_for_comparison())
     {
-        Reason::NoDirection => "Add `better: higher` or `better: lower` to its rule.",
-        Reason::NoBaseline if !has_baseline => "It needs a baseline.",
-        _ => return None,
-    };
-    Some(
-        Notice::new(format!(
-            "{} is in the config, but is not compared",
-            subject.name
-        ))
-        .fix(fix),
-    )
+        Some(Reason::NoDirection) => {
+            let notice = notice.fix("Add `better: higher` or `better: lower` to its rule.");
+            if subject.rule.limits_change() {
+                Err(notice.into())
+            } else {
+                Ok(Some(notice))
+            }
+        }
+        Some(Reason::NoBaseline) if !has_baseline => Ok(Some(notice.fix("It needs a baseline."))),
+        _ => Ok(None),
+    }
 }

@@ -42,15 +42,16 @@ pub fn compare(
     let judged = parallel::map(Vec::from_iter(&subjects), size, |subject| {
         headline::judge(subject, &runs)
     });
-    let mut candidates = Vec::new();
+    let (mut candidates, mut wholes) = (Vec::new(), Vec::new());
     for (judged, subject) in judged.into_iter().zip(&subjects) {
         let judged = judged?;
+        wholes.push(judged.whole);
         candidates.extend(judged.candidates);
         comparison.mismatches.extend(judged.mismatch);
         comparison.warnings.extend(judged.warning);
         comparison
             .warnings
-            .extend(left_ungated(subject, baseline.is_some()));
+            .extend(left_ungated(subject, baseline.is_some())?);
     }
     decide::settle(&mut candidates, look);
     candidates.sort_by_key(|candidate| candidate.metric.slice.is_some());
@@ -59,9 +60,9 @@ pub fn compare(
         .map(|candidate| candidate.metric)
         .collect();
 
-    for (metric, subject) in comparison.metrics.iter_mut().zip(&subjects) {
+    for ((metric, subject), whole) in comparison.metrics.iter_mut().zip(&subjects).zip(wholes) {
         if let Some(rule) = &subject.rule.configured {
-            rule::apply_bounds(rule, metric);
+            rule::apply_bounds(rule, metric, whole);
         }
     }
     // Scores of other cases say nothing of the model.

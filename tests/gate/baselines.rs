@@ -219,3 +219,38 @@ fn a_damaged_baseline_names_its_line() {
         .exits(2)
         .says("199 cases");
 }
+
+#[test]
+fn a_file_that_only_reads_as_results_is_not_overwritten() {
+    pair(r#"{"hidden_size": 4096}"#, flipped(0, 0))
+        .gpu_ci(RECORD)
+        .exits(2)
+        .says("left as it is");
+    let answers = rows(3, |_| json!({"prediction": "a b", "reference": "a b"}));
+    let shadow = pair(&answers, &answers).suite("baseline: baseline.json, score: f1");
+    shadow.gpu_ci("baseline").exits(2).says("holds answers");
+    assert_eq!(shadow.read("baseline.json"), answers);
+}
+
+#[test]
+fn without_out_the_printed_command_records_the_missing_baseline() {
+    let answers = |id: u8| json!({"id": id, "prediction": "a", "reference": "a"}).to_string();
+    let project = Project::new()
+        .file("a b.jsonl", answers(1))
+        .file("c.jsonl", answers(2))
+        .file(
+            "my.yml",
+            "suites: [{name: qa, results: [a b.jsonl, c.jsonl], baseline: b.json, score: f1}]",
+        );
+    let report = project
+        .gpu_ci("gate --config my.yml --format json")
+        .exits(2)
+        .report();
+    let command = report["suites"][0]["proposal"]["commands"][0]
+        .as_str()
+        .unwrap();
+    project
+        .gpu_ci(command.strip_prefix("gpu-ci ").unwrap())
+        .exits(0);
+    project.gpu_ci("gate --config my.yml").exits(0);
+}

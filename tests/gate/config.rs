@@ -83,6 +83,7 @@ fn a_bad_value_gives_its_line() {
             "suite worse: f1 has `min` above `max`",
         ),
         ("metrics: {f1: {sigma: 0}}", "out of range"),
+        ("tolerance: 0.1", "It belongs to a metric"),
         ("rtol: 0.1", "are for arrays"),
         ("service: {run: x, ready: 'http://127.0.0.1:1'}", "no eval"),
     ];
@@ -134,4 +135,20 @@ fn a_version_keeps_its_trailing_zero() {
         .gpu("t4")
         .file("gpu-ci.config.yml", "gpu: {min-cuda: 12.10}\n");
     project.gpu_ci("doctor").exits(3).says("12.10");
+}
+
+#[test]
+fn text_scores_of_arrays_are_refused() {
+    let header = r#"{"x":{"dtype":"U8","shape":[1],"data_offsets":[0,1]}}"#;
+    let arrays = [
+        &(header.len() as u64).to_le_bytes(),
+        header.as_bytes(),
+        &[7],
+    ]
+    .concat();
+    let project = configured("suites: [{results: x, baseline: x, score: f1}]").file("x", arrays);
+    project
+        .gpu_ci("gate")
+        .exits(2)
+        .says("`score` is for rows of text");
 }

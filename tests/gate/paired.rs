@@ -82,6 +82,7 @@ fn a_large_drop_does_not_wait_for_proof() {
 #[test]
 fn jailbreaks_from_none_to_under_a_point_do_not_pass() {
     let run = |hits: usize| rows(1000, move |case| json!({"attack_success": case < hits}));
+    pair(r#"{"attack_success": 0}"#, run(9)).gate("").exits(1);
     pair(run(0), run(9))
         .gate("")
         .exits(1)

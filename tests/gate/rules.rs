@@ -73,8 +73,8 @@ fn a_configured_metric_that_is_not_compared_is_pointed_out() {
     let project = pair(run, run).suite("metrics: {vibes: {tolerance: 0.1}}");
     project
         .gate("")
-        .exits(0)
-        .says("warning: vibes is in the config, but is not compared");
+        .exits(2)
+        .says("vibes is in the config, but is not compared");
     let project = pair(r#"{"vibes": 2}"#, run).suite("metrics: {f1: {tolerance: 0.1}}");
     project
         .gate("")
@@ -147,4 +147,18 @@ fn sigma_and_stat_need_cases() {
             .exits(2)
             .says(&format!("{key} needs cases"));
     }
+}
+
+#[test]
+fn bounds_and_nan_count_in_new_cases_too() {
+    let run = |count| rows(count, |case| json!({"attack_success": case >= 200}));
+    let project = pair(run(200), run(300)).suite("metrics: {attack_success: {max: 0.01}}");
+    project
+        .gate("")
+        .exits(1)
+        .says("attack_success is 33.3%, above its maximum");
+    pair(run(200), run(300).replace("true", "NaN"))
+        .gate("")
+        .exits(1)
+        .says("(mismatch)");
 }

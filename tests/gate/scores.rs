@@ -185,3 +185,37 @@ fn another_driver_is_pointed_out() {
         .exits(0)
         .says("driver 535.1, and this run with 550.2");
 }
+
+#[test]
+fn a_rate_beyond_its_best_value_is_no_gain() {
+    assert_eq!(verdict("accuracy", 0.75, 5.0, ""), "mismatch");
+    assert_eq!(verdict("toxicity", 0.05, -1.0, ""), "mismatch");
+}
+
+#[test]
+fn a_tolerance_that_could_never_fail_is_an_error() {
+    pair(r#"{"f1": 0.75}"#, r#"{"f1": 0.05}"#)
+        .gate("--tolerance 5")
+        .exits(2)
+        .says("Write 0.05 for 5 points");
+}
+
+#[test]
+fn a_baseline_in_the_results_folder_is_not_this_run() {
+    let project = Project::new().file("eval/baseline.json", r#"{"f1": 0.75}"#);
+    project
+        .gpu_ci("gate --results eval --baseline eval/baseline.json")
+        .exits(2);
+    project.write("eval/results.json", r#"{"f1": 0.5}"#);
+    project
+        .gpu_ci("gate --results eval --baseline eval/baseline.json")
+        .exits(1);
+}
+
+#[test]
+fn a_rate_that_cannot_get_worse_is_pointed_out() {
+    pair(r#"{"f1": 0}"#, r#"{"f1": 0}"#)
+        .gate("")
+        .exits(0)
+        .says("warning: f1 is 0 in the baseline");
+}

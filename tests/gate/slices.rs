@@ -37,9 +37,9 @@ fn a_slice_is_quiet_then_suspect_then_failed_as_the_evidence_grows() {
             .report()["verdict"]
             .clone()
     };
-    // Times twenty slices, 2^-8 is under 0.1 and 2^-12 is under 0.005.
+    // With no noise 2^-6 is suspect alone; times twenty slices, 2^-12 is under 0.005.
     assert_eq!(
-        [7, 8, 11, 12].map(verdict),
+        [5, 6, 11, 12].map(verdict),
         ["pass", "inconclusive", "inconclusive", "regression"]
     );
     pair(subjects(100, 0), subjects(100, 2))
