@@ -11,7 +11,7 @@ pub struct Args {
     #[arg(required = true, value_name = "DIR")]
     folders: Vec<PathBuf>,
     /// Where to write the HTML page
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", default_value = "history.html")]
     output: PathBuf,
 }
 

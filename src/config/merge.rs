@@ -53,7 +53,7 @@ pub struct GpuFlags {
     #[arg(long, value_name = "VERSION")]
     pub min_compute: Option<Version>,
     /// Frameworks that must be able to use the GPU, separated by commas
-    #[arg(long, alias = "framework", value_name = "NAME", value_delimiter = ',')]
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
     pub frameworks: Vec<Framework>,
     /// Go on when there is no GPU
     #[arg(long)]
@@ -155,7 +155,11 @@ fn suite(mut file: SuiteSection, flags: &Flags, source: &str) -> Result<Suite> {
     file.name = file.name.or(flags.suite.clone());
     file.run = flags.run.clone().or(file.run);
     file.baseline = flags.baseline.clone().or(file.baseline);
-    if !flags.results.is_empty() {
+    let only_a_command = file.run.is_some()
+        && file.results.is_none()
+        && file.baseline.is_none()
+        && file.metrics.is_empty();
+    if !(flags.results.is_empty() || (flags.results_are_shards && only_a_command)) {
         file.results = Some(flags.results.clone());
     }
     let results = trimmed(file.results.iter().flatten().flat_map(|text| text.lines()));

@@ -54,11 +54,25 @@ fn explain(name: &str, text: &str, error: &serde_yaml::Error) -> Notice {
         };
         let (word, expected) = rest.split_once("`, ").unwrap_or((rest, ""));
         let valid: Vec<&str> = expected.split('`').skip(1).step_by(2).collect();
+        let of_a_metric = [
+            "tolerance",
+            "min",
+            "max",
+            "better",
+            "max-drop",
+            "stat",
+            "sigma",
+        ];
+        let unknown = Notice::new(format!("{name}:{line}: unknown {kind} `{word}`"));
+        if kind == "key" && of_a_metric.contains(&word) {
+            return unknown.fix(format!(
+                "It belongs to a metric: `metrics: {{NAME: {{{word}: …}}}}` in a suite."
+            ));
+        }
         let guess = nearest(word, valid.iter().copied())
             .map(|guess| format!("Did you mean `{guess}`? "))
             .unwrap_or_default();
-        return Notice::new(format!("{name}:{line}: unknown {kind} `{word}`"))
-            .fix(format!("{guess}Valid here: {}.", valid.join(", ")));
+        return unknown.fix(format!("{guess}Valid here: {}.", valid.join(", ")));
     }
     let written = text.lines().nth(line - 1).unwrap_or_default();
     let fix = if written.trim_start_matches(' ').starts_with('\t') {

@@ -71,14 +71,17 @@ impl Baseline {
     }
 }
 
+/// The GPU of a run whose shards had different models.
+pub const MIXED_GPUS: &str = "mixed GPU models";
+
 pub const GPU_PLACEHOLDER: &str = "{gpu}";
 
 pub fn path_for_gpu(path: &str, gpu: Option<&str>) -> Result<String, Stop> {
-    match gpu {
+    match gpu.filter(|gpu| *gpu != MIXED_GPUS) {
         Some(gpu) => Ok(path.replace(GPU_PLACEHOLDER, &gpu::model_slug(gpu))),
         None if !path.contains(GPU_PLACEHOLDER) => Ok(path.to_owned()),
         None => Err(Notice::new(format!(
-            "{path}: neither the results nor this machine name a GPU"
+            "{path}: the results are not of one known GPU model"
         ))
         .fix("Write the GPU model, such as t4, in place of `{gpu}`.")
         .into()),
@@ -166,12 +169,12 @@ impl Outcome {
             .comparison
             .warnings
             .extend(readers.flat_map(|results| results.warnings.clone()));
-        if let Some(notice) = unjudged(baseline, &report.comparison, &self.run, out.is_some()) {
+        if let Some(notice) = unjudged(baseline, &report.comparison) {
             stopped(report, notice.into());
         }
-        if let Some(out) = out.filter(|_| wants_proposal(report, baseline)) {
+        if wants_proposal(report, baseline) {
             self.run.results.tolerance = baseline.results().and_then(|old| old.tolerance);
-            match proposal::write(&self.run, suite, baseline.path(), stem, out, context) {
+            match proposal::make(&self.run, suite, baseline.path(), stem, out, context) {
                 Ok(proposal) => report.proposal = proposal,
                 Err(error) => report.comparison.warnings.push(error.into()),
             }
@@ -180,31 +183,12 @@ impl Outcome {
 }
 
 /// A run in which nothing could have failed is no pass.
-fn unjudged(
-    baseline: &Baseline,
-    comparison: &Comparison,
-    run: &Run,
-    proposing: bool,
-) -> Option<Notice> {
+fn unjudged(baseline: &Baseline, comparison: &Comparison) -> Option<Notice> {
     let lacks_baseline = |metric: &Metric| metric.reason == Reason::NoBaseline;
     let needs_baseline =
         comparison.metrics.is_empty() || comparison.metrics.iter().any(lacks_baseline);
     match baseline {
-        Baseline::Missing(path) => {
-            let notice = Notice::new(format!("there is no baseline at {path} yet"));
-            let words = [
-                "gpu-ci",
-                "baseline",
-                "--results",
-                &run.results.origin,
-                "--output",
-                path,
-            ];
-            let command = shlex::try_join(words).ok().filter(|_| !proposing);
-            Some(command.map_or(notice.clone(), |command| {
-                notice.fix("Record one, then commit it:").snippet(command)
-            }))
-        }
+        Baseline::Missing(path) => Some(Notice::new(format!("there is no baseline at {path} yet"))),
         _ if comparison.gates_anything() => None,
         Baseline::None if needs_baseline => Some(
             Notice::new("nothing is gated, since there is no baseline")

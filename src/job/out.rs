@@ -15,6 +15,7 @@ use crate::report::{self, Report};
 
 /// Creates the folder, and refuses one where a report would replace a file of the user's.
 pub fn prepare(out: &Path) -> Result<()> {
+    let is_new = !out.exists();
     if let Err(error) = fs::create_dir_all(out) {
         bail!(
             Notice::new(format!(
@@ -23,6 +24,10 @@ pub fn prepare(out: &Path) -> Result<()> {
             ))
             .fix("Give --out a folder that can be written.")
         );
+    }
+    if is_new {
+        // Keeps logs and reports out of the user's commits.
+        files::write_atomically(&out.join(".gitignore"), "*\n")?;
     }
     let is_our_json: fn(&str) -> bool = |head| head.contains(report::KIND);
     let files = [
@@ -35,16 +40,28 @@ pub fn prepare(out: &Path) -> Result<()> {
         let mut head = Vec::new();
         let _ = fs::File::open(&path).and_then(|file| file.take(4096).read_to_end(&mut head));
         if !head.is_empty() && !is_ours(&String::from_utf8_lossy(&head)) {
-            bail!(
-                Notice::new(format!(
-                    "{} is not gpu-ci's, and would be overwritten",
-                    path.display()
-                ))
-                .fix("Give --out a folder of its own.")
-            );
+            bail!(not_ours(&path));
         }
     }
     Ok(())
+}
+
+pub fn not_ours(path: &Path) -> Notice {
+    Notice::new(format!(
+        "{} is not gpu-ci's, and would be overwritten",
+        path.display()
+    ))
+    .fix("Give --out a folder of its own.")
+}
+
+/// A log of ours always has the suite's env file beside it.
+pub fn refuse_foreign_logs(out: &Path, stem: &str) -> Result<(), Notice> {
+    let path = |ending: &str| out.join(format!("{stem}.{ending}"));
+    let mut logs = ["log", "service.log"].map(path).into_iter();
+    match logs.find(|log| log.exists() && !path("env").exists()) {
+        Some(log) => Err(not_ours(&log)),
+        None => Ok(()),
+    }
 }
 
 pub fn write_report(report: &Report, out: &Path) -> Result<()> {

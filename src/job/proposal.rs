@@ -6,11 +6,12 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::Result;
 
 use super::judge::Run;
+use super::out;
 use crate::config::Suite;
 use crate::gate::{self, Look};
 use crate::notice::Notice;
 use crate::report::{Context, Proposal};
-use crate::results::Results;
+use crate::results::{Results, source};
 use crate::{baseline, files};
 
 /// The artifact that the README's workflow and every preset upload `--out` as.
@@ -55,26 +56,80 @@ pub fn copy(from: &Path, to: &Path) -> Result<()> {
     })
 }
 
-pub fn write(
+/// Writes the proposal under `out`; without one, gives the command that records it.
+pub fn make(
     run: &Run,
     suite: &Suite,
     configured: Option<&str>,
     stem: &str,
-    out: &Path,
+    out: Option<&Path>,
     context: &Context,
 ) -> Result<Option<Proposal>> {
     if unusable(&run.results, suite).is_some() {
         return Ok(None);
     }
-    // A folder or a glob of a harness's own files has no room for one file of ours.
-    let is_one_file = |path: &&str| {
-        Path::new(path).is_file()
-            || !(Path::new(path).is_dir() || path.contains(['*', '?', '[']) || path.ends_with('/'))
-    };
     let own_name = format!("{stem}.baseline.json");
-    let target = configured.filter(is_one_file).unwrap_or(&own_name);
+    let target = configured
+        .filter(|path| has_room(path, suite))
+        .unwrap_or(&own_name);
+    let (path, lines) = match out {
+        Some(out) => {
+            let (path, lines) = written(run, target, stem, out, context)?;
+            (Some(path.display().to_string()), lines)
+        }
+        None => (None, vec![recording(suite, target, context)]),
+    };
+    let commands = lines
+        .iter()
+        .map(|words| shlex::try_join(words.iter().map(String::as_str)));
+    let mut commands: Vec<String> = commands.collect::<Result<_, _>>()?;
+    if configured != Some(target) {
+        commands.push(format!("# then set `baseline` to {own_name}"));
+    }
+    Ok(Some(Proposal { path, commands }))
+}
+
+/// Whether a stored baseline can take the place of this one. A harness's folder or glob has no
+/// room for it, and the answers that a shadow suite scores would be lost.
+pub fn has_room(name: &str, suite: &Suite) -> bool {
+    let path = Path::new(name);
+    if path.is_file() {
+        return suite.reading.score.is_empty() || is_stored(path);
+    }
+    !(path.is_dir() || name.contains(['*', '?', '[']) || name.ends_with('/'))
+}
+
+pub fn is_stored(path: &Path) -> bool {
+    source::head(path).is_ok_and(|head| baseline::is_stored(&head))
+}
+
+type Command = Vec<String>;
+
+fn recording(suite: &Suite, target: &str, context: &Context) -> Command {
+    let mut words = vec!["gpu-ci", "baseline"];
+    if let Some(config) = &context.config {
+        words.extend(["--config", config]);
+        words.extend(suite.name.iter().flat_map(|name| ["--suite", name]));
+    }
+    words.push("--results");
+    words.extend(suite.results.iter().map(String::as_str));
+    words.extend(["--output", target]);
+    words.into_iter().map(str::to_owned).collect()
+}
+
+/// Where the proposal was written, and the commands that copy it to `target`.
+fn written(
+    run: &Run,
+    target: &str,
+    stem: &str,
+    out: &Path,
+    context: &Context,
+) -> Result<(PathBuf, Vec<Command>)> {
     let inside_out = Path::new("baselines").join(contained(target));
     let path = out.join(&inside_out);
+    if path.exists() && run.results.tensors.is_empty() && !is_stored(&path) {
+        return Err(out::not_ours(&path).into());
+    }
     store(run, &path)?;
 
     let mut lines: Vec<Vec<String>> = Vec::new();
@@ -104,17 +159,7 @@ pub fn write(
         line(&["mkdir", "-p", &operand(folder)]);
     }
     line(&["cp", &operand(&from), &operand(&to)]);
-    let commands = lines
-        .iter()
-        .map(|words| shlex::try_join(words.iter().map(String::as_str)));
-    let mut commands: Vec<String> = commands.collect::<Result<_, _>>()?;
-    if configured != Some(target) {
-        commands.push(format!("# then set `baseline` to {own_name}"));
-    }
-    Ok(Some(Proposal {
-        path: path.display().to_string(),
-        commands,
-    }))
+    Ok((path, lines))
 }
 
 /// Without the root and `..`, so that it stays below the folder it is joined to.

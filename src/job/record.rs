@@ -75,5 +75,15 @@ fn existing(name: &str, run: &Run, suite: &Suite) -> Result<Option<Results>, Sto
     let old = results::read(&[results::locate(name)?], &reading).map_err(|error| {
         Notice::from(error).fix("It was left as it is. Delete it to record a new baseline there.")
     })?;
+    let metrics = gate::means(&run.results);
+    let shared = |name: &String| metrics.keys().any(|own| gate::same_name(own, name));
+    let both_arrays = !old.tensors.is_empty() && !run.results.tensors.is_empty();
+    let of_this_suite = both_arrays || gate::means(&old).keys().any(shared);
+    if !proposal::has_room(name, suite) {
+        return Err(refuse("holds answers, which a stored baseline would lose").into());
+    }
+    if !of_this_suite && !proposal::is_stored(path) {
+        return Err(refuse("is no baseline of these results, and was left as it is").into());
+    }
     Ok(Some(old))
 }

@@ -9,7 +9,7 @@ use crate::config::Plan;
 use crate::notice::Notice;
 use crate::report::Report;
 use crate::verdict::Verdict;
-use crate::{cancel, gpu};
+use crate::{cancel, gpu, log};
 
 pub fn doctor(plan: &Plan, report: &mut Report) -> Result<(), Stop> {
     report.context.config.clone_from(&plan.file);
@@ -23,6 +23,9 @@ pub fn run(plan: &Plan, out: &Path, report: &mut Report) -> Result<(), Stop> {
     report.shard = plan.shard;
     cancel::watch()?;
     out::prepare(out)?;
+    if plan.suites.is_empty() {
+        log::progress("no eval is given by --run or the config, so only the runner is checked");
+    }
     let mut part = plan
         .shard
         .map(|shard| shards::Part::begin(shard, plan, out))

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::judge::Run;
+use super::judge::{MIXED_GPUS, Run};
 use super::{Stop, proposal, suite};
 use crate::config::{Plan, Shard, Suite};
 use crate::notice::Notice;
@@ -218,15 +218,13 @@ impl Parts {
             let name = format!("shard {}", part.shard);
             located.push(Located { name, files });
         }
-        let distinct = |of: fn(&Part) -> Option<&str>| {
-            let mut all = Vec::from_iter(self.each().filter_map(of));
-            all.sort_unstable();
-            all.dedup_by_key(|name| gpu::model_slug(name));
-            Some(all.join(" and ")).filter(|all| !all.is_empty())
-        };
+        let mut gpus = Vec::from_iter(self.each().filter_map(|part| part.gpu.as_deref()));
+        gpus.dedup_by_key(|name| gpu::model_slug(name));
         let known = Lineage {
-            commit: distinct(|part| part.commit.as_deref()),
-            gpu: distinct(|part| part.gpu.as_deref()),
+            commit: self.each().find_map(|part| part.commit.clone()),
+            gpu: gpus
+                .first()
+                .map(|gpu| if gpus.len() > 1 { MIXED_GPUS } else { gpu }.to_owned()),
             driver: self.each().find_map(|part| part.driver.clone()),
             ..Lineage::default()
         };

@@ -41,16 +41,25 @@ impl Source {
         if let Some(parts) = self.parts.as_ref().or(own_parts.as_ref()) {
             return parts.read(suite);
         }
-        let located: Result<Vec<_>, _> = suite
-            .results
-            .iter()
-            .map(|name| results::locate(name))
-            .collect();
+        let mut located = Vec::new();
+        let baseline = suite
+            .baseline
+            .as_ref()
+            .and_then(|path| std::fs::canonicalize(path).ok());
+        for name in &suite.results {
+            let mut part = results::locate(name)?;
+            // A folder or a glob may also hold the baseline, which is no part of this run.
+            if baseline.is_some() && !Path::new(name).is_file() {
+                part.files
+                    .retain(|file| file.canonicalize().ok() != baseline);
+            }
+            located.push(part);
+        }
         let known = Lineage {
             commit: context.commit.clone(),
             ..Lineage::default()
         };
-        Run::read(&located?, suite, &known)
+        Run::read(&located, suite, &known)
     }
 }
 

@@ -6,7 +6,7 @@ use std::time::Instant;
 use super::fresh::Watch;
 use super::judge::{self, Baseline, Outcome, Run};
 use super::shards::Part;
-use super::{Stop, run::cancelled};
+use super::{Stop, out, run::cancelled};
 use crate::config::{Plan, Suite};
 use crate::eval::{Ending, Session, Setting};
 use crate::gpu::{Activity, Claim, Runner, Sampler};
@@ -62,6 +62,9 @@ fn carry_out(
         Some(_) => Baseline::None,
         None => Baseline::load(suite, lineage.gpu.as_deref())?,
     };
+    if suite.eval.is_some() {
+        out::refuse_foreign_logs(machine.out, stem)?;
+    }
     let watch = Watch::new(&suite.results);
     let setting = Setting {
         out: machine.out,

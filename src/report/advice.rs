@@ -30,8 +30,9 @@ pub fn on_unconfirmed(suite: &SuiteReport) -> Option<Notice> {
             let message = format!(
                 "Inconclusive: {name} is worse by more than its tolerance, but noise could explain it."
             );
+            let fails = " It fails the step, since the config sets `inconclusive: fail`.";
             Some(
-                Notice::new(message)
+                Notice::new(message + if suite.inconclusive_fails { fails } else { "" })
                     .cause(power)
                     .fix(sharpen(suite, metric)),
             )
@@ -53,7 +54,7 @@ fn sharpen(suite: &SuiteReport, metric: &Metric) -> String {
         ways.push("average more runs into the baseline with `gpu-ci baseline --add`");
     }
     if suite.current.runs <= 1 {
-        ways.push("set `extra-runs: 2`");
+        ways.push("let `gpu-ci run` look again with `extra-runs: 2`");
     }
     format!("To sharpen it: {}.", ways.join(", or "))
 }
@@ -62,32 +63,14 @@ fn sharpen(suite: &SuiteReport, metric: &Metric) -> String {
 pub fn on_baseline(suite: &SuiteReport) -> Option<(Notice, bool)> {
     let improved =
         (suite.comparison.headlines()).any(|metric| metric.verdict == MetricVerdict::Improved);
-    let (message, is_next_step) = match suite.verdict {
-        Verdict::Error => (
-            "A baseline is proposed from this run. Adopt it, then commit it:",
-            true,
-        ),
-        Verdict::Pass if improved => ("Raise the baseline to keep the gain, then commit it:", true),
-        _ => (
-            "If the change is meant, adopt this run as the baseline, then commit it:",
-            false,
-        ),
+    let raises = improved && suite.verdict == Verdict::Pass;
+    let is_next_step = raises || suite.verdict == Verdict::Error;
+    let message = if raises {
+        "Raise the baseline to keep the gain, then commit it:"
+    } else {
+        "Adopt this run as the baseline, then commit it:"
     };
-    let commands = match (&suite.proposal, &suite.baseline) {
-        (Some(proposal), _) => proposal.commands.join("\n"),
-        (None, Some(baseline)) if improved && suite.verdict == Verdict::Pass => {
-            let words = [
-                "gpu-ci",
-                "baseline",
-                "--results",
-                &suite.current.path,
-                "--output",
-                &baseline.path,
-            ];
-            shlex::try_join(words).ok()?
-        }
-        _ => return None,
-    };
+    let commands = suite.proposal.as_ref()?.commands.join("\n");
     Some((Notice::new(message).snippet(commands), is_next_step))
 }
 

@@ -105,8 +105,8 @@ pub struct Side {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Proposal {
-    /// Where it was written.
-    pub path: String,
+    /// Where it was written; null without `--out`, when the commands record it instead.
+    pub path: Option<String>,
     /// The commands that adopt it.
     pub commands: Vec<String>,
 }

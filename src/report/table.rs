@@ -158,6 +158,10 @@ fn verdict_in_words(metric: &Metric, style: Style) -> String {
         (_, Reason::WithinNoise) if metric.worse_by() > 0.0 => "not confirmed".into(),
         (_, Reason::WithinNoise) => "within noise".into(),
         (_, Reason::NoNewFailures) => "no new failure".into(),
+        (_, Reason::BeyondTolerance) => format!(
+            "regression: beyond {}",
+            style.band(metric.tolerance.unwrap_or_default())
+        ),
         (_, Reason::LargeDrop) => "regression, not statistically confirmed".into(),
         (_, Reason::BelowMin) => format!("regression: below {limit}"),
         (_, Reason::AboveMax) => format!("regression: above {limit}"),

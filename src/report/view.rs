@@ -204,7 +204,7 @@ fn of_suite(suite: &SuiteReport, several: bool) -> Section {
     }
     let ungated = advice::on_ungated(suite).map(|advice| (advice, !comparison.gates_anything()));
     let advice = [
-        ("Adopt this run as the baseline", advice::on_baseline(suite)),
+        ("If the change is meant", advice::on_baseline(suite)),
         ("Gate the other metrics", ungated),
     ];
     for (summary, advice) in advice {
@@ -234,7 +234,7 @@ fn worse_cases(metric: &Metric, name_it: bool) -> Fold {
     }
     let summary = match (tests, &metric.stat) {
         (true, _) => format!("{} failed", counted(count, "test")),
-        (false, Some(_)) => format!("The cases that got worst in {}", metric.name),
+        (false, Some(_)) => format!("The cases that worsened most in {}", metric.name),
         (false, None) if name_it => format!(
             "{} got worse in {}",
             counted(count, "case"),

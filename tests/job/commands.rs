@@ -49,3 +49,15 @@ fn a_wrong_command_line_exits_2_and_writes_nothing() {
     project.gpu_ci("--help").exits(0).says("Exit codes");
     assert!(!project.path("gpu-ci-out").exists());
 }
+
+#[test]
+fn a_run_leaves_nothing_for_git_to_add() {
+    let project = Project::new().gpu("t4");
+    project
+        .gpu_ci("run")
+        .exits(0)
+        .says("only the runner is checked");
+    let script = "git init -q && git status --porcelain --ignored gpu-ci-out";
+    let status = project.program("sh").args(["-c", script]).output().unwrap();
+    assert_eq!(String::from_utf8_lossy(&status.stdout), "!! gpu-ci-out/\n");
+}

@@ -180,7 +180,7 @@ fn exit_1_is_accepted_only_when_fresh_junit_records_failures() {
 
 #[test]
 fn a_file_of_the_users_in_out_is_not_overwritten() {
-    for name in ["report.json", "report.md"] {
+    for name in ["report.json", "report.md", "eval.log"] {
         let project = project().file(name, "mine");
         project
             .gpu_ci("run --run 'touch started' --out .")

@@ -91,7 +91,11 @@ fn the_parts_hold_every_suite_of_the_config() {
     };
     let project = project().file(
         "gpu-ci.config.yml",
-        format!("suites:\n{}{}", suite("steady"), suite("worse")),
+        format!(
+            "suites:\n{}{}  - {{name: tests, run: 'true'}}\n",
+            suite("steady"),
+            suite("worse")
+        ),
     );
     for (index, ids) in [(1, 0..100), (2, 100..200)] {
         project.write(&format!("steady-{index}.jsonl"), cases(ids.clone(), 0));
@@ -104,4 +108,14 @@ fn the_parts_hold_every_suite_of_the_config() {
         .gpu_ci("gate --results merged")
         .exits(1)
         .says("worse: accuracy fell 5.0 points; 1 of 2");
+}
+
+#[test]
+fn shards_of_several_gpu_models_have_no_baseline_of_one() {
+    let project = sharded().gpu("l40s");
+    shard(&project, 2, "parts/2").exits(0);
+    project
+        .gpu_ci("baseline --results parts --output {gpu}.json")
+        .exits(2)
+        .says("not of one known GPU model");
 }
