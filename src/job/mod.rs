@@ -5,11 +5,12 @@ mod fresh;
 mod judge;
 pub mod looks;
 mod out;
+mod parts;
 mod proposal;
 mod publish;
 mod record;
 mod run;
-mod shards;
+mod shard;
 mod source;
 mod suite;
 

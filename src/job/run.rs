@@ -3,8 +3,9 @@
 use std::path::Path;
 use std::time::Instant;
 
+use super::shard::Part;
 use super::suite::Machine;
-use super::{Stop, out, shards, suite};
+use super::{Stop, out, suite};
 use crate::config::Plan;
 use crate::notice::Notice;
 use crate::report::Report;
@@ -28,7 +29,7 @@ pub fn run(plan: &Plan, out: &Path, report: &mut Report) -> Result<(), Stop> {
     }
     let mut part = plan
         .shard
-        .map(|shard| shards::Part::begin(shard, plan, out))
+        .map(|shard| Part::begin(shard, plan, out))
         .transpose()?;
 
     let mut claim = gpu::claim(&plan.gpu);

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::judge::{self, Baseline, GPU_PLACEHOLDER, Outcome, Run};
-use super::shards::Parts;
+use super::parts::Parts;
 use super::{Stop, out, suite};
 use crate::config::{self, Flags, Plan, Suite};
 use crate::gpu;

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use super::fresh::Watch;
 use super::judge::{self, Baseline, Outcome, Run};
-use super::shards::Part;
+use super::shard::Part;
 use super::{Stop, out, run::cancelled};
 use crate::config::{Plan, Suite};
 use crate::eval::{Ending, Session, Setting};

@@ -80,6 +80,11 @@ fn a_shard_that_crashed_is_not_replaced_by_its_earlier_part() {
         .gpu_ci(&format!("{GATE} parts"))
         .exits(4)
         .says("shard 2/2 failed");
+    project
+        .gpu_ci(&format!("{GATE} parts/2"))
+        .exits(1)
+        .says("shard 1/2 is missing")
+        .says("shard 2/2 failed");
 }
 
 #[test]

@@ -1,110 +1,16 @@
-//! The part that each shard writes, and joining the parts again.
+//! Joining the parts that shards wrote into one run.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-
+use super::Stop;
 use super::judge::{MIXED_GPUS, Run};
-use super::{Stop, proposal, suite};
-use crate::config::{Plan, Shard, Suite};
+use super::shard::{FORMAT, KIND, Part, SuitePart};
+use crate::config::Suite;
+use crate::gpu;
 use crate::notice::Notice;
-use crate::report::{self, Report};
 use crate::results::{self, Lineage, Located, source};
 use crate::verdict::Verdict;
-use crate::{baseline, files, gpu};
-
-const KIND: &str = "gpu-ci-part";
-const FORMAT: u32 = 1;
-
-/// `part-I-of-N.json`.
-#[derive(Serialize, Deserialize)]
-pub struct Part {
-    kind: String,
-    format: u32,
-    shard: Shard,
-    commit: Option<String>,
-    gpu: Option<String>,
-    driver: Option<String>,
-    verdict: Verdict,
-    /// Why the verdict is no pass.
-    failure: Option<String>,
-    gpu_minutes: Option<f64>,
-    cost: Option<f64>,
-    suites: Vec<SuitePart>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct SuitePart {
-    name: Option<String>,
-    /// Relative to the part's own file.
-    results: Vec<PathBuf>,
-}
-
-impl Part {
-    /// Marks the shard unfinished at once, so that an earlier run's part never stands in for it.
-    pub fn begin(shard: Shard, plan: &Plan, out: &Path) -> Result<Self, Stop> {
-        if plan.suites.is_empty() {
-            let notice = Notice::new("--shard has nothing to run");
-            return Err(notice
-                .fix("Pass --run and --results, or list `suites` in the config.")
-                .into());
-        }
-        let part = Self {
-            kind: KIND.to_owned(),
-            format: FORMAT,
-            shard,
-            commit: None,
-            gpu: None,
-            driver: None,
-            verdict: Verdict::Crashed,
-            failure: Some("it was stopped before its end".to_owned()),
-            gpu_minutes: None,
-            cost: None,
-            suites: Vec::new(),
-        };
-        part.write(out).map(|()| part)
-    }
-
-    fn suffix(&self) -> String {
-        format!("{}-of-{}", self.shard.index, self.shard.count)
-    }
-
-    fn write(&self, out: &Path) -> Result<(), Stop> {
-        let json = serde_json::to_string_pretty(self).map_err(anyhow::Error::from)?;
-        let path = out.join(format!("part-{}.json", self.suffix()));
-        Ok(files::write_atomically(&path, json + "\n")?)
-    }
-
-    /// Keeps a suite's results in the stored format, which holds no prompts.
-    pub fn add(&mut self, suite: &Suite, stem: &str, run: &Run, out: &Path) -> Result<(), Stop> {
-        let named =
-            |ending: &str| PathBuf::from(format!("parts/{stem}.{}.{ending}", self.suffix()));
-        let mut results = Vec::new();
-        if run.results.tensors.is_empty() {
-            results.push(named("json"));
-            baseline::write(&out.join(&results[0]), &run.results)?;
-        } else {
-            for (place, file) in run.files.iter().enumerate() {
-                results.push(named(&format!("{place}.arrays")));
-                proposal::copy(file, &out.join(&results[place]))?;
-            }
-        }
-        let name = suite.name.clone();
-        self.suites.push(SuitePart { name, results });
-        Ok(())
-    }
-
-    pub fn finish(mut self, report: &Report, out: &Path) -> Result<(), Stop> {
-        let runner = report.runner.clone().unwrap_or_default();
-        let lineage = suite::lineage_of(&runner, &report.context);
-        (self.commit, self.gpu, self.driver) = (lineage.commit, lineage.gpu, lineage.driver);
-        (self.gpu_minutes, self.cost) = (report.gpu_minutes, report.cost);
-        self.verdict = report.worst_verdict();
-        self.failure = (self.verdict != Verdict::Pass).then(|| report::finding(report));
-        self.write(out)
-    }
-}
 
 /// The parts of one run, in shard order, each with the folder that it is in.
 pub struct Parts(Vec<(PathBuf, Part)>);
@@ -140,8 +46,11 @@ impl Parts {
         }
         let stray = without_part.map(|name| format!("{name} holds no shard's part"));
         if let Some(fault) = parts.fault().or(stray) {
-            let fix = "Give each shard's --out folder once, all from the same run.";
-            return Err(Stop::new(Verdict::Mismatch, Notice::new(fault).fix(fix)));
+            let mut notice = Notice::new(fault)
+                .fix("Give each shard's --out folder once, all from the same run.");
+            // In a matrix that fails fast, one shard's crash is why the others are missing.
+            notice.cause = parts.failure().map(|stop| stop.notice.message);
+            return Err(Stop::new(Verdict::Mismatch, notice));
         }
         Ok(Some(parts))
     }
@@ -186,18 +95,21 @@ impl Parts {
         (total(|part| part.gpu_minutes), total(|part| part.cost))
     }
 
+    /// The worst of the shards that did not pass.
+    fn failure(&self) -> Option<Stop> {
+        let failed = self.each().filter(|part| part.verdict != Verdict::Pass);
+        let part = failed.max_by_key(|part| part.verdict)?;
+        let failure = part.failure.as_deref().unwrap_or_default();
+        let notice = Notice::new(format!("shard {} failed: {failure}", part.shard));
+        Some(Stop::new(
+            part.verdict,
+            notice.fix("That shard's own report says more."),
+        ))
+    }
+
     pub fn read(&self, suite: &Suite) -> Result<Run, Stop> {
-        if let Some(part) = self
-            .each()
-            .filter(|part| part.verdict != Verdict::Pass)
-            .max_by_key(|part| part.verdict)
-        {
-            let failure = part.failure.as_deref().unwrap_or_default();
-            let notice = Notice::new(format!("shard {} failed: {failure}", part.shard));
-            return Err(Stop::new(
-                part.verdict,
-                notice.fix("That shard's own report says more."),
-            ));
+        if let Some(stop) = self.failure() {
+            return Err(stop);
         }
         let mut located = Vec::new();
         for (folder, part) in &self.0 {

@@ -1,0 +1,105 @@
+//! The part that a shard writes in place of a verdict.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::judge::Run;
+use super::{Stop, proposal, suite};
+use crate::config::{Plan, Shard, Suite};
+use crate::notice::Notice;
+use crate::report::{self, Report};
+use crate::verdict::Verdict;
+use crate::{baseline, files};
+
+pub const KIND: &str = "gpu-ci-part";
+pub const FORMAT: u32 = 1;
+
+/// `part-I-of-N.json`.
+#[derive(Serialize, Deserialize)]
+pub struct Part {
+    kind: String,
+    pub format: u32,
+    pub shard: Shard,
+    pub commit: Option<String>,
+    pub gpu: Option<String>,
+    pub driver: Option<String>,
+    pub verdict: Verdict,
+    /// Why the verdict is no pass.
+    pub failure: Option<String>,
+    pub gpu_minutes: Option<f64>,
+    pub cost: Option<f64>,
+    pub suites: Vec<SuitePart>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct SuitePart {
+    pub name: Option<String>,
+    /// Relative to the part's own file.
+    pub results: Vec<PathBuf>,
+}
+
+impl Part {
+    /// Marks the shard unfinished at once, so that an earlier run's part never stands in for it.
+    pub fn begin(shard: Shard, plan: &Plan, out: &Path) -> Result<Self, Stop> {
+        if plan.suites.is_empty() {
+            let notice = Notice::new("--shard has nothing to run");
+            return Err(notice
+                .fix("Pass --run and --results, or list `suites` in the config.")
+                .into());
+        }
+        let part = Self {
+            kind: KIND.to_owned(),
+            format: FORMAT,
+            shard,
+            commit: None,
+            gpu: None,
+            driver: None,
+            verdict: Verdict::Crashed,
+            failure: Some("it was stopped before its end".to_owned()),
+            gpu_minutes: None,
+            cost: None,
+            suites: Vec::new(),
+        };
+        part.write(out).map(|()| part)
+    }
+
+    fn suffix(&self) -> String {
+        format!("{}-of-{}", self.shard.index, self.shard.count)
+    }
+
+    fn write(&self, out: &Path) -> Result<(), Stop> {
+        let json = serde_json::to_string_pretty(self).map_err(anyhow::Error::from)?;
+        let path = out.join(format!("part-{}.json", self.suffix()));
+        Ok(files::write_atomically(&path, json + "\n")?)
+    }
+
+    /// Keeps a suite's results in the stored format, which holds no prompts.
+    pub fn add(&mut self, suite: &Suite, stem: &str, run: &Run, out: &Path) -> Result<(), Stop> {
+        let named =
+            |ending: &str| PathBuf::from(format!("parts/{stem}.{}.{ending}", self.suffix()));
+        let mut results = Vec::new();
+        if run.results.tensors.is_empty() {
+            results.push(named("json"));
+            baseline::write(&out.join(&results[0]), &run.results)?;
+        } else {
+            for (place, file) in run.files.iter().enumerate() {
+                results.push(named(&format!("{place}.arrays")));
+                proposal::copy(file, &out.join(&results[place]))?;
+            }
+        }
+        let name = suite.name.clone();
+        self.suites.push(SuitePart { name, results });
+        Ok(())
+    }
+
+    pub fn finish(mut self, report: &Report, out: &Path) -> Result<(), Stop> {
+        let runner = report.runner.clone().unwrap_or_default();
+        let lineage = suite::lineage_of(&runner, &report.context);
+        (self.commit, self.gpu, self.driver) = (lineage.commit, lineage.gpu, lineage.driver);
+        (self.gpu_minutes, self.cost) = (report.gpu_minutes, report.cost);
+        self.verdict = report.worst_verdict();
+        self.failure = (self.verdict != Verdict::Pass).then(|| report::finding(report));
+        self.write(out)
+    }
+}
