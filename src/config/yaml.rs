@@ -77,6 +77,10 @@ fn explain(name: &str, text: &str, error: &serde_yaml::Error) -> Notice {
     let written = text.lines().nth(line - 1).unwrap_or_default();
     let fix = if written.trim_start_matches(' ').starts_with('\t') {
         "YAML is indented with spaces: replace the tabs."
+    } else if text.contains('\u{a0}') {
+        "The file holds a no-break space, as text copied from a page can: make it a plain space."
+    } else if text.trim_start().starts_with("```") {
+        "Remove the ``` lines around the YAML."
     } else if written.contains("{gpu}") {
         "Put quotes around a value that holds `{gpu}`."
     } else {

@@ -112,6 +112,8 @@ fn a_config_that_cannot_be_read_names_the_fix() {
     let pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:abc\nsize 12\n";
     let faults = [
         ("suites:\n\t- name: a\n", "replace the tabs"),
+        ("gpu:\n  count:\u{a0}1\n", "no-break space"),
+        ("```yaml\ngpu: {}\n```\n", "Remove the ```"),
         ("", "empty"),
         ("# none\n", "empty"),
         (pointer, "LFS"),
