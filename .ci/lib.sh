@@ -25,17 +25,18 @@ once() {
   ) 9>"$TOOLS/$name.lock"
 }
 
+conda_install() {
+  local folder=$TOOLS/$1 verb=create
+  shift
+  command -v micromamba >/dev/null || fail "the checks install their tools with micromamba; put it on PATH"
+  [[ ! -d $folder/conda-meta ]] || verb=install
+  micromamba "$verb" -q -y -p "$folder" --override-channels -c conda-forge "$@"
+}
+
 # conda_tools NAME PACKAGE…: installs conda-forge packages in $TOOLS/NAME and puts them on PATH.
 conda_tools() {
-  local name=$1 verb=create
-  shift
-  conda_install() {
-    command -v micromamba >/dev/null || fail "the checks install their tools with micromamba; put it on PATH"
-    [[ ! -d $TOOLS/$name/conda-meta ]] || verb=install
-    micromamba "$verb" -q -y -p "$TOOLS/$name" --override-channels -c conda-forge "$@"
-  }
-  once "$name" conda_install "$@"
-  PATH=$TOOLS/$name/bin:$PATH
+  once "$1" conda_install "$@"
+  PATH=$TOOLS/$1/bin:$PATH
 }
 
 lint_tools() {

@@ -6,8 +6,6 @@ source "$(dirname "$0")/../lib.sh"
 cargo fmt --check
 cargo clippy --locked --all-targets -- -D warnings
 
-python_tools mypy numpy
-python=$(command -v python)
 lint_tools
 mapfile -t scripts < <(git grep -lE '^#!/.*[/ ](ba)?sh$|^# shellcheck shell=' -- ':!*.rs' ':!*.md')
 shellcheck --external-sources "${scripts[@]}"
@@ -16,4 +14,6 @@ actionlint
 ruff check --no-cache
 ruff format --no-cache --check
 mapfile -t sources < <(git ls-files '*.py' ':!*/tests/*')
-"$python" -m mypy --strict --ignore-missing-imports --cache-dir "$TOOLS/mypy-cache" "${sources[@]}"
+python_tools mypy
+# Blind to installed packages, so that the result does not depend on which checks ran before.
+python -m mypy --strict --ignore-missing-imports --no-site-packages --cache-dir "$TOOLS/mypy-cache" "${sources[@]}"
