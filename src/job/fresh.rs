@@ -39,10 +39,6 @@ impl<'a> Watch<'a> {
         Self { names, existing }
     }
 
-    pub fn located(&self) -> Result<Vec<Located>> {
-        self.names.iter().map(|name| locate(name)).collect()
-    }
-
     pub fn note_existing(&self) {
         // A path that cannot be listed is reported when the results are read.
         let files = self
@@ -56,7 +52,8 @@ impl<'a> Watch<'a> {
 
     /// The files written since [`Self::note_existing`]. Each path must name at least one.
     pub fn written(&self) -> Result<Vec<Located>> {
-        let mut parts = self.located()?;
+        let parts = self.names.iter().map(|name| locate(name));
+        let mut parts = parts.collect::<Result<Vec<_>>>()?;
         for Located { name, files } in &mut parts {
             let found = files.len();
             files.retain(|file| self.existing.borrow().get(file) != Some(&stamp(file)));

@@ -34,6 +34,22 @@ impl Run {
     }
 }
 
+/// Results that no eval of ours has just written. A folder or a glob may also hold the baseline,
+/// which is no part of the run.
+pub fn locate(suite: &Suite, baseline: Option<&str>) -> Result<Vec<Located>, Stop> {
+    let baseline = baseline.and_then(|path| std::fs::canonicalize(path).ok());
+    let mut located = Vec::new();
+    for name in &suite.results {
+        let mut part = results::locate(name)?;
+        if baseline.is_some() && !Path::new(name).is_file() {
+            part.files
+                .retain(|file| file.canonicalize().ok() != baseline);
+        }
+        located.push(part);
+    }
+    Ok(located)
+}
+
 pub enum Baseline {
     None,
     Missing(String),

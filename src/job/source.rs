@@ -9,7 +9,7 @@ use crate::config::{self, Flags, Plan, Suite};
 use crate::gpu;
 use crate::notice::Notice;
 use crate::report::{Context, Report, SuiteReport};
-use crate::results::{self, Lineage};
+use crate::results::Lineage;
 
 /// Results that were produced earlier, and the plan for them.
 pub struct Source {
@@ -41,20 +41,7 @@ impl Source {
         if let Some(parts) = self.parts.as_ref().or(own_parts.as_ref()) {
             return parts.read(suite);
         }
-        let mut located = Vec::new();
-        let baseline = suite
-            .baseline
-            .as_ref()
-            .and_then(|path| std::fs::canonicalize(path).ok());
-        for name in &suite.results {
-            let mut part = results::locate(name)?;
-            // A folder or a glob may also hold the baseline, which is no part of this run.
-            if baseline.is_some() && !Path::new(name).is_file() {
-                part.files
-                    .retain(|file| file.canonicalize().ok() != baseline);
-            }
-            located.push(part);
-        }
+        let located = judge::locate(suite, suite.baseline.as_deref())?;
         let known = Lineage {
             commit: context.commit.clone(),
             ..Lineage::default()

@@ -82,7 +82,7 @@ fn carry_out(
     }
 
     let mut next = || match session.as_mut().map(Session::run).transpose()? {
-        None => Run::read(&watch.located()?, suite, lineage).map(Some),
+        None => Run::read(&judge::locate(suite, baseline.path())?, suite, lineage).map(Some),
         Some(ending) => results_after(ending, &watch, suite, lineage),
     };
     let outcome = next().and_then(|first| match (first, part) {

@@ -233,3 +233,13 @@ fn a_cancelled_job_replaces_an_earlier_report() {
     cancelled.exits(4).says("cancelled");
     assert_eq!(project.json("gpu-ci-out/report.json")["verdict"], "crashed");
 }
+
+#[test]
+fn without_an_eval_the_baseline_in_the_results_folder_is_not_this_run() {
+    let line = "run --results eval --baseline eval/baseline.json";
+    project().gpu_ci(line).exits(2);
+    project()
+        .file("eval/out.jsonl", cases(0..200, 10))
+        .gpu_ci(line)
+        .exits(1);
+}
