@@ -1,108 +1,19 @@
 //! From a suite's results and its baseline to its part of the report.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
+use super::sides::{Baseline, Run, path_for_gpu};
 use super::{Stop, looks, proposal};
 use crate::config::{OnInconclusive, Suite};
 use crate::gate::{Comparison, Metric, Reason};
+use crate::log;
 use crate::notice::Notice;
 use crate::report::{Context, Side, SuiteReport};
-use crate::results::{self, Lineage, Located, Results};
+use crate::results::{Lineage, Results};
 use crate::verdict::{MetricVerdict, Verdict};
-use crate::{gpu, log};
 
 /// The name of a suite that neither the config nor its results name.
 pub const UNNAMED: &str = "eval";
-
-/// One run's results, and the files that they were read from.
-#[derive(Default)]
-pub struct Run {
-    pub results: Results,
-    pub files: Vec<PathBuf>,
-}
-
-impl Run {
-    /// `known` fills in what the results do not say of themselves.
-    pub fn read(parts: &[Located], suite: &Suite, known: &Lineage) -> Result<Self, Stop> {
-        let mut results = results::read(parts, &suite.reading)?;
-        let (own, known) = (&mut results.lineage, known.clone());
-        own.commit = own.commit.take().or(known.commit);
-        own.gpu = known.gpu.or(own.gpu.take());
-        own.driver = known.driver.or(own.driver.take());
-        let files = parts.iter().flat_map(|part| part.files.clone()).collect();
-        Ok(Self { results, files })
-    }
-}
-
-/// Results that no eval of ours has just written. A folder or a glob may also hold the baseline,
-/// which is no part of the run.
-pub fn locate(suite: &Suite, baseline: Option<&str>) -> Result<Vec<Located>, Stop> {
-    let baseline = baseline.and_then(|path| std::fs::canonicalize(path).ok());
-    let mut located = Vec::new();
-    for name in &suite.results {
-        let mut part = results::locate(name)?;
-        if baseline.is_some() && !Path::new(name).is_file() {
-            part.files
-                .retain(|file| file.canonicalize().ok() != baseline);
-        }
-        located.push(part);
-    }
-    Ok(located)
-}
-
-pub enum Baseline {
-    None,
-    Missing(String),
-    Found(String, Box<Results>),
-}
-
-impl Baseline {
-    pub fn load(suite: &Suite, gpu: Option<&str>) -> Result<Self, Stop> {
-        let Some(configured) = &suite.baseline else {
-            return Ok(Self::None);
-        };
-        let path = path_for_gpu(configured, gpu)?;
-        let located = results::locate(&path)?;
-        if located.files.is_empty() {
-            return Ok(Self::Missing(path));
-        }
-        Ok(Self::Found(
-            path,
-            results::read(&[located], &suite.reading)?.into(),
-        ))
-    }
-
-    pub fn results(&self) -> Option<&Results> {
-        match self {
-            Self::Found(_, results) => Some(results),
-            Self::None | Self::Missing(_) => None,
-        }
-    }
-
-    pub fn path(&self) -> Option<&str> {
-        match self {
-            Self::Found(path, _) | Self::Missing(path) => Some(path),
-            Self::None => None,
-        }
-    }
-}
-
-/// The GPU of a run whose shards had different models.
-pub const MIXED_GPUS: &str = "mixed GPU models";
-
-pub const GPU_PLACEHOLDER: &str = "{gpu}";
-
-pub fn path_for_gpu(path: &str, gpu: Option<&str>) -> Result<String, Stop> {
-    match gpu.filter(|gpu| *gpu != MIXED_GPUS) {
-        Some(gpu) => Ok(path.replace(GPU_PLACEHOLDER, &gpu::model_slug(gpu))),
-        None if !path.contains(GPU_PLACEHOLDER) => Ok(path.to_owned()),
-        None => Err(Notice::new(format!(
-            "{path}: the results are not of one known GPU model"
-        ))
-        .fix("Write the GPU model, such as t4, in place of `{gpu}`.")
-        .into()),
-    }
-}
 
 pub fn blank(suite: &Suite, lineage: &Lineage) -> SuiteReport {
     SuiteReport {

@@ -11,6 +11,7 @@ mod publish;
 mod record;
 mod run;
 mod shard;
+mod sides;
 mod source;
 mod suite;
 

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::Stop;
-use super::judge::{MIXED_GPUS, Run};
 use super::shard::{FORMAT, KIND, Part, SuitePart};
+use super::sides::{MIXED_GPUS, Run};
 use crate::config::Suite;
 use crate::gpu;
 use crate::notice::Notice;

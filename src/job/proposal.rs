@@ -5,8 +5,8 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::Result;
 
-use super::judge::Run;
 use super::out;
+use super::sides::Run;
 use crate::config::Suite;
 use crate::gate::{self, Look};
 use crate::notice::Notice;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::judge::{self, Run};
+use super::sides::{self, Run};
 use super::source::{self, Source};
 use super::{Stop, proposal};
 use crate::config::{Flags, Suite};
@@ -29,7 +29,7 @@ pub fn record(flags: Flags, output: Option<&str>, add: bool) -> Result<(), Stop>
     if let Some(notice) = proposal::unusable(&run.results, suite) {
         return Err(notice.into());
     }
-    let path = judge::path_for_gpu(output, run.results.lineage.gpu.as_deref())?;
+    let path = sides::path_for_gpu(output, run.results.lineage.gpu.as_deref())?;
     match (existing(&path, &run, suite)?, add) {
         (Some(mut total), true) => {
             let fix = "Leave out --add to replace the baseline with this run.";

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::judge::Run;
+use super::sides::Run;
 use super::{Stop, proposal, suite};
 use crate::config::{Plan, Shard, Suite};
 use crate::notice::Notice;

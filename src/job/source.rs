@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use super::judge::{self, Baseline, GPU_PLACEHOLDER, Outcome, Run};
+use super::judge::{self, Outcome};
 use super::parts::Parts;
+use super::sides::{self, Baseline, GPU_PLACEHOLDER, Run};
 use super::{Stop, out, suite};
 use crate::config::{self, Flags, Plan, Suite};
 use crate::gpu;
@@ -41,7 +42,7 @@ impl Source {
         if let Some(parts) = self.parts.as_ref().or(own_parts.as_ref()) {
             return parts.read(suite);
         }
-        let located = judge::locate(suite, suite.baseline.as_deref())?;
+        let located = sides::locate(suite)?;
         let known = Lineage {
             commit: context.commit.clone(),
             ..Lineage::default()

@@ -4,8 +4,9 @@ use std::path::Path;
 use std::time::Instant;
 
 use super::fresh::Watch;
-use super::judge::{self, Baseline, Outcome, Run};
+use super::judge::{self, Outcome};
 use super::shard::Part;
+use super::sides::{self, Baseline, Run};
 use super::{Stop, out, run::cancelled};
 use crate::config::{Plan, Suite};
 use crate::eval::{Ending, Session, Setting};
@@ -82,7 +83,7 @@ fn carry_out(
     }
 
     let mut next = || match session.as_mut().map(Session::run).transpose()? {
-        None => Run::read(&judge::locate(suite, baseline.path())?, suite, lineage).map(Some),
+        None => Run::read(&sides::locate(suite)?, suite, lineage).map(Some),
         Some(ending) => results_after(ending, &watch, suite, lineage),
     };
     let outcome = next().and_then(|first| match (first, part) {

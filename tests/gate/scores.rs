@@ -202,14 +202,33 @@ fn a_tolerance_that_could_never_fail_is_an_error() {
 
 #[test]
 fn a_baseline_in_the_results_folder_is_not_this_run() {
-    let project = Project::new().file("eval/baseline.json", r#"{"f1": 0.75}"#);
-    project
-        .gpu_ci("gate --results eval --baseline eval/baseline.json")
-        .exits(2);
-    project.write("eval/results.json", r#"{"f1": 0.5}"#);
-    project
-        .gpu_ci("gate --results eval --baseline eval/baseline.json")
-        .exits(1);
+    for baseline in [
+        "eval/old/t4.json",
+        "eval/old",
+        "eval/old/*",
+        "eval/old/{gpu}.json",
+    ] {
+        for results in ["eval", "eval/**/*.json"] {
+            let line = format!("gate --format json --results '{results}' --baseline '{baseline}'");
+            let project = Project::new()
+                .gpu("t4")
+                .file("eval/old/t4.json", r#"{"f1": 0.75, "n": 9}"#);
+            project.gpu_ci(&line).exits(2).says("it holds nothing but");
+            project.write("eval/results.json", r#"{"f1": 0.5, "n": 9}"#);
+            assert_eq!(project.gpu_ci(&line).exits(1).metric("f1")["current"], 0.5);
+        }
+    }
+}
+
+#[test]
+fn nor_is_the_baseline_of_another_gpu() {
+    let outcome = Project::new()
+        .gpu("t4")
+        .file("eval/on-t4.json", r#"{"f1": 0.75, "n": 9}"#)
+        .file("eval/on-l4.json", r#"{"f1": 1.0, "n": 9}"#)
+        .file("eval/results.json", r#"{"f1": 0.5, "n": 9}"#)
+        .gpu_ci("gate --format json --results eval --baseline eval/on-{gpu}.json");
+    assert_eq!(outcome.exits(1).metric("f1")["current"], 0.5);
 }
 
 #[test]

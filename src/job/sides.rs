@@ -1,0 +1,123 @@
+//! The two sides of a comparison: finding and reading a run, and its baseline.
+
+use std::collections::HashSet;
+use std::fs::canonicalize;
+use std::path::{Path, PathBuf};
+
+use super::Stop;
+use crate::config::Suite;
+use crate::gpu;
+use crate::notice::Notice;
+use crate::results::{self, Lineage, Located, Results};
+
+/// One run's results, and the files that they were read from.
+#[derive(Default)]
+pub struct Run {
+    pub results: Results,
+    pub files: Vec<PathBuf>,
+}
+
+impl Run {
+    /// `known` fills in what the results do not say of themselves.
+    pub fn read(parts: &[Located], suite: &Suite, known: &Lineage) -> Result<Self, Stop> {
+        let mut results = results::read(parts, &suite.reading)?;
+        let (own, known) = (&mut results.lineage, known.clone());
+        own.commit = own.commit.take().or(known.commit);
+        own.gpu = known.gpu.or(own.gpu.take());
+        own.driver = known.driver.or(own.driver.take());
+        let files = parts.iter().flat_map(|part| part.files.clone()).collect();
+        Ok(Self { results, files })
+    }
+}
+
+/// Results that no eval of ours has just written. A folder or a glob may also hold the baseline,
+/// or one for each GPU model, and those are no part of the run.
+pub fn locate(suite: &Suite) -> Result<Vec<Located>, Stop> {
+    let mut located = Vec::new();
+    for name in &suite.results {
+        let mut part = results::locate(name)?;
+        if let Some(baseline) = &suite.baseline
+            && !Path::new(name).is_file()
+            && !is_same_path(name, baseline)
+        {
+            leave_out(baseline, &mut part)?;
+        }
+        located.push(part);
+    }
+    Ok(located)
+}
+
+fn is_same_path(one: &str, other: &str) -> bool {
+    one == other || matches!((canonicalize(one), canonicalize(other)), (Ok(a), Ok(b)) if a == b)
+}
+
+fn leave_out(baseline: &str, part: &mut Located) -> Result<(), Notice> {
+    // A baseline that cannot be listed is reported when it is loaded.
+    let found = results::locate(&baseline.replace(GPU_PLACEHOLDER, "*"));
+    let files = found.into_iter().flat_map(|found| found.files);
+    let theirs: HashSet<PathBuf> = files.flat_map(canonicalize).collect();
+    let before = part.files.len();
+    (part.files).retain(|file| !canonicalize(file).is_ok_and(|file| theirs.contains(&file)));
+    if before > 0 && part.files.is_empty() {
+        let name = &part.name;
+        return Err(Notice::new(format!(
+            "{name}: it holds nothing but what `baseline` names, {baseline}"
+        ))
+        .fix("Check that the eval wrote its results, and keep the baseline in another folder."));
+    }
+    Ok(())
+}
+
+pub enum Baseline {
+    None,
+    Missing(String),
+    Found(String, Box<Results>),
+}
+
+impl Baseline {
+    pub fn load(suite: &Suite, gpu: Option<&str>) -> Result<Self, Stop> {
+        let Some(configured) = &suite.baseline else {
+            return Ok(Self::None);
+        };
+        let path = path_for_gpu(configured, gpu)?;
+        let located = results::locate(&path)?;
+        if located.files.is_empty() {
+            return Ok(Self::Missing(path));
+        }
+        Ok(Self::Found(
+            path,
+            results::read(&[located], &suite.reading)?.into(),
+        ))
+    }
+
+    pub fn results(&self) -> Option<&Results> {
+        match self {
+            Self::Found(_, results) => Some(results),
+            Self::None | Self::Missing(_) => None,
+        }
+    }
+
+    pub fn path(&self) -> Option<&str> {
+        match self {
+            Self::Found(path, _) | Self::Missing(path) => Some(path),
+            Self::None => None,
+        }
+    }
+}
+
+/// The GPU of a run whose shards had different models.
+pub const MIXED_GPUS: &str = "mixed GPU models";
+
+pub const GPU_PLACEHOLDER: &str = "{gpu}";
+
+pub fn path_for_gpu(path: &str, gpu: Option<&str>) -> Result<String, Stop> {
+    match gpu.filter(|gpu| *gpu != MIXED_GPUS) {
+        Some(gpu) => Ok(path.replace(GPU_PLACEHOLDER, &gpu::model_slug(gpu))),
+        None if !path.contains(GPU_PLACEHOLDER) => Ok(path.to_owned()),
+        None => Err(Notice::new(format!(
+            "{path}: the results are not of one known GPU model"
+        ))
+        .fix("Write the GPU model, such as t4, in place of `{gpu}`.")
+        .into()),
+    }
+}
