@@ -4,9 +4,9 @@ use super::diagnosis::diagnose;
 use super::fault::Fault;
 use super::host::Host;
 use super::lease::{self, BY_BUS, MASK};
-use super::probe::{self, Inventory, SIDE, Trial};
+use super::probe::{self, Inventory, SIDE};
 use super::{
-    Check, Claim, Device, Status, describe, frameworks, health, label, requirements, space, uuids,
+    Check, Claim, Device, Status, describe, frameworks, health, label, requirements, space, trial,
 };
 use crate::cancel;
 use crate::config::{Framework, GpuRequirements};
@@ -153,22 +153,9 @@ impl Examination<'_> {
     /// Smoke and health, in the environment that the eval will have.
     fn trial(&mut self) -> Result<(), Broken> {
         let gpus = self.claim.runner.gpus.clone();
-        let changes: Vec<_> = (self.claim.environment.iter())
-            .map(|(name, value)| (name.as_str(), Some(value.as_str())))
-            .collect();
-        let trials: Vec<Trial> = probe::ask("trial", &uuids(&gpus), &changes)
-            .map_err(|fault| (Layer::Smoke, fault.into()))?;
-        let faults = (gpus.iter().zip(&trials))
-            .filter_map(|(gpu, trial)| Some((gpu, &trial.health, trial.smoke.clone().err()?)));
-        let is_wrong = |fault: &Fault| matches!(fault, Fault::Wrong(_));
-        if let Some((gpu, reading, fault)) = faults.min_by_key(|(.., fault)| !is_wrong(fault)) {
-            self.computes_wrongly = is_wrong(&fault);
-            let mut notice = Notice::from(fault);
-            notice.message = format!("{}: {}", label(gpu), notice.message);
-            let holders = health::holders(gpu, reading);
-            notice
-                .message
-                .extend(holders.map(|holders| format!("; {holders}")));
+        let trials = trial::run(&self.claim).map_err(|fault| (Layer::Smoke, fault.into()))?;
+        if let Some((fault, notice)) = trial::worst_fault(&gpus, &trials, |_| true) {
+            self.computes_wrongly = matches!(fault, Fault::Wrong(_));
             return Err((Layer::Smoke, notice));
         }
         let on = describe(&gpus);

@@ -18,11 +18,13 @@ mod probe;
 mod record;
 mod requirements;
 mod space;
+mod trial;
 mod usage;
 
 pub use model::slug as model_slug;
 pub use probe::main as probe_main;
 pub use record::*;
+pub use trial::damage;
 pub use usage::{Activity, Sampler};
 
 use crate::config::GpuRequirements;

@@ -65,6 +65,12 @@ impl Outcome {
         Self { run, comparison }
     }
 
+    pub fn passes(&self, baseline: &Baseline) -> bool {
+        (self.comparison.as_ref()).is_ok_and(|found| {
+            found.verdict() == Verdict::Pass && unjudged(baseline, found).is_none()
+        })
+    }
+
     /// Fills in `report`, and proposes a baseline in `out` where a new one may be wanted.
     pub fn report(
         mut self,

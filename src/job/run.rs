@@ -49,6 +49,7 @@ pub fn run(plan: &Plan, out: &Path, report: &mut Report) -> Result<(), Stop> {
         claim: &claim,
         context: &report.context,
         out,
+        broken: Default::default(),
     };
     let stems = out::stems(&plan.suites);
     let suites = plan

@@ -1,5 +1,6 @@
 //! One suite of `run`: its eval, its fresh results, and their verdict.
 
+use std::cell::Cell;
 use std::path::Path;
 use std::time::Instant;
 
@@ -10,7 +11,7 @@ use super::sides::{self, Baseline, Run};
 use super::{Stop, out, run::cancelled};
 use crate::config::{Plan, Suite};
 use crate::eval::{Ending, Session, Setting};
-use crate::gpu::{Activity, Claim, Runner, Sampler};
+use crate::gpu::{self, Activity, Claim, Runner, Sampler};
 use crate::notice::Notice;
 use crate::report::{Context, SuiteReport};
 use crate::results::Lineage;
@@ -23,6 +24,20 @@ pub struct Machine<'a> {
     pub claim: &'a Claim,
     pub context: &'a Context,
     pub out: &'a Path,
+    /// A GPU broke under an earlier suite.
+    pub broken: Cell<bool>,
+}
+
+impl Machine<'_> {
+    /// A GPU that broke under an eval explains its crash, or its scores.
+    fn check_again(&self) -> Result<(), Stop> {
+        let Some(mut notice) = gpu::damage(self.claim) else {
+            return Ok(());
+        };
+        self.broken.set(true);
+        notice.message = format!("the GPU broke during the eval: {}", notice.message);
+        Err(Stop::new(Verdict::Unfit, notice))
+    }
 }
 
 /// What a run on this runner says of itself, where its results do not.
@@ -57,6 +72,10 @@ fn carry_out(
 ) -> Result<(), Stop> {
     if cancel::requested() {
         return Err(cancelled());
+    }
+    if machine.broken.get() && suite.eval.is_some() {
+        let notice = Notice::new("not run, since the GPU broke during an earlier suite");
+        return Err(Stop::new(Verdict::Unfit, notice));
     }
     // A baseline that cannot be read is found before the eval spends its minutes.
     let baseline = match part {
@@ -109,6 +128,10 @@ fn carry_out(
     {
         // A read that the cancel cut short is no fault of the results.
         return Err(cancelled());
+    }
+    let stands = |outcome: &Option<Outcome>| outcome.as_ref().is_none_or(|it| it.passes(&baseline));
+    if watched && !cancel::requested() && !outcome.as_ref().is_ok_and(stands) {
+        machine.check_again()?;
     }
     let outcome = outcome?;
     let warning = match activity {

@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 pub mod support;
 
+mod breakdowns;
 mod diagnoses;
 mod frameworks;
 mod hangs;
@@ -16,6 +17,13 @@ use support::{Outcome, Project};
 
 fn on(scenario: &str) -> Project {
     Project::new().gpu(scenario)
+}
+
+/// A machine whose processes share the stand-in's state, in `state/`.
+fn host(scenario: &str) -> Project {
+    let project = on(scenario).file("state/.keep", "");
+    let state = project.path("state");
+    project.env("STAND_IN_STATE", state)
 }
 
 fn doctor(project: &Project, flags: &str) -> Outcome {

@@ -18,11 +18,7 @@ const ALLOCATED: u64 = (1024 + 100) << 20;
 const DOUBT: &str = "the eval was not seen to use the GPU";
 
 fn host(scenario: &str) -> Project {
-    let project = on(scenario)
-        .file("allocate.py", ALLOCATE)
-        .file("state/.keep", "");
-    let state = project.path("state");
-    project.env("STAND_IN_STATE", state)
+    crate::host(scenario).file("allocate.py", ALLOCATE)
 }
 
 #[test]
