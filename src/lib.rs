@@ -6,6 +6,7 @@ pub mod baseline;
 pub mod cancel;
 pub mod cli;
 pub mod config;
+pub mod digits;
 pub mod eval;
 pub mod files;
 pub mod gate;

@@ -22,6 +22,7 @@ pub use comparison::*;
 pub use decide::Look;
 pub use junit::has_failures;
 pub use names::same_name;
+pub use rule::exceeds;
 pub use series::{case_count, means, runs};
 
 use anyhow::{Result, bail};

@@ -5,9 +5,10 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use super::numbers::{ROUNDING, Unit, exceeds};
+use super::numbers::{ROUNDING, Unit};
 use super::timeline::Timeline;
 use super::track::{Family, Series, sign, values};
+use crate::gate::exceeds;
 use crate::verdict::MetricVerdict;
 
 const COLUMNS: usize = 60;
@@ -78,10 +79,11 @@ impl HeatMap {
         slices.truncate(ROWS);
 
         let tolerance = sample.tolerance.unwrap_or(0.0);
+        let scale = sample.baseline.unwrap_or_default().abs();
         let darkest = large_change(&slices, timeline).max(SHADES * tolerance);
         let shade = |gain: f64| {
             let depth = (SHADES * gain.abs() / darkest).round().clamp(1.0, SHADES);
-            let shows = exceeds(gain.abs(), tolerance.max(ROUNDING));
+            let shows = exceeds(gain.abs(), tolerance.max(ROUNDING), scale);
             i8::from(shows) * depth.copysign(gain) as i8
         };
         let cell = |slice: &Slice, runs: Range<usize>| {

@@ -1,14 +1,10 @@
-//! Numbers as the page compares and writes them.
+//! Numbers as the page writes them.
 
+use crate::digits::{magnitude, significant, with_decimals};
 use crate::gate::Metric;
 
 /// A change smaller than this is left over from arithmetic.
 pub const ROUNDING: f64 = 1e-12;
-
-/// As in the gate, a drop of exactly the tolerance is within it, even in the rounding of an f32.
-pub fn exceeds(drop: f64, tolerance: f64) -> bool {
-    drop > tolerance * (1.0 + 1e-4)
-}
 
 /// A rate is written in per cent, and its changes in points.
 #[derive(Clone, Copy, Default)]
@@ -56,25 +52,5 @@ impl Unit {
             ..0.0 => format!("−{}", self.size(change)),
             _ => format!("+{}", self.size(change)),
         }
-    }
-}
-
-pub fn significant(value: f64, digits: i32) -> String {
-    with_decimals(value, digits - 1 - magnitude(value))
-}
-
-/// The power of ten of the first digit, with room for a value that is a hair under a power.
-fn magnitude(value: f64) -> i32 {
-    (value.abs().log10() + 1e-9).floor().clamp(-400.0, 400.0) as i32
-}
-
-fn with_decimals(value: f64, decimals: i32) -> String {
-    let magnitude = magnitude(value);
-    if value == 0.0 {
-        "0".to_owned()
-    } else if (-4..7).contains(&magnitude) {
-        format!("{value:.*}", decimals.clamp(0, 12) as usize)
-    } else {
-        format!("{value:.*e}", (decimals + magnitude).clamp(0, 12) as usize)
     }
 }

@@ -1,7 +1,7 @@
 //! A metric that got worse by more than its tolerance, in steps that were each within it.
 
-use super::numbers::exceeds;
 use super::track::{Series, sign, values};
+use crate::gate;
 use crate::verdict::MetricVerdict;
 
 /// Places in a series, and the metric's level at each.
@@ -41,7 +41,7 @@ pub fn find(series: &Series) -> Option<Slide> {
     let latest = *levels(&points, noise).0.last()?;
     let slide = (points.chunk_by(|before, after| !is_cliff(before, after, noise)))
         .filter_map(|stretch| slide_in(stretch, noise))
-        .filter(|slide| exceeds(slide.from - latest, slide.tolerance))
+        .filter(|slide| falls(slide.from, latest, slide.tolerance))
         .max_by(|a, b| (a.from - a.to).total_cmp(&(b.from - b.to)))?;
     Some(Slide {
         from: sign * slide.from,
@@ -50,11 +50,15 @@ pub fn find(series: &Series) -> Option<Slide> {
     })
 }
 
+fn falls(from: f64, to: f64, tolerance: f64) -> bool {
+    gate::exceeds(from - to, tolerance, from.abs())
+}
+
 /// A sudden drop that the gate flagged is no part of a slide, and does not end one.
 fn without_caught_drops(points: impl Iterator<Item = Point>) -> Vec<Point> {
     let mut kept: Vec<Point> = Vec::new();
     for point in points {
-        let small_step = |last: &Point| !exceeds(last.value - point.value, point.tolerance);
+        let small_step = |last: &Point| !falls(last.value, point.value, point.tolerance);
         if point.passed || kept.last().is_none_or(small_step) {
             kept.push(point);
         }
@@ -74,8 +78,8 @@ fn noise(points: &[Point]) -> f64 {
 /// One step beyond the tolerance: accepted with a new baseline, or too large to be noise.
 fn is_cliff(before: &Point, after: &Point, noise: f64) -> bool {
     let drop = before.value - after.value;
-    let accepted = exceeds(before.baseline - after.baseline, after.tolerance);
-    exceeds(drop, after.tolerance) && (accepted || drop > 6.0 * noise)
+    let accepted = falls(before.baseline, after.baseline, after.tolerance);
+    falls(before.value, after.value, after.tolerance) && (accepted || drop > 6.0 * noise)
 }
 
 /// Each point's level, and the noise that is left in it. A noisy series takes running medians.
@@ -100,7 +104,7 @@ fn slide_in(stretch: &[Point], noise: f64) -> Option<Slide> {
     let end = start + levels[start..].iter().position(|&at| at <= to)?;
     let tolerance = last.tolerance.max(stretch[start].tolerance);
     let drop = levels[start] - to;
-    (end >= start + 2 && exceeds(drop, tolerance) && drop > 6.0 * noise).then(|| Slide {
+    (end >= start + 2 && falls(levels[start], to, tolerance) && drop > 6.0 * noise).then(|| Slide {
         start: stretch[start].place,
         end: stretch[end].place,
         from: levels[start],

@@ -4,8 +4,9 @@ use serde::Serialize;
 
 use super::chart::{Level, Scale};
 use super::load::Run;
-use super::numbers::{Unit, significant};
+use super::numbers::Unit;
 use super::timeline::{COLUMNS, Column, Timeline};
+use crate::digits::significant;
 
 /// What each run spent of one thing, as bars.
 #[derive(Serialize)]

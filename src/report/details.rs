@@ -1,10 +1,11 @@
 //! The last fold of a report: the runner, the pins, the attempts and both commits.
 
-use super::numbers::{duration, short};
+use super::numbers::duration;
 use super::table::Table;
 use super::view::Fold;
 use super::{Report, Side, SuiteReport};
 use crate::config::{Determinism, Memory};
+use crate::digits::short;
 use crate::eval::Pins;
 use crate::notice::{Notice, counted};
 

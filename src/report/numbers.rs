@@ -1,5 +1,6 @@
 //! Numbers as a reviewer reads them: rates in percent and points, the rest in their own unit.
 
+use crate::digits::{magnitude, short};
 use crate::gate::Metric;
 
 /// How one metric's values and changes are written.
@@ -96,25 +97,7 @@ impl Style {
 fn decimals_for(value: f64, significant: i32) -> usize {
     match value.abs() {
         0.0 => 2,
-        size => {
-            (significant - 1 - (size * (1.0 + 1e-9)).log10().floor() as i32).clamp(0, 300) as usize
-        }
-    }
-}
-
-/// Three significant digits, without trailing zeros.
-pub fn short(value: f64) -> String {
-    let decimals = decimals_for(value, 3);
-    if decimals > 7 || value.abs() >= 1e12 {
-        return format!("{value:.1e}");
-    }
-    let digits = format!("{value:.decimals$}");
-    match decimals {
-        0 => digits,
-        _ => digits
-            .trim_end_matches('0')
-            .trim_end_matches('.')
-            .to_owned(),
+        size => (significant - 1 - magnitude(size)).clamp(0, 300) as usize,
     }
 }
 

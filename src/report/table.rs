@@ -3,7 +3,8 @@
 use serde::Serialize;
 
 use super::headline::metric_name;
-use super::numbers::{self, Style};
+use super::numbers::Style;
+use crate::digits::short;
 use crate::gate::{CaseChange, Metric, Reason};
 use crate::gpu::Check;
 use crate::verdict::MetricVerdict;
@@ -91,7 +92,7 @@ impl Table {
         let show = |value: Option<f64>| match value {
             Some(1.0) if tests => "passed".to_owned(),
             Some(_) if tests => "failed".to_owned(),
-            Some(value) => numbers::short(value),
+            Some(value) => short(value),
             None => String::new(),
         };
         let row =

@@ -3,6 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::digits::short;
 use crate::notice::counted;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -90,7 +91,7 @@ impl TensorDetail {
 
 impl Closeness {
     fn describe(&self) -> String {
-        let band = format!("rtol {}, atol {}", figure(self.rtol), figure(self.atol));
+        let band = format!("rtol {}, atol {}", short(self.rtol), short(self.atol));
         let mut parts = Vec::new();
         if let Some(first) = &self.first_not_finite {
             let kinds = [
@@ -110,15 +111,15 @@ impl Closeness {
             outside => format!(
                 "{} ({}%) outside {band}",
                 counted(outside, "element"),
-                figure(100.0 * self.share_outside)
+                short(100.0 * self.share_outside)
             ),
         });
         if let (Some(error), Some(index)) = (self.max_error, &self.max_error_index)
             && error > 0.0
         {
             parts.push(match index[..] {
-                [] => format!("error {}", figure(error)),
-                _ => format!("largest error {} at {index:?}", figure(error)),
+                [] => format!("error {}", short(error)),
+                _ => format!("largest error {} at {index:?}", short(error)),
             });
         }
         parts.join("; ")
@@ -132,10 +133,10 @@ impl Drift {
         } else {
             "within"
         };
-        let (kl, limit) = (figure(self.kl), figure(self.max_kl));
+        let (kl, limit) = (short(self.kl), short(self.max_kl));
         let mut text = format!("KL divergence {kl}, {side} max-kl {limit}");
         if self.noise > self.max_kl && self.kl <= self.noise {
-            let noise = figure(self.noise);
+            let noise = short(self.noise);
             text += &format!("; with so few rows, up to {noise} can be noise");
         }
         match self.mean_cosine {
@@ -143,15 +144,5 @@ impl Drift {
             Some(cosine) => format!("{text}; mean cosine {cosine:.2}, but rows do not look paired"),
             None => text,
         }
-    }
-}
-
-/// Three significant digits, with no trailing zeros.
-fn figure(value: f64) -> String {
-    let rounded: f64 = format!("{value:.2e}").parse().unwrap_or(value);
-    if rounded == 0.0 || (1e-4..1e6).contains(&rounded.abs()) {
-        format!("{rounded}")
-    } else {
-        format!("{rounded:e}")
     }
 }
