@@ -3,15 +3,14 @@
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use serde::de::DeserializeOwned;
 use serde_json::error::Category;
 
 use super::bare_words::Quoted;
 use super::compression::Expanded;
-use super::{HEAD_BYTES, open_text, too_long, truncated, unreadable};
+use super::{HEAD_BYTES, open_text, truncated, unreadable};
 use crate::notice::Notice;
-use crate::results::limits;
 
 /// One JSON document. Python's bare `NaN` and `Infinity` arrive as those words in strings.
 pub fn json<T: DeserializeOwned>(path: &Path) -> Result<T> {
@@ -29,34 +28,7 @@ fn document<T: DeserializeOwned>(text: impl BufRead, path: &Path) -> Result<T> {
     serde_json::from_reader(text).map_err(|error| explain(path, error.line(), error).into())
 }
 
-/// Each row of a JSON Lines file with its line number, spelt as in [`json`].
-pub fn json_lines<T: DeserializeOwned>(
-    path: &Path,
-    mut each: impl FnMut(T, usize) -> Result<()>,
-) -> Result<()> {
-    let mut text = open_text(path)?;
-    let mut bytes = Vec::new();
-    for line in 1.. {
-        bytes.clear();
-        let mut bounded = text.by_ref().take(limits::ROW_BYTES as u64 + 1);
-        match bounded.read_until(b'\n', &mut bytes) {
-            Ok(0) => break,
-            Ok(count) if count > limits::ROW_BYTES => bail!(too_long(path, line)),
-            Ok(_) => {}
-            Err(error) => bail!(unreadable(path, &error)),
-        }
-        let row = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-        if row.trim_ascii().is_empty() {
-            continue;
-        }
-        let parsed = serde_json::from_slice(row.trim_ascii())
-            .or_else(|_| serde_json::from_reader(BufReader::new(Quoted::new(row.trim_ascii()))));
-        each(parsed.map_err(|error| explain(path, line, error))?, line)?;
-    }
-    Ok(())
-}
-
-fn explain(path: &Path, line: usize, error: serde_json::Error) -> Notice {
+pub fn explain(path: &Path, line: usize, error: serde_json::Error) -> Notice {
     let at = |what: &str| Notice::new(format!("{}:{line}: {what}", path.display()));
     let said = error.to_string();
     let said = (said.rsplit_once(" at line ")).map_or(said.as_str(), |(what, _)| what);

@@ -4,6 +4,7 @@ mod bare_words;
 mod compression;
 mod encoding;
 mod json;
+mod json_lines;
 mod progress;
 
 use std::fs::File;
@@ -13,7 +14,8 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 pub use self::encoding::to_utf8;
-pub use self::json::{json, json_from, json_lines};
+pub use self::json::{json, json_from};
+pub use self::json_lines::json_lines;
 pub use self::progress::Progress;
 use super::limits;
 use crate::notice::Notice;
