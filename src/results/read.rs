@@ -85,7 +85,7 @@ fn read_part(part: &Located, reading: &Reading) -> Result<(Results, Writer)> {
         if has_scores(&results) {
             found.push(results);
         } else if named {
-            bail!(no_scores(results));
+            bail!(no_scores(results, reading));
         } else {
             skipped.push(results);
         }
@@ -97,7 +97,7 @@ fn read_part(part: &Located, reading: &Reading) -> Result<(Results, Writer)> {
                     "Name the results file itself: JSON, JSON Lines, CSV or a harness's output.",
                 )
             },
-            no_scores
+            |results| no_scores(results, reading)
         ));
     }
     if let Some(path) = stored.filter(|_| found.len() > 1) {
@@ -135,8 +135,12 @@ fn has_scores(results: &Results) -> bool {
     scored_cases || !results.scores.is_empty() || !results.tensors.is_empty()
 }
 
-fn no_scores(results: Results) -> Notice {
+fn no_scores(results: Results, reading: &Reading) -> Notice {
     let (what, fix) = match results.cases {
+        Some(_) if !reading.score.is_empty() => (
+            "every `reference` is null, so there is nothing to score against",
+            "Write the expected answer in each row.",
+        ),
         Some(_) => (
             "no column holds numbers or booleans, so there is no metric to gate",
             "Write a score in each row. To compute one from `prediction` and `reference`, \

@@ -140,3 +140,10 @@ fn a_row_for_each_metric_is_pointed_out() {
     let tasks = "name,score\nrecall,0.5\nsums,0.9\nprose,1\n";
     gate(tasks, tasks).never_says("named like metrics");
 }
+
+#[test]
+fn logged_traffic_is_paired_by_its_request_id() {
+    let row = |correct: bool| format!("request_id,isCorrect\nr1,{correct}\n");
+    let outcome = gate(row(false), row(true)).exits(1);
+    assert_eq!(outcome.metric("iscorrect")["worse"], 1);
+}

@@ -11,7 +11,13 @@ fn parquet(name: &str) -> Vec<u8> {
 
 #[test]
 fn every_writer_and_type_gives_the_clean_values() {
-    for name in ["pandas-snappy", "polars-zstd", "nested-gzip", "types-lz4"] {
+    for name in [
+        "pandas-snappy",
+        "pandas-range",
+        "polars-zstd",
+        "nested-gzip",
+        "types-lz4",
+    ] {
         let outcome = gate(parquet(name), CLEAN).exits(0);
         assert_eq!(metrics(&outcome), ["accuracy", "f1"], "{name}");
         assert_eq!(outcome.metric("accuracy")["current"], 0.75, "{name}");

@@ -117,3 +117,20 @@ fn a_stored_baseline_is_never_averaged_in_as_a_shard() {
     project.write("out/new.json", r#"{"accuracy": 0.5, "n": 100}"#);
     (gate(&project, "out").exits(2)).says("the stored baseline out/old.json lies among");
 }
+
+#[test]
+fn a_score_that_one_shard_lacks_is_not_taken_from_the_others() {
+    let project = |second: &str| {
+        Project::new()
+            .file(
+                "out/1.json",
+                r#"{"accuracy": 0.8, "f1": 0.5, "load_time": 3, "n": 10}"#,
+            )
+            .file("out/2.json", second)
+            .file("b.json", r#"{"accuracy": 0.8, "n": 200}"#)
+            .gpu_ci("gate --results out --baseline b.json")
+    };
+    project(r#"{"accuracy": 0.8, "f1": 0.5, "n": 190}"#).exits(0);
+    (project(r#"{"f1": 0.5, "n": 190}"#).exits(1)).says("out/2.json has no `accuracy`");
+    (project(r#"{"error": "out of memory"}"#).exits(2)).says("says that the run failed");
+}

@@ -92,11 +92,37 @@ fn what_is_not_read_is_not_dropped_silently() {
 }
 
 #[test]
-fn a_run_that_calls_itself_failed_is_pointed_out() {
+fn a_run_that_calls_itself_failed_is_an_error() {
     let beside_f1 = |more| gate(format!(r#"{{"f1": 1, {more}}}"#), r#"{"f1": 1}"#);
-    beside_f1(r#""status": "Failed""#).says("`status` says that the run failed");
+    beside_f1(r#""status": "Failed""#)
+        .exits(2)
+        .says("`status` says that the run failed");
     beside_f1(r#""error": "no reply to my prompt""#)
         .says("`error` says that the run failed")
         .never_says("my prompt");
-    beside_f1(r#""status": "ok", "error": "None""#).never_says("run failed");
+    beside_f1(r#""status": "ok", "error": "None""#)
+        .exits(0)
+        .never_says("run failed");
+}
+
+#[test]
+fn a_score_is_not_lost_to_a_name_that_looks_like_bookkeeping() {
+    for (name, object) in [
+        ("acc_id", r#""acc_id": X"#),
+        ("f1.date", r#""f1": {"date": X}"#),
+        (
+            "model.accuracy",
+            r#""model": {"layers": 4, "precision": 16, "accuracy": X}"#,
+        ),
+    ] {
+        let scores = |value| format!(r#"{{"run_id": 7, {}}}"#, object.replace('X', value));
+        let outcome = gate(scores("0.2"), scores("0.9")).exits(1);
+        assert_eq!(crate::metrics(&outcome), [name]);
+    }
+}
+
+#[test]
+fn a_tensor_that_was_printed_in_place_of_its_number_is_pointed_out() {
+    let scores = r#"{"f1": 1, "val_acc": "tensor(0.9)"}"#;
+    gate(scores, scores).says("`val_acc` is left out");
 }

@@ -44,6 +44,36 @@ pub fn declared_cases(parts: &[Results]) -> Result<Option<u64>> {
     Ok(counted.filter_map(size).reduce(u64::saturating_add))
 }
 
+/// The scores that a shard lacks: it has nothing but scores that another part has, and fewer.
+/// Over the other shards alone, such a score would speak for cases that it never saw.
+pub fn lacking(parts: &[Results]) -> Vec<(&String, Notice)> {
+    // A harness's tasks each have metrics of their own.
+    let is_plain = |part: &&Results| {
+        part.cases.is_none() && part.better.is_empty() && part.slice_scores.is_empty()
+    };
+    let shards = || {
+        parts
+            .iter()
+            .filter(is_plain)
+            .filter(|part| !part.scores.is_empty())
+    };
+    let mut found = IndexMap::new();
+    for (short, full) in shards().flat_map(|short| shards().map(move |full| (short, full))) {
+        if short
+            .scores
+            .keys()
+            .all(|name| full.scores.contains_key(name))
+        {
+            for name in (full.scores.keys()).filter(|name| !short.scores.contains_key(*name)) {
+                let (short, full) = (&short.origin, &full.origin);
+                let notice = Notice::new(format!("{short} has no `{name}`, which {full} has"));
+                (found.entry(name)).or_insert(notice.fix("Have every shard write every score."));
+            }
+        }
+    }
+    found.into_iter().collect()
+}
+
 /// Every part's scores; one that several parts have is their mean, weighted by size.
 pub fn united<'a, Scores: Iterator<Item = (&'a String, &'a f64)>>(
     parts: &'a [Results],

@@ -5,7 +5,7 @@ use crate::config::Reading;
 /// Id columns, the most trusted first.
 const IDS: &str = "id case_id sample_id example_id test_id instance_id question_id query_id \
     problem_id task_id item_id prompt_id row_id unique_id qid uid uuid guid image_id doc_id \
-    case key idx index name test filename file";
+    case key idx index name test filename file request_id trace_id";
 const USUAL_SLICES: &str = "category subject task slice";
 const REFERENCES: &str = "reference references";
 /// Free text, which is no metric even where every value is a number.
@@ -72,7 +72,21 @@ pub fn id_name(rank: usize) -> &'static str {
     IDS.split(' ').nth(rank).unwrap_or_default()
 }
 
+/// `acc_id` is in distribution, and `f1.date` is of a class.
+fn is_a_score_of(name: &str) -> bool {
+    let parts = name.split_once(['_', '.']);
+    parts.is_some_and(|(score, of)| {
+        among(
+            "accuracy acc f1 precision recall auc auroc em bleu loss",
+            score,
+        ) && among("id date", of)
+    })
+}
+
 pub fn is_bookkeeping(name: &str) -> bool {
+    if is_a_score_of(name) {
+        return false;
+    }
     let name = name.rsplit('.').next().unwrap_or(name);
     among(BOOKKEEPING, name)
         || ["_id", "_idx", "_version"].iter().any(|end| name.ends_with(end))

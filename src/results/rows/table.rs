@@ -112,7 +112,11 @@ impl<'a> Table<'a> {
 
     pub fn end_row(&mut self) -> Result<()> {
         let Some(rank) = self.row.id_rank else {
-            bail!(self.at(self.row.index, "the row has no id").fix(ADD_IDS));
+            bail!(
+                self.at(self.row.index, "the row has no id")
+                    .cause(ROWS_ARE_CASES)
+                    .fix(ADD_IDS)
+            );
         };
         if self.last_id_rank.replace(rank) != Some(rank) {
             self.id_columns.entry(rank).or_insert(self.row.index);
@@ -200,6 +204,7 @@ impl<'a> Table<'a> {
     }
 }
 
+pub const ROWS_ARE_CASES: &str = "A row is one case. Whole-run scores go in one JSON object.";
 pub const ADD_IDS: &str = "Give every row an `id` that stays the same from run to run: cases are \
     paired with the baseline's by id, never by position.";
 

@@ -11,7 +11,7 @@ use super::File;
 use super::chunks::{Chunk, Chunks, Cut};
 use super::finish::finish;
 use super::parallel::gather;
-use super::table::ADD_IDS;
+use super::table::{ADD_IDS, ROWS_ARE_CASES};
 use crate::notice::Notice;
 use crate::results::{Results, source};
 
@@ -48,7 +48,7 @@ fn no_header(file: &File, head: &str) -> Notice {
             1,
             "this is not JSON, nor a table with an `id` column and a score",
         ))
-        .cause("A table holds a row for each case. Whole-run scores go in a JSON object.")
+        .cause(ROWS_ARE_CASES)
         .fix(ADD_IDS)
     }
 }

@@ -101,9 +101,25 @@ impl<'a> Summary<'a> {
                 {
                     json_cell(json, 1, |json, cell| self.describe(json, &key, cell))?;
                 }
+                ("model", Some(b'{')) => self.model(json, &name)?,
                 _ if names::names_settings(&key) || among("model gpu", &key) => json.skip(1)?,
                 (_, Some(b'[')) if among(LIKE_CASES, &key) => self.other_list(json, &name)?,
                 _ => self.value(json, &name, 1)?,
+            }
+            more = json.more(b'}')?;
+        }
+        Ok(())
+    }
+
+    /// An object under `model` is mostly settings, but may hold the model's scores.
+    fn model(&mut self, json: &mut Scanner, name: &str) -> Result<()> {
+        let mut more = json.enter(b'}', 1)?;
+        while more {
+            let inner = plain_name(&json.key()?.decoded());
+            if names::names_a_score(&inner) && !among("precision loss", &inner) {
+                self.value(json, &format!("{name}.{inner}"), 2)?;
+            } else {
+                json.skip(2)?;
             }
             more = json.more(b'}')?;
         }
@@ -196,11 +212,17 @@ impl<'a> Summary<'a> {
             (self.file.at(line, format!("`{name}` {what}"))).fix("Write a plain number, like 0.75.")
         };
         if reports_failure(&key, cell) {
-            let fix = "Check the eval's log. An eval that fails should exit with an error.";
-            (self.results.warnings).push(notice("says that the run failed").fix(fix));
+            let fix = format!("Check the eval's log. If the scores stand, do not write `{name}`.");
+            bail!(notice("says that the run failed").fix(fix));
         }
+        let printed_array = |text: &str| {
+            ["tensor(", "np.", "array("]
+                .iter()
+                .any(|it| text.starts_with(it))
+        };
+        let meant_as_number = matches!(cell, Cell::Text(text) if printed_array(text));
         let mut left_out = || {
-            if names::names_a_score(&key) {
+            if names::names_a_score(&key) || meant_as_number {
                 (self.results.warnings).push(notice(NO_NUMBER).fix(NO_NUMBER_FIX));
             }
             Ok(())

@@ -1,6 +1,7 @@
 //! Parquet, read column by column: a column of prompts is never decompressed.
 
 mod column;
+mod index;
 mod map;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -11,8 +12,10 @@ use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::schema::types::ColumnDescriptor;
 
 use self::column::{Batch, Reader};
+use self::index::RangeIndex;
 use self::map::Map;
 use super::File;
+use super::cell::Cell;
 use super::finish::finish;
 use super::names::{Content, NO_NUMBER, NO_NUMBER_FIX, Role, names_a_score};
 use super::parallel::{Chunked, Taken, gather};
@@ -34,7 +37,9 @@ pub fn read(file: &File) -> Result<Results> {
     let (mut kept, roles): (Vec<_>, Vec<_>) = (schema.columns().iter().enumerate())
         .filter_map(|(place, column)| Some((place, role(file, column)?)))
         .unzip();
-    if roles.iter().all(|role| role.id_rank.is_none()) {
+    let index = RangeIndex::of(metadata).map(|index| (Role::of(&index.name, file.reading), index));
+    let index = index.filter(|(role, _)| role.id_rank.is_some());
+    if index.is_none() && roles.iter().all(|role| role.id_rank.is_none()) {
         bail!(file.whole("the table has no id column").fix(ADD_IDS));
     }
     kept.extend(maps.iter().flat_map(|map| map.places));
@@ -53,8 +58,12 @@ pub fn read(file: &File) -> Result<Results> {
         let mut columns: Vec<_> = rows.columns.iter().map(Batch::cells).collect();
         let (columns, of_maps) = columns.split_at_mut(fields.len());
         let mut entries: Vec<_> = maps.iter().map(Map::entries).collect();
+        let index = (index.as_ref()).map(|(role, index)| (table.field(role.clone()), index));
         for row in rows.first..rows.first + rows.count {
             table.start_row(row);
+            if let Some((field, index)) = index {
+                table.set(field, Cell::Text(&index.at(row)))?;
+            }
             for (cells, &field) in columns.iter_mut().zip(&fields) {
                 cells.next_row(|cell| table.set(field, cell))?;
             }
