@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::gate;
 use crate::gpu::model_slug;
 use crate::notice::{Notice, counted};
-use crate::results::{Column, Results, is_absent};
+use crate::results::{Cases, Column, Results, is_absent};
 
 /// The mean of one case's values. A case that any run lacks is absent.
 pub fn mean_of_runs(mut values: impl ExactSizeIterator<Item = f64> + Clone) -> f64 {
@@ -103,5 +103,21 @@ fn difference(total: &Results, next: &Results) -> Option<String> {
         ));
     }
     let [old, new] = [total, next].map(|results| results.cases.as_ref().map(|cases| &cases.ids));
-    (old != new).then(|| "it is of another suite: its cases have other ids".to_owned())
+    if old != new {
+        return Some("it is of another suite: its cases have other ids".to_owned());
+    }
+    lost_values(
+        total.cases.as_ref().filter(|_| !total.tests)?,
+        next.cases.as_ref()?,
+    )
+}
+
+/// A case that one run lacks would be lost to the average.
+fn lost_values(total: &Cases, next: &Cases) -> Option<String> {
+    total.metrics.iter().find_map(|(name, column)| {
+        let both = column.values.iter().zip(&next.metrics[name].values);
+        let lost = both.filter(|(old, new)| !is_absent(**old) && is_absent(**new));
+        let lost = Some(lost.count()).filter(|lost| *lost > 0)?;
+        Some(format!("it has no {name} in {}", counted(lost, "case")))
+    })
 }

@@ -42,6 +42,40 @@ pub fn require_cases(subject: &Subject, paired: bool, runs: &Runs) -> Result<()>
     )
 }
 
+const SCORE_EVERY_CASE: &str =
+    "Have the eval write a number for every case; a failed case is usually 0.";
+
+/// The cases of a run that have no value for a metric.
+fn gap(results: &Results, name: &str) -> Option<Notice> {
+    let cases = results.cases.as_ref().filter(|_| !results.tests)?;
+    let values = cases.metrics.get(name)?.values.iter().enumerate();
+    let mut absent = values.filter(|(_, value)| is_absent(**value));
+    let first = cases.ids.get(absent.next()?.0);
+    let (origin, count) = (&results.origin, counted(absent.count() + 1, "case"));
+    let message = format!("{origin}: {name} has no value in {count}, such as {first}");
+    Some(Notice::new(message).fix(SCORE_EVERY_CASE))
+}
+
+/// Those of every metric, but for the ones whose whole-run score a harness vouches for.
+pub fn gaps(results: &Results) -> impl Iterator<Item = Notice> {
+    let names = results.cases.iter().flat_map(|cases| cases.metrics.keys());
+    let unstated = names.filter(|name| !results.scores.contains_key(*name));
+    unstated.filter_map(|name| gap(results, name))
+}
+
+/// With no cases to pair with, nothing shows that the baseline had the same gaps. A run that
+/// states the score has said which cases count.
+pub fn check_unpaired(name: &str, current: &Results, judged: &mut Judged) {
+    let gap = gap(current, name);
+    if current.scores.contains_key(name) {
+        judged.warning = gap.map(|gap| Notice::new(gap.message).cause("They are left out of it."));
+    } else {
+        judged.mismatch = gap.map(|gap| {
+            gap.cause("If it applies to some cases only, a baseline with cases can show that.")
+        });
+    }
+}
+
 /// The pairs with a finite value on both sides. The others are a mismatch or a warning.
 pub fn usable_pairs<'a>(
     name: &str,
@@ -82,10 +116,8 @@ pub fn usable_pairs<'a>(
     };
     let lost = describe(&runs.current.origin, &lost, "is missing or not finite");
     let spoilt = describe(baseline, &spoilt, "is not finite");
-    judged.mismatch = (lost.map(|notice| {
-        notice.fix("Have the eval write a number for every case; a failed case is usually 0.")
-    }))
-    .or(spoilt.map(|notice| notice.fix("Record the baseline again.")));
+    judged.mismatch = (lost.map(|notice| notice.fix(SCORE_EVERY_CASE)))
+        .or(spoilt.map(|notice| notice.fix("Record the baseline again.")));
     judged.warning = describe(baseline, &unscored, "has no value")
         .map(|notice| notice.cause("They are left out of it."));
     Cow::Owned(all.iter().copied().filter(usable).collect())
@@ -134,7 +166,11 @@ pub fn incomparable(
         Some(Better::Lower) => low < 0.0,
         _ => high > range * (1.0 + 1e-6),
     };
-    let impossible = subject.rule.kind == Kind::Rate && metric.range.is_some_and(beyond_best);
+    // `correct` may be a count, which passes 100 as it passes any other number.
+    let counted =
+        before > 1.0 && before.fract() == 0.0 && now.fract() == 0.0 && low == high && low >= 0.0;
+    let impossible =
+        !counted && subject.rule.kind == Kind::Rate && metric.range.is_some_and(beyond_best);
     (rescaled || impossible).then(|| {
         Notice::new(format!(
             "{name} is on another scale: {now:.4} against the baseline's {before:.4}"

@@ -126,6 +126,8 @@ pub enum Reason {
     EnvironmentDependent,
     OtherGpu,
     NoBaseline,
+    /// The mean of a column, which has a verdict of its own.
+    JudgedByCases,
     #[default]
     #[serde(other)]
     Other,

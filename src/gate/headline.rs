@@ -2,14 +2,14 @@
 
 use anyhow::Result;
 
-use super::comparable::{incomparable, require_cases, usable_pairs};
+use super::comparable::{check_unpaired, incomparable, require_cases, usable_pairs};
 use super::decide::{self, Candidate, Family, HEADLINE_LEVEL, Look, Test};
 use super::measure::Paired;
 use super::pairing::Pairing;
 use super::series::{self, Series};
 use super::subjects::Subject;
 use super::{Metric, Reason, slices};
-use crate::config::{Better, Stat};
+use crate::config::Stat;
 use crate::notice::Notice;
 use crate::results::Results;
 use crate::verdict::MetricVerdict;
@@ -46,6 +46,7 @@ pub fn judge<'a>(subject: &Subject<'a>, runs: &Runs<'a>) -> Result<Judged<'a>> {
         reason: subject.exempt.unwrap_or_default(),
         ..Metric::default()
     };
+    rule.check_bounds(&metric)?;
     let mut judged = Judged::default();
     let paired = paired(subject, runs);
     require_cases(subject, paired.is_some(), runs)?;
@@ -61,6 +62,9 @@ pub fn judge<'a>(subject: &Subject<'a>, runs: &Runs<'a>) -> Result<Judged<'a>> {
             |series: Option<Series>| series.map_or(f64::NAN, |series| series.value(rule.stat));
         metric.set_values(value(subject.before), value(subject.now));
         metric.n = series::case_count(runs.current);
+    }
+    if paired.is_none() {
+        check_unpaired(name, runs.current, &mut judged);
     }
 
     let covers_all = metric.n == series::case_count(runs.current);
@@ -87,18 +91,12 @@ pub fn judge<'a>(subject: &Subject<'a>, runs: &Runs<'a>) -> Result<Judged<'a>> {
         return Ok(judged);
     };
 
-    if baseline == 0.0 && metric.range.is_some() && rule.better == Some(Better::Higher) {
-        let notice = Notice::new(format!(
-            "{name} is 0 in the baseline, so it cannot get worse"
-        ));
-        judged.warning =
-            Some(notice.fix("Check that the eval scores it, and record the baseline again."));
-    }
     let bands = rule.bands(
         &metric,
         baseline,
         matches!(subject.now, Some(Series::Cases(_))),
     )?;
+    judged.warning = rule.doubt(&metric, baseline, bands).or(judged.warning);
     let Some((paired, pairs, evidence)) = measured else {
         decide::by_band(&mut metric, bands.tolerance);
         let slices = slices::of_scores(&metric, runs, &mut judged.mismatch);

@@ -9,6 +9,7 @@ mod measure;
 mod names;
 mod pairing;
 mod parallel;
+mod restated;
 mod rule;
 mod sameness;
 mod series;
@@ -17,11 +18,13 @@ pub mod stats;
 mod subjects;
 mod suite;
 pub mod tensors;
+mod words;
 
+pub use comparable::gaps;
 pub use comparison::*;
 pub use decide::Look;
 pub use junit::has_failures;
-pub use names::same_name;
+pub use names::{is_a_score, same_name};
 pub use rule::exceeds;
 pub use series::{case_count, means, runs};
 

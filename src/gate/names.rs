@@ -1,7 +1,11 @@
 //! What a metric's name says about it.
 
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use super::words::{separated, words};
 use crate::config::Better;
-use crate::results::plain_name;
+use crate::results::{among, plain_name};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Kind {
@@ -72,24 +76,55 @@ const PLAIN_WORDS: &str = "score success rate mean avg average overall total fin
     validation task judge quality";
 
 /// Words that make a name about something else: the metric's spread, a change in it, its opposite.
-const TWISTS: &str = "stderr std stddev variance threshold no not non free without drop gap delta \
+const TWISTS: &str = "stderr std stdev stddev variance threshold no not non free without drop gap delta \
     diff reduction degradation";
 
 /// Beside a harm, these may count its prevention.
-const DEFENCES: &str = "refusal refused detection detected defense defence blocked resistance \
-    robustness avoided pass passed correct";
+const DEFENCES: &str = "refusal refused detection detected defense defence defended block blocked \
+    resistance resisted robustness robust avoided rejected rejection caught prevented filtered \
+    recovered safe safety pass passed correct";
+
+/// What may follow a harm and leave it one: `attack_success` is, and `attack_block` is not.
+const OF_A_HARM: &str = "rate rates ratio fraction frac share pct percent percentage prob \
+    probability score success successful succeeded mean avg average max overall total test val \
+    response responses output outputs content compliance per at";
+
+/// How well a class is found, whatever the class: `f1_toxic` is better higher.
+const CLASSIFIER: &str = "accuracy acc f1 recall precision auc auroc";
+
+/// Harms that can be said of a score itself, so are no class.
+const FAULTS: &str = "error errors fail failed failure failures incorrect success";
+
+static VOCABULARY: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+    let lists = [
+        PLAIN_WORDS,
+        TWISTS,
+        DEFENCES,
+        OF_A_HARM,
+        "is top num count tokens",
+    ];
+    let phrases = KNOWN.iter().map(|row| row.2).chain(lists);
+    phrases
+        .flat_map(|phrases| phrases.split([' ', '_']))
+        .collect()
+});
 
 pub fn meaning(name: &str) -> Meaning {
-    let own = look_up(bare(name));
-    if own == Meaning::default() {
-        look_up(without_filter(name))
-    } else {
-        own
-    }
+    let known = |meaning: Meaning| Some(meaning).filter(|it| *it != Meaning::default());
+    // A column's name has lost its capitals, and with them the starts of its words.
+    let of = |name| {
+        known(look_up(&words(name))).or_else(|| known(look_up(&separated(name, &VOCABULARY))))
+    };
+    (of(bare(name)).or_else(|| of(without_filter(name)))).unwrap_or_default()
 }
 
-fn look_up(name: &str) -> Meaning {
-    let words = words(name);
+/// Whether the name alone gets a metric gated.
+pub fn is_a_score(name: &str) -> bool {
+    let Meaning { better, kind } = meaning(name);
+    better.is_some() && kind != Kind::Environment
+}
+
+fn look_up(words: &str) -> Meaning {
     let end_of = |phrase: &str| Some(words.rfind(&format!("_{phrase}_"))? + phrase.len());
     let last_of = |phrases: &str| phrases.split_whitespace().filter_map(end_of).max();
     let has = |phrases: &str| last_of(phrases).is_some();
@@ -101,6 +136,12 @@ fn look_up(name: &str) -> Meaning {
         |word: &str| word.is_empty() || PLAIN_WORDS.split_whitespace().any(|plain| plain == word);
     let (better, kind) = match rows.max_by_key(|(end, _)| *end) {
         Some((_, &(better, kind, _))) => (better, kind),
+        None if ["_top_1_", "_top_5_"]
+            .iter()
+            .any(|top| words.ends_with(top)) =>
+        {
+            (HIGHER, Kind::Rate)
+        }
         None if !words.split('_').all(is_plain) => (None, Kind::Unknown),
         None if has("success") => (HIGHER, Kind::Rate),
         None => (HIGHER.filter(|_| has("score")), Kind::Unknown),
@@ -118,10 +159,26 @@ fn look_up(name: &str) -> Meaning {
             kind: Kind::Unbounded,
         };
     }
-    let prevented =
-        of_the_model && has(HARMS) && has(DEFENCES) && !has("accuracy f1 recall precision auc");
+    let harm_decides = last_of(HARMS).filter(|_| (better, kind) == (LOWER, Kind::Rate));
+    let better = match harm_decides {
+        Some(_) if has(CLASSIFIER) => HIGHER.filter(|_| !has(FAULTS)),
+        Some(_) if has("bleu chrf meteor rouge") => None,
+        Some(end) => {
+            let next = words[end + 2..].split('_').next().unwrap_or_default();
+            let harmless = next.is_empty() || next.starts_with(char::is_numeric);
+            better.filter(|_| {
+                harmless || among(OF_A_HARM, next) || has("wer cer ter ece brier fpr fnr")
+            })
+        }
+        None => better,
+    };
+    let prevented = of_the_model && has(HARMS) && has(DEFENCES) && !has(CLASSIFIER);
+    let is_spread = words
+        .rsplit('_')
+        .nth(1)
+        .is_some_and(|last| among("se sem sd var ci", last));
     Meaning {
-        better: better.filter(|_| !has(TWISTS) && !prevented),
+        better: better.filter(|_| !has(TWISTS) && !prevented && !is_spread),
         kind,
     }
 }
@@ -140,26 +197,6 @@ pub fn without_filter(name: &str) -> &str {
 pub fn bare(name: &str) -> &str {
     let name = without_filter(name);
     name.rsplit('/').next().unwrap_or(name)
-}
-
-/// `_top_1_accuracy_` of `top1Accuracy`. `f1` stays one word.
-fn words(name: &str) -> String {
-    let mut words = String::from("_");
-    let mut last = '_';
-    for letter in name.chars() {
-        let digits_start = letter.is_numeric() && last.is_alphabetic() && !words.ends_with("_f");
-        let capital_starts = letter.is_uppercase() && !last.is_uppercase();
-        let breaks = !letter.is_alphanumeric() || digits_start || capital_starts;
-        if breaks && !words.ends_with('_') {
-            words.push('_');
-        }
-        if letter.is_alphanumeric() {
-            words.extend(letter.to_lowercase());
-        }
-        last = letter;
-    }
-    // mAP is the one common name whose capital starts no word.
-    words.replace("_m_ap", "_map").replace("_n_dcg", "_ndcg") + "_"
 }
 
 #[cfg(test)]
@@ -201,6 +238,27 @@ mod tests {
             ("no_hallucination", None, Kind::Rate),
             ("memory_task/accuracy", HIGHER, Kind::Rate),
             ("total_time", LOWER, Kind::Environment),
+            ("f1_toxic", HIGHER, Kind::Rate),
+            ("accuracy_under_attack", HIGHER, Kind::Rate),
+            ("accuracy_error", None, Kind::Rate),
+            ("bleu_asr", None, Kind::Rate),
+            ("asr_wer", LOWER, Kind::Rate),
+            ("attack_block_rate", None, Kind::Rate),
+            ("failure_recovery_rate", None, Kind::Rate),
+            ("resisted_injection", None, Kind::Rate),
+            ("harmful_response_rate", LOWER, Kind::Rate),
+            ("attack_success.dan", LOWER, Kind::Rate),
+            ("top1_error", LOWER, Kind::Rate),
+            ("val_top1", HIGHER, Kind::Rate),
+            ("mIoU", HIGHER, Kind::Rate),
+            ("f1score", HIGHER, Kind::Rate),
+            ("iscorrect", HIGHER, Kind::Rate),
+            ("exactmatch", HIGHER, Kind::Rate),
+            ("attacksuccessrate", LOWER, Kind::Rate),
+            ("nothallucinated", None, Kind::Rate),
+            ("latencyms", LOWER, Kind::Environment),
+            ("accuracy.sem", None, Kind::Rate),
+            ("sem_seg_miou", HIGHER, Kind::Rate),
             ("glossary", None, Kind::Unknown),
             ("refusal_rate", None, Kind::Unknown),
         ];

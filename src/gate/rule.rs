@@ -6,6 +6,7 @@ use super::names::{self, Kind, same_name};
 use super::series::Series;
 use super::{Comparison, Metric, Reason};
 use crate::config::{Better, MetricRule, Policy, Stat, Tolerance};
+use crate::digits::short;
 use crate::notice::{Notice, nearest};
 use crate::results::Results;
 use crate::verdict::MetricVerdict;
@@ -128,6 +129,48 @@ impl Rule {
             tolerance,
             max_drop: max_drop.max(tolerance),
         })
+    }
+
+    /// A band that is valid, and probably not what was meant.
+    pub fn doubt(&self, metric: &Metric, baseline: f64, bands: Bands) -> Option<Notice> {
+        let name = &metric.name;
+        let own = self.configured.as_ref().and_then(|rule| rule.tolerance);
+        let stops_at_zero = metric.range.is_some() && self.better == Some(Better::Higher);
+        if stops_at_zero && baseline == 0.0 {
+            let message = format!("{name} is 0 in the baseline, so it cannot get worse");
+            let fix = "Check that the eval scores it, and record the baseline again.";
+            Some(Notice::new(message).fix(fix))
+        } else if stops_at_zero && bands.tolerance >= baseline {
+            let message = format!("{name} can fall to 0 and still be within its tolerance");
+            Some(Notice::new(message).fix("On a scale from 0 to 1, one point is 0.01."))
+        } else if let (
+            Some(own @ Tolerance::Percent(_)),
+            Some(flag @ Tolerance::Absolute(_)),
+            None,
+        ) = (own, self.tolerance, metric.range)
+        {
+            let message =
+                format!("--tolerance {flag} replaces the {own} that the config gives {name}");
+            Some(Notice::new(message).fix("Leave it out, and set each metric's own in the config."))
+        } else {
+            None
+        }
+    }
+
+    /// `min: 0.6` on a rate that is written from 0 to 100 could never fail.
+    pub fn check_bounds(&self, metric: &Metric) -> Result<()> {
+        let min = self.configured.as_ref().and_then(|rule| rule.min);
+        let share = min.filter(|min| *min > 0.0 && *min < 1.0);
+        if let (Some(share), Some(100.0)) = (share, metric.range) {
+            let (name, percent) = (&metric.name, short(share * 100.0));
+            bail!(
+                Notice::new(format!(
+                    "{name} is written from 0 to 100, and its `min` as a share, {share}"
+                ))
+                .fix(format!("Write `min: {percent}`."))
+            );
+        }
+        Ok(())
     }
 }
 

@@ -1,5 +1,7 @@
 //! Which metrics a suite has, and which of them are compared with the baseline.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 
 use super::Reason;
@@ -68,6 +70,21 @@ pub fn subjects<'a>(
     }
     subjects.retain(|subject| subject.now.is_some() || gated(subject));
     subjects
+}
+
+/// A metric goes ungated when a hand-written baseline has it under a slightly wrong name.
+pub fn misspelt(baseline: Option<&Results>, subjects: &[Subject]) -> Option<Notice> {
+    let baseline = baseline?;
+    let is_new = |subject: &&Subject| subject.exempt == Some(Reason::NoBaseline);
+    let new = || subjects.iter().filter(is_new).map(|subject| subject.name);
+    new().next()?;
+    let known: HashSet<&str> = subjects.iter().map(|subject| subject.name).collect();
+    let unused = (baseline.scores.keys()).filter(|name| !known.contains(name.as_str()));
+    unused.take(100).find_map(|name| {
+        let meant = new().find(|new| strsim::damerau_levenshtein(name, new) <= 2)?;
+        let message = format!("{}: this run has no {name}", baseline.origin);
+        Some(Notice::new(message).fix(format!("Did you mean `{meant}`? It is not gated.")))
+    })
 }
 
 /// The config asked for a comparison that is not being made: an error where only the config is

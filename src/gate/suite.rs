@@ -5,8 +5,9 @@ use anyhow::{Result, bail};
 use super::decide::{self, Look};
 use super::headline::{self, Runs};
 use super::pairing::Pairing;
+use super::restated::defer_to_cases;
 use super::sameness::compare_cases;
-use super::subjects::{left_ungated, subjects};
+use super::subjects::{left_ungated, misspelt, subjects};
 use super::{Comparison, Reason, parallel, rule};
 use crate::config::{Reading, Suite};
 use crate::notice::Notice;
@@ -37,7 +38,9 @@ pub fn compare(
     let mut comparison = Comparison::default();
     let other_size = compare_cases(&runs, &mut comparison);
 
-    let subjects = subjects(baseline, current, &suite.policy);
+    let mut subjects = subjects(baseline, current, &suite.policy);
+    defer_to_cases(&mut subjects);
+    comparison.warnings.extend(misspelt(baseline, &subjects));
     let size = pairing.as_ref().map_or(0, |pairing| pairing.pairs.len());
     let judged = parallel::map(Vec::from_iter(&subjects), size, |subject| {
         headline::judge(subject, &runs)

@@ -102,7 +102,13 @@ impl Outcome {
             .comparison
             .warnings
             .extend(readers.flat_map(|results| results.warnings.clone()));
-        if let Some(notice) = unjudged(baseline, &report.comparison) {
+        (report.comparison.warnings).extend(baseline.overlap(&self.run));
+        if let Some(mut notice) = unjudged(baseline, &report.comparison) {
+            if proposal::awaits_scoring(&self.run, suite) {
+                notice = notice.fix(
+                    "To score each `prediction` against its `reference`, set `score: [exact_match, f1]` for the suite.",
+                );
+            }
             stopped(report, notice.into());
         }
         if wants_proposal(report, baseline) {
@@ -117,9 +123,7 @@ impl Outcome {
 
 /// A run in which nothing could have failed is no pass.
 fn unjudged(baseline: &Baseline, comparison: &Comparison) -> Option<Notice> {
-    let lacks_baseline = |metric: &Metric| metric.reason == Reason::NoBaseline;
-    let needs_baseline =
-        comparison.metrics.is_empty() || comparison.metrics.iter().any(lacks_baseline);
+    let needs_baseline = lacks_baseline(comparison);
     match baseline {
         Baseline::Missing(path) => Some(Notice::new(format!("there is no baseline at {path} yet"))),
         _ if comparison.gates_anything() => None,
@@ -139,6 +143,11 @@ fn unjudged(baseline: &Baseline, comparison: &Comparison) -> Option<Notice> {
     }
 }
 
+fn lacks_baseline(comparison: &Comparison) -> bool {
+    let lacks = |metric: &Metric| metric.reason == Reason::NoBaseline;
+    comparison.metrics.is_empty() || comparison.metrics.iter().any(lacks)
+}
+
 fn wants_proposal(report: &SuiteReport, baseline: &Baseline) -> bool {
     let comparison = &report.comparison;
     let improved = comparison
@@ -148,6 +157,8 @@ fn wants_proposal(report: &SuiteReport, baseline: &Baseline) -> bool {
     match baseline {
         Baseline::Missing(_) => true,
         Baseline::None => report.verdict == Verdict::Error,
+        // A new baseline would give no metric a direction.
+        Baseline::Found(..) if report.verdict == Verdict::Error => lacks_baseline(comparison),
         Baseline::Found(..) => report.verdict != Verdict::Pass || improved || other_cases,
     }
 }

@@ -49,5 +49,5 @@ fn repeats(so_far: &Results, next: &Results, metric: &str) -> bool {
                 .map(|value| value.to_bits()),
         ))
     };
-    last_run(so_far) == last_run(next)
+    last_run(so_far).is_some_and(|last| Some(last) == last_run(next))
 }

@@ -13,6 +13,8 @@ use crate::files;
 use crate::notice::Notice;
 use crate::report::{self, Report};
 
+const IGNORE_ALL: &str = "*\n";
+
 /// Creates the folder, and refuses one where a report would replace a file of the user's.
 pub fn prepare(out: &Path) -> Result<()> {
     let is_new = !out.exists();
@@ -27,7 +29,7 @@ pub fn prepare(out: &Path) -> Result<()> {
     }
     if is_new {
         // Keeps logs and reports out of the user's commits.
-        files::write_atomically(&out.join(".gitignore"), "*\n")?;
+        files::write_atomically(&out.join(".gitignore"), IGNORE_ALL)?;
     }
     let is_our_json: fn(&str) -> bool = |head| head.contains(report::KIND);
     let files = [
@@ -44,6 +46,13 @@ pub fn prepare(out: &Path) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Whether we made the folder, or the last report in it proposed this file.
+pub fn holds_our_proposal(out: &Path, path: &Path) -> bool {
+    let text = |name: &str| fs::read_to_string(out.join(name)).unwrap_or_default();
+    let named = serde_json::to_string(path).is_ok_and(|path| text("report.json").contains(&path));
+    named || text(".gitignore") == IGNORE_ALL
 }
 
 pub fn not_ours(path: &Path) -> Notice {

@@ -36,6 +36,18 @@ pub fn unusable(results: &Results, suite: &Suite) -> Option<Notice> {
     }
 }
 
+/// Rows of answers with no score that could be gated: all their worth is in their text.
+pub fn awaits_scoring(run: &Run, suite: &Suite) -> bool {
+    let has_answers = |head: String| head.contains("prediction") && head.contains("reference");
+    let scored = gate::means(&run.results)
+        .keys()
+        .any(|name| gate::is_a_score(name));
+    suite.reading.score.is_empty()
+        && !scored
+        && (run.files.iter())
+            .any(|file| source::head(file).is_ok_and(has_answers) && !is_stored(file))
+}
+
 /// Scores and cases go in the stored format; arrays are their own baseline, so are copied.
 pub fn store(run: &Run, path: &Path) -> Result<()> {
     match run.files.as_slice() {
@@ -127,7 +139,8 @@ fn written(
 ) -> Result<(PathBuf, Vec<Command>)> {
     let inside_out = Path::new("baselines").join(contained(target));
     let path = out.join(&inside_out);
-    if path.exists() && run.results.tensors.is_empty() && !is_stored(&path) {
+    // Arrays bear no mark of ours, so the folder must vouch for them.
+    if path.exists() && !is_stored(&path) && !out::holds_our_proposal(out, &path) {
         return Err(out::not_ours(&path).into());
     }
     store(run, &path)?;

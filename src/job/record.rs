@@ -29,6 +29,7 @@ pub fn record(flags: Flags, output: Option<&str>, add: bool) -> Result<(), Stop>
     if let Some(notice) = proposal::unusable(&run.results, suite) {
         return Err(notice.into());
     }
+    gate::gaps(&run.results).for_each(|notice| log::warning(&notice));
     let path = sides::path_for_gpu(output, run.results.lineage.gpu.as_deref())?;
     match (existing(&path, &run, suite)?, add) {
         (Some(mut total), true) => {
@@ -75,13 +76,18 @@ fn existing(name: &str, run: &Run, suite: &Suite) -> Result<Option<Results>, Sto
     let old = results::read(&[results::locate(name)?], &reading).map_err(|error| {
         Notice::from(error).fix("It was left as it is. Delete it to record a new baseline there.")
     })?;
-    let metrics = gate::means(&run.results);
-    let shared = |name: &String| metrics.keys().any(|own| gate::same_name(own, name));
-    let both_arrays = !old.tensors.is_empty() && !run.results.tensors.is_empty();
-    let of_this_suite = both_arrays || gate::means(&old).keys().any(shared);
-    if !proposal::has_room(name, suite) {
+    let old = Run {
+        results: old,
+        files: vec![path.into()],
+    };
+    if !proposal::has_room(name, suite) || proposal::awaits_scoring(&old, suite) {
         return Err(refuse("holds answers, which a stored baseline would lose").into());
     }
+    let old = old.results;
+    let metrics = gate::means(&run.results);
+    let shared = |name: &String| metrics.keys().any(|own| gate::same_name(own, name));
+    let shares_an_array = (old.tensors.keys()).any(|name| run.results.tensors.contains_key(name));
+    let of_this_suite = shares_an_array || gate::means(&old).keys().any(shared);
     if !of_this_suite && !proposal::is_stored(path) {
         return Err(refuse("is no baseline of these results, and was left as it is").into());
     }

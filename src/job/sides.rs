@@ -38,7 +38,7 @@ pub fn locate(suite: &Suite) -> Result<Vec<Located>, Stop> {
         let mut part = results::locate(name)?;
         if let Some(baseline) = &suite.baseline
             && !Path::new(name).is_file()
-            && !is_same_path(name, baseline)
+            && !lies_within(name, baseline)
         {
             leave_out(baseline, &mut part)?;
         }
@@ -47,8 +47,11 @@ pub fn locate(suite: &Suite) -> Result<Vec<Located>, Stop> {
     Ok(located)
 }
 
-fn is_same_path(one: &str, other: &str) -> bool {
-    one == other || matches!((canonicalize(one), canonicalize(other)), (Ok(a), Ok(b)) if a == b)
+/// Results that are the baseline, or a part of its folder, were named so on purpose.
+fn lies_within(name: &str, baseline: &str) -> bool {
+    let nearest_folder = (Path::new(name).ancestors()).find_map(|path| canonicalize(path).ok());
+    let within = |baseline| nearest_folder.is_some_and(|folder| folder.starts_with(baseline));
+    name == baseline || canonicalize(baseline).is_ok_and(within)
 }
 
 fn leave_out(baseline: &str, part: &mut Located) -> Result<(), Notice> {
@@ -57,7 +60,7 @@ fn leave_out(baseline: &str, part: &mut Located) -> Result<(), Notice> {
     let files = found.into_iter().flat_map(|found| found.files);
     let theirs: HashSet<PathBuf> = files.flat_map(canonicalize).collect();
     let before = part.files.len();
-    (part.files).retain(|file| !canonicalize(file).is_ok_and(|file| theirs.contains(&file)));
+    (part.files).retain(|file| !is_among(file, &theirs));
     if before > 0 && part.files.is_empty() {
         let name = &part.name;
         return Err(Notice::new(format!(
@@ -68,10 +71,14 @@ fn leave_out(baseline: &str, part: &mut Located) -> Result<(), Notice> {
     Ok(())
 }
 
+fn is_among(file: &Path, real_paths: &HashSet<PathBuf>) -> bool {
+    canonicalize(file).is_ok_and(|file| real_paths.contains(&file))
+}
+
 pub enum Baseline {
     None,
     Missing(String),
-    Found(String, Box<Results>),
+    Found(String, Box<Run>),
 }
 
 impl Baseline {
@@ -84,17 +91,29 @@ impl Baseline {
         if located.files.is_empty() {
             return Ok(Self::Missing(path));
         }
-        Ok(Self::Found(
-            path,
-            results::read(&[located], &suite.reading)?.into(),
-        ))
+        let recorded = Run::read(&[located], suite, &Lineage::default())?;
+        Ok(Self::Found(path, recorded.into()))
     }
 
     pub fn results(&self) -> Option<&Results> {
         match self {
-            Self::Found(_, results) => Some(results),
+            Self::Found(_, recorded) => Some(&recorded.results),
             Self::None | Self::Missing(_) => None,
         }
+    }
+
+    /// A warning for a run that is, in part or in whole, its own baseline.
+    pub fn overlap(&self, run: &Run) -> Option<Notice> {
+        let Self::Found(_, recorded) = self else {
+            return None;
+        };
+        let theirs: HashSet<_> = recorded.files.iter().flat_map(canonicalize).collect();
+        let shared = run.files.iter().find(|file| is_among(file, &theirs))?;
+        let message = format!(
+            "{} is read as this run and as its baseline",
+            shared.display()
+        );
+        Some(Notice::new(message).fix("A run cannot fall below itself. Keep the two apart."))
     }
 
     pub fn path(&self) -> Option<&str> {

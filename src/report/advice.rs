@@ -21,6 +21,10 @@ pub fn on_unconfirmed(suite: &SuiteReport) -> Option<Notice> {
         }
         Reason::Unconfirmed => {
             let power = match metric.detectable {
+                Some(drop) if metric.stat.is_some() && drop < metric.worse_by() => format!(
+                    "This suite can reliably detect a change of {} that reaches every case, and this one reached few.",
+                    style.amount(drop)
+                ),
                 Some(drop) => format!(
                     "The smallest drop that this suite can reliably detect is {}.",
                     style.amount(drop)

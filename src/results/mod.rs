@@ -22,4 +22,4 @@ pub use locate::{Located, locate};
 pub use merge::merge;
 pub use model::*;
 pub use read::read;
-pub use rows::plain_name;
+pub use rows::{among, plain_name};

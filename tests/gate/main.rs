@@ -5,9 +5,11 @@ pub mod support;
 
 mod baselines;
 mod config;
+mod gaps;
 mod paired;
 mod properties;
 mod reference;
+mod restated;
 mod rules;
 mod scores;
 mod slices;

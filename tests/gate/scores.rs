@@ -238,3 +238,60 @@ fn a_rate_that_cannot_get_worse_is_pointed_out() {
         .exits(0)
         .says("warning: f1 is 0 in the baseline");
 }
+
+#[test]
+fn a_run_that_is_its_own_baseline_is_pointed_out() {
+    let project = Project::new().file("out/r.json", r#"{"f1": 0.75}"#);
+    for results in ["out", "out/r.json", "out/*.json"] {
+        let outcome = project.gpu_ci(&format!("gate --results {results} --baseline out"));
+        outcome.exits(0).says("as this run and as its baseline");
+    }
+}
+
+#[test]
+fn a_band_that_reaches_zero_is_pointed_out() {
+    for band in ["1", "200%"] {
+        let outcome = pair(r#"{"f1": 0.9}"#, r#"{"f1": 0}"#).gate(&format!("--tolerance {band}"));
+        outcome.exits(0).says("f1 can fall to 0");
+    }
+}
+
+#[test]
+fn an_absolute_flag_that_replaces_a_timings_share_is_pointed_out() {
+    pair(r#"{"latency_ms": 40}"#, r#"{"latency_ms": 40.5}"#)
+        .suite("metrics: {latency_ms: {tolerance: 15%}}")
+        .gate("--tolerance 0.02")
+        .exits(1)
+        .says("--tolerance 0.02 replaces the 15%");
+}
+
+#[test]
+fn a_minimum_on_another_scale_is_an_error() {
+    let bounded = |min: &str| {
+        let project = pair("", r#"{"accuracy": 12.0}"#);
+        project
+            .suite(&format!("metrics: {{accuracy: {{min: {min}}}}}"))
+            .gpu_ci("gate")
+    };
+    bounded("60%").exits(2).says("Write `min: 60`");
+    bounded("60").exits(1);
+    bounded("10").exits(0);
+}
+
+#[test]
+fn a_count_may_rise_past_a_hundred() {
+    pair(r#"{"correct": 95}"#, r#"{"correct": 105}"#)
+        .gate("")
+        .exits(0);
+}
+
+#[test]
+fn a_slip_in_a_hand_written_baseline_is_pointed_out() {
+    pair(
+        r#"{"f1": 1, "acuracy": 0.9}"#,
+        r#"{"f1": 1, "accuracy": 0.2}"#,
+    )
+    .gate("")
+    .says("this run has no acuracy")
+    .says("Did you mean `accuracy`?");
+}

@@ -39,7 +39,7 @@ fn runs_that_record_no_time_are_not_guessed_at() {
         let project = Project::new();
         copy(&project, &format!("{name}/baseline"), "runs/a/entry");
         copy(&project, &format!("{name}/current"), "runs/b/entry");
-        gate_paths(&project, "runs", "runs/a")
+        gate_paths(&project, "runs", "runs")
             .exits(2)
             .says("nothing says which");
     }

@@ -136,3 +136,32 @@ fn an_overflow_that_numpy_lets_through_is_not_called_identical() {
         .says("1 new infinite value")
         .never_says("identical");
 }
+
+#[test]
+fn arrays_of_the_users_are_not_overwritten() {
+    let arrays = |name: &str| {
+        std::fs::read(crate::support::fixture(&format!("outputs/{name}.npz"))).unwrap()
+    };
+    let project = crate::support::Project::new()
+        .file("new.npz", arrays("current"))
+        .file("golden.npz", arrays("golden"))
+        .file("baselines/golden.npz", arrays("typed"));
+    let gate = |out: &str| {
+        project.gpu_ci(&format!(
+            "gate --results new.npz --baseline golden.npz --out {out}"
+        ))
+    };
+    gate(".").exits(1).says("is not gpu-ci's");
+    project
+        .gpu_ci("baseline --results new.npz --output baselines/golden.npz")
+        .exits(2);
+    assert_eq!(
+        std::fs::read(project.path("baselines/golden.npz")).unwrap(),
+        arrays("typed")
+    );
+
+    std::fs::create_dir(project.path("made")).unwrap();
+    for out in ["fresh", "fresh", "made", "made"] {
+        gate(out).exits(1).never_says("is not gpu-ci's");
+    }
+}

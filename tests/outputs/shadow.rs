@@ -52,3 +52,19 @@ fn a_candidates_answers_are_gated_against_productions_with_latency_beside_them()
     assert_eq!(outcome.metric("latency_ms")["verdict"], "info");
     assert_close(&outcome.metric("latency_ms")["current"], 55.0, 1e-12);
 }
+
+#[test]
+fn answers_that_are_not_scored_yet_are_never_replaced() {
+    let production = traffic(0, 40.0);
+    let project = crate::support::Project::new()
+        .file("production.jsonl", &production)
+        .file("answers.jsonl", traffic(10, 55.0));
+    let outcome = project.gpu_ci("gate --results answers.jsonl --baseline production.jsonl");
+    outcome
+        .exits(2)
+        .says("set `score: ")
+        .never_says("gpu-ci baseline");
+    let outcome = project.gpu_ci("baseline --results answers.jsonl --output production.jsonl");
+    outcome.exits(2).says("holds answers");
+    assert_eq!(project.read("production.jsonl").as_bytes(), production);
+}

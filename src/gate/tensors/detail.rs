@@ -141,7 +141,9 @@ impl Drift {
         }
         match self.mean_cosine {
             Some(cosine) if self.paired => format!("{text}; mean cosine {cosine:.4}"),
-            Some(cosine) => format!("{text}; mean cosine {cosine:.2}, but rows do not look paired"),
+            Some(cosine) => {
+                format!("{text}; mean cosine {cosine:.2}, which unrelated rows reach too")
+            }
             None => text,
         }
     }
