@@ -5,6 +5,8 @@ mod container;
 mod job;
 mod matrix;
 mod reach;
+mod script;
+mod shell;
 mod step;
 
 use std::path::{Path, PathBuf};
@@ -15,8 +17,11 @@ pub use condition::{Scenario, Status};
 pub use container::{Container, Kind};
 pub use job::Job;
 pub use reach::Access;
+pub use script::Command;
+pub use shell::Shell;
 pub use step::Step;
 
+use super::words::pattern;
 use super::yaml::{self, Node};
 use crate::notice::Notice;
 
@@ -151,6 +156,13 @@ impl Workflow {
         };
         (first.into_iter().chain(lines.take_while(inside)))
             .filter(|(line, _)| !line.trim_start().starts_with('#'))
+    }
+
+    /// The line of the file that holds this line of a scalar, from 0. Only `|` keeps lines apart.
+    pub fn line_within(&self, scalar: &Node, offset: usize) -> usize {
+        let key = self.text.lines().nth(scalar.line.saturating_sub(1));
+        let is_literal = pattern!(r":\s+\|[-+\d]*\s*(#.*)?$").is_match(key.unwrap_or_default());
+        scalar.line + if is_literal { offset + 1 } else { 0 }
     }
 
     /// The line of a scalar on which `needle` stands, at or after `from`; else `from`.

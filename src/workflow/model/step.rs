@@ -1,6 +1,6 @@
 //! One step: the action that it uses, or the commands that it runs.
 
-use super::Workflow;
+use super::{Command, Workflow, script};
 use crate::workflow::words::pattern;
 use crate::workflow::yaml::Node;
 
@@ -47,6 +47,11 @@ impl Step {
             &self.node
         })
         .get("run")
+    }
+
+    /// The commands that the runner's shell is given.
+    pub fn commands(&self) -> Vec<Command> {
+        script::commands(self.node.get("run").text())
     }
 
     /// The action that it uses, in lower case and without its ref.
