@@ -122,6 +122,18 @@ fn a_comment_silences_a_rule_for_a_line_a_job_or_the_file() {
 }
 
 #[test]
+fn fork_code_says_how_to_silence_it_where_a_setting_protects_the_runner() {
+    let comment = "# gpu-ci: ignore[fork-code]";
+    let workflow = "on: pull_request\njobs:\n  a: {runs-on: a100, timeout-minutes: 5}";
+    lint(workflow, "")
+        .exits(1)
+        .says(&format!("is private, put `{comment}` on the job's line"));
+    lint(format!("{workflow} {comment}"), "")
+        .exits(0)
+        .never_says("fork-code");
+}
+
+#[test]
 fn a_misspelt_rule_silences_nothing_and_is_pointed_out() {
     lint(
         careless().replace("  eval:", "  eval: # gpu-ci: ignore[no-timout]"),

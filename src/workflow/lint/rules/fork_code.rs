@@ -11,7 +11,9 @@ pub const RULE: Rule = Rule {
            for later jobs.",
     fix: "Run it only `if: github.event.pull_request.head.repo.full_name == github.repository`, or \
           have a maintainer approve each commit, as `gpu-ci init` does. A fork can edit the \
-          workflow, so also require approval for all outside contributors in Settings > Actions.",
+          workflow, so also require approval for all outside contributors in Settings > Actions. \
+          Lint cannot see settings: if that one is on, or the repository is private, put \
+          `# gpu-ci: ignore[fork-code]` on the job's line.",
     check,
 };
 
