@@ -80,6 +80,15 @@ impl Job {
         self.starters().next().is_some()
     }
 
+    /// Whether its label asks a service for a machine that is discarded after the job.
+    pub fn has_disposable_runner(&self) -> bool {
+        let service = pattern!(
+            r"(?i)^(ubicloud|cirun-|codebuild-|runs-on=|ghcr\.io/cirruslabs/)|ephemeral"
+        );
+        let lasts = pattern!(r"(?i)no[nt]?.?ephemeral");
+        (self.labels.iter()).any(|label| service.is_match(label) && !lasts.is_match(label))
+    }
+
     /// Whether the runner is chosen by its group, as pods on Kubernetes often are. Those bring
     /// their own GPU and shared memory, and ignore Docker's options.
     pub fn is_in_group(&self) -> bool {

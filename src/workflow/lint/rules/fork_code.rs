@@ -21,6 +21,9 @@ fn check(workflow: &Workflow, job: &Job) -> Vec<Hit> {
     let Some(access) = workflow.fork_access(job, "pull_request") else {
         return Vec::new();
     };
+    if job.has_disposable_runner() {
+        return Vec::new();
+    }
     let id = &job.id;
     let mut message = match access {
         Access::Open => format!("a fork's pull request runs on the GPU of `{id}` without approval"),
