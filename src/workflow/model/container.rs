@@ -1,7 +1,7 @@
 //! The containers that a job starts: its own, its services, and each `docker run`.
 
 use super::{Step, Workflow};
-use crate::workflow::words::pattern;
+use crate::workflow::words::{names_gpu, pattern};
 use crate::workflow::yaml::Node;
 
 pub struct Container {
@@ -114,6 +114,17 @@ impl Container {
             r"|--device[= ].?(/dev/(nvidia|kfd|dri|dxg)|\w+\.com/gpu)"
         ))
         .is_match(&self.options)
+    }
+
+    /// Whether its image is one that is made for a GPU.
+    pub fn has_gpu_image(&self) -> bool {
+        names_gpu(&self.image) || pattern!(r"torch|vllm|nvcr\.io").is_match(&self.image)
+    }
+
+    /// Whether its command looks like the job's work, and not like a chore on its files.
+    pub fn runs_workload(&self) -> bool {
+        pattern!(r"python|test|eval|train").is_match(&self.command)
+            && !pattern!(r"^(\S*sh -\w*c )?(chown|chmod|rm) [^;&]*$").is_match(&self.command)
     }
 
     /// Whether a variable may hold options that cannot be seen here.

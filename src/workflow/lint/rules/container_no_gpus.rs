@@ -2,7 +2,6 @@
 
 use super::{Hit, Rule, Scope};
 use crate::workflow::model::{Container, Job, Kind, Workflow};
-use crate::workflow::words::{names_gpu, pattern};
 
 pub const RULE: Rule = Rule {
     id: "container-no-gpus",
@@ -21,12 +20,12 @@ fn check(_: &Workflow, job: &Job) -> Vec<Hit> {
     }
     let hit = |container: &Container| {
         let image = &container.image;
-        let for_gpu = names_gpu(image) || pattern!(r"torch|vllm|nvcr\.io").is_match(image);
+        let for_gpu = container.has_gpu_image();
         let message = format!("the container of `{image}` is started without `--gpus`");
         match container.kind {
             Kind::Job => (!job.is_in_group()).then(|| Hit::error(container.line, message)),
             Kind::Command | Kind::Service if for_gpu => Some(Hit::error(container.line, message)),
-            Kind::Command if pattern!(r"python|test|eval|train").is_match(&container.command) => {
+            Kind::Command if container.runs_workload() => {
                 Some(Hit::advice(container.line, message))
             }
             Kind::Command | Kind::Service => None,

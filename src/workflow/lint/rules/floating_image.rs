@@ -20,8 +20,13 @@ fn check(workflow: &Workflow, job: &Job) -> Vec<Hit> {
     let hit = |container: &Container| {
         let image = &container.image;
         let is_own = built_here && container.kind == Kind::Command;
-        // A database beside the job does not move its scores.
-        let is_helper = container.kind == Kind::Service && !container.has_gpu();
+        // Neither a database beside the job nor a container that tidies up moves its scores.
+        let is_helper = !container.has_gpu()
+            && match container.kind {
+                Kind::Job => false,
+                Kind::Service => true,
+                Kind::Command => !container.has_gpu_image() && !container.runs_workload(),
+            };
         if is_own || is_helper || image.is_empty() || image.contains("@sha256:") {
             return None;
         }
