@@ -1,7 +1,7 @@
 //! A GPU job that runs whatever was changed.
 
 use super::{Hit, Rule, Scope};
-use crate::workflow::model::{Job, Workflow};
+use crate::workflow::model::{Job, Step, Workflow};
 use crate::workflow::words::pattern;
 use crate::workflow::yaml::Node;
 
@@ -27,7 +27,11 @@ fn check(workflow: &Workflow, job: &Job) -> Vec<Hit> {
     });
     let earlier_label_check = (workflow.needed_by(job).flat_map(|need| &need.steps))
         .any(|step| step.node.all_text().contains("pull_request.labels"));
-    if workflow.trigger(event).is_some_and(has_paths) || asked_for || earlier_label_check {
+    if workflow.trigger(event).is_some_and(has_paths)
+        || asked_for
+        || earlier_label_check
+        || filters_itself(job)
+    {
         return Vec::new();
     }
     let message = format!(
@@ -35,4 +39,14 @@ fn check(workflow: &Workflow, job: &Job) -> Vec<Hit> {
         job.id
     );
     vec![Hit::advice(job.node.line, message)]
+}
+
+/// Whether one of its steps lists the changed files, and a later one waits on a step's output.
+fn filters_itself(job: &Job) -> bool {
+    let lists_changes = |step: &Step| {
+        pattern!(r"changed-files|paths-filter").is_match(&step.action())
+            || pattern!(r"\bgit diff\b.*--(name-only|quiet)").is_match(&step.script)
+    };
+    let mut later = (job.steps.iter().skip_while(|step| !lists_changes(step))).skip(1);
+    later.any(|step| pattern!(r"steps\.[\w-]+\.outputs").is_match(step.condition()))
 }
