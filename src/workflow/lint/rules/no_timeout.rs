@@ -1,4 +1,4 @@
-//! A GPU job with no time limit.
+//! A GPU job with no time limit, or one too long to be any.
 
 use super::{Hit, Rule, Scope};
 use crate::workflow::model::{Job, Workflow};
@@ -6,14 +6,26 @@ use crate::workflow::model::{Job, Workflow};
 pub const RULE: Rule = Rule {
     id: "no-timeout",
     scope: Scope::GpuSteps,
-    cost: "A hung kernel or download holds the GPU for GitHub's default of six hours.",
+    cost: "A hung kernel or download holds the GPU until the limit, which by default is six hours.",
     fix: "Set `timeout-minutes` on the job to about twice its usual time.",
     check,
 };
 
-fn check(_: &Workflow, job: &Job) -> Vec<Hit> {
-    if !job.node.get("timeout-minutes").is_blank() {
-        return Vec::new();
+const DEFAULT_MINUTES: f64 = 360.0;
+
+fn check(workflow: &Workflow, job: &Job) -> Vec<Hit> {
+    let timeout = job.node.get("timeout-minutes");
+    if !timeout.is_blank() {
+        // A training run that is started by hand or at night may well need longer.
+        let minutes = timeout.text().parse().unwrap_or(0.0);
+        if minutes <= DEFAULT_MINUTES || workflow.event_of_each_commit(job).is_none() {
+            return Vec::new();
+        }
+        let message = format!(
+            "GPU job `{}` may take {minutes} minutes for each commit, longer than with no timeout",
+            job.id
+        );
+        return vec![Hit::advice(timeout.line, message)];
     }
     let partly = job
         .steps
