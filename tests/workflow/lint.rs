@@ -88,6 +88,28 @@ fn a_called_workflow_and_a_local_action_are_looked_into() {
 }
 
 #[test]
+fn only_the_caller_that_asks_a_shared_workflow_for_a_gpu_is_a_gpu_job() {
+    let inputs = "{on: {type: string, default: big}, cuda: {type: boolean}}";
+    let callers = "on: pull_request\njobs:
+  plain: {uses: ./.github/workflows/shared.yml}
+  fast: {uses: ./.github/workflows/shared.yml, with: {on: a100, cuda: true}}\n";
+    for job in [
+        "{runs-on: '${{ inputs.on }}'}",
+        "{runs-on: \"${{ inputs.cuda && 'a100' || 'big' }}\"}",
+        "{runs-on: a100, if: inputs.cuda}",
+        "{runs-on: big, steps: [{if: inputs.on != 'big', run: nvidia-smi}]}",
+    ] {
+        let shared = format!("on: {{workflow_call: {{inputs: {inputs}}}}}\njobs: {{a: {job}}}\n");
+        Project::new()
+            .file(".github/workflows/shared.yml", shared)
+            .file(".github/workflows/w.yml", callers)
+            .gpu_ci("lint .github/workflows/w.yml")
+            .says("the GPU of `fast`")
+            .never_says("`plain`");
+    }
+}
+
+#[test]
 fn another_projects_own_action_is_not_taken_for_ours() {
     let workflow = "on: push\njobs:\n  a: {runs-on: windows-latest, steps: [{uses: ./}]}\n";
     let project = Project::new().file(".github/workflows/w.yml", workflow);

@@ -81,8 +81,20 @@ impl Scenario {
         if self.status != Status::Success && !Self::checks_status(condition) {
             return false;
         }
-        let whole = pattern!(r"(?s)^\s*\$\{\{(.*)\}\}\s*$").captures(condition);
-        let expression = whole.as_ref().map_or(condition, |whole| &whole[1]);
+        self.evaluate(condition).and_then(|value| value.truth()) != Some(false)
+    }
+
+    /// The text that a `${{ … }}` surely gives.
+    pub(super) fn text_of(&self, expression: &str) -> Option<String> {
+        match self.evaluate(expression)? {
+            Fact::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    fn evaluate(&self, written: &str) -> Option<Fact> {
+        let whole = pattern!(r"(?s)^\s*\$\{\{(.*)\}\}\s*$").captures(written);
+        let expression = whole.as_ref().map_or(written, |whole| &whole[1]);
         let tokens = pattern!(r"'(?:[^']|'')*'|[\w.*-]+|&&|\|\||[=!<>]=|\S").find_iter(expression);
         let tokens: Vec<_> = tokens.map(|token| token.as_str()).collect();
         let mut reader = Reader {
@@ -90,8 +102,7 @@ impl Scenario {
             tokens: tokens.into_iter().peekable(),
             depth: 0,
         };
-        let value = reader.any_of().filter(|_| reader.tokens.next().is_none());
-        value.and_then(|value| value.truth()) != Some(false)
+        reader.any_of().filter(|_| reader.tokens.next().is_none())
     }
 
     /// Without a status function, a condition holds only after success.

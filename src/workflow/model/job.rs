@@ -37,7 +37,7 @@ impl Job {
         job
     }
 
-    fn holds_gpu(&self, workflow: &Node) -> bool {
+    pub(super) fn holds_gpu(&self, workflow: &Node) -> bool {
         if self.labels.iter().any(|label| names_gpu(label)) {
             return true;
         }

@@ -10,7 +10,7 @@ const MAX_COMBINATIONS: usize = 1024;
 
 type Combination = Vec<(String, Node)>;
 
-pub fn expand(workflow: &Node, job: &Node) -> Vec<Node> {
+pub fn expand(workflow: &Node, job: &Node, given: &Node) -> Vec<Node> {
     let combinations = combinations(job.get("strategy").get("matrix"));
     let fill = |combination| {
         let matrix = Node {
@@ -21,6 +21,7 @@ pub fn expand(workflow: &Node, job: &Node) -> Vec<Node> {
             workflow,
             job,
             matrix: &matrix,
+            given,
         };
         // Twice, because a variable may itself be set from the matrix.
         let once = job.map_scalars(&|scalar| scope.fill(scalar));
@@ -77,6 +78,8 @@ struct Scope<'a> {
     workflow: &'a Node,
     job: &'a Node,
     matrix: &'a Node,
+    /// A caller's inputs.
+    given: &'a Node,
 }
 
 impl Scope<'_> {
@@ -132,11 +135,15 @@ impl Scope<'_> {
             return None;
         }
         let (context, path) = operand.split_once('.')?;
+        let given = self.given.get(path);
         let candidates = match context {
             "matrix" if !self.matrix.entries().is_empty() => {
                 return Some(path.split('.').fold(self.matrix, Node::get).clone());
             }
             "env" => [self.job, self.workflow].map(|scope| scope.get("env").get(path)),
+            "inputs" if given.exists() && !given.text().contains("${{") => {
+                return Some(given.clone());
+            }
             "inputs" => ["workflow_call", "workflow_dispatch"].map(|event| {
                 let inputs = self.workflow.get("on").get(event).get("inputs");
                 inputs.get(path).get("default")

@@ -1,5 +1,6 @@
 //! A workflow as the lint rules see it: jobs with their matrices expanded, steps and containers.
 
+mod call;
 mod condition;
 mod container;
 mod job;
@@ -42,6 +43,11 @@ impl Workflow {
     }
 
     pub fn parse(path: &Path, text: String) -> Result<Self> {
+        Self::parse_called(path, text, &Node::default())
+    }
+
+    /// `given` holds the inputs that a caller passes.
+    fn parse_called(path: &Path, text: String, given: &Node) -> Result<Self> {
         let name = path.display().to_string();
         let root = yaml::parse(&name, &text)?;
         let jobs = root.get("jobs");
@@ -68,30 +74,12 @@ impl Workflow {
                         .fix("Add one, or check the indentation of the job's keys.")
                 );
             }
-            for leg in matrix::expand(&workflow.root, node) {
+            for leg in matrix::expand(&workflow.root, node, given) {
                 let job = Job::new(&workflow, id, leg);
                 workflow.jobs.push(job);
             }
         }
         Ok(workflow)
-    }
-
-    /// A job that calls a workflow of this repository runs wherever that one's GPU jobs do.
-    fn follow_local_calls(&mut self) {
-        for index in 0..self.jobs.len() {
-            let called = self.local_path(self.jobs[index].node.get("uses").text());
-            // A called workflow that cannot be read is reported when it is linted itself.
-            let called =
-                called.and_then(|path| Self::parse(&path, yaml::read_text(&path).ok()?).ok());
-            if let Some(gpu) = called
-                .iter()
-                .flat_map(|called| &called.jobs)
-                .find(|job| job.on_gpu)
-            {
-                self.jobs[index].labels.clone_from(&gpu.labels);
-                self.jobs[index].on_gpu = true;
-            }
-        }
     }
 
     fn local_path(&self, uses: &str) -> Option<PathBuf> {
