@@ -82,9 +82,8 @@ impl Job {
 
     /// Whether its label asks a service for a machine that is discarded after the job.
     pub fn has_disposable_runner(&self) -> bool {
-        let service = pattern!(
-            r"(?i)^(ubicloud|cirun-|codebuild-|runs-on=|ghcr\.io/cirruslabs/)|ephemeral"
-        );
+        let service =
+            pattern!(r"(?i)^(ubicloud|cirun-|codebuild-|runs-on=|ghcr\.io/cirruslabs/)|ephemeral");
         let lasts = pattern!(r"(?i)no[nt]?.?ephemeral");
         (self.labels.iter()).any(|label| service.is_match(label) && !lasts.is_match(label))
     }
