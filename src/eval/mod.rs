@@ -47,7 +47,12 @@ pub enum Ending {
     /// With one of `ok-exit-codes`.
     Finished,
     /// By itself with another exit code, and no sign of a crash in its output.
-    Failed { exit_code: i32, notice: Notice },
+    Failed {
+        exit_code: i32,
+        notice: Notice,
+        /// Why failed tests are not the whole reason for it.
+        unfinished: Option<&'static str>,
+    },
     /// By a signal, a timeout, a cancel or a diagnosed crash, or its service failed.
     Crashed(Notice),
     /// The diagnosis blames the runner, not the eval.

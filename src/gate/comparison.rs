@@ -19,7 +19,7 @@ pub struct Comparison {
     pub mismatches: Vec<Notice>,
     pub missing_cases: CaseList,
     pub new_cases: CaseList,
-    /// Tests that ran in the baseline and are skipped now.
+    /// Tests that are skipped now, and were not in the baseline.
     pub skipped_cases: CaseList,
     pub warnings: Vec<Notice>,
 }

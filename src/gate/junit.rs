@@ -23,6 +23,12 @@ pub fn has_failures(results: &Results) -> bool {
     results.tests && outcomes(results).is_some_and(|(_, column)| column.values.contains(&0.0))
 }
 
+fn skipping(message: String) -> Notice {
+    Notice::new(message)
+        .cause("Tests that skip themselves often cannot see the GPU.")
+        .fix("Look at the skip reasons in the eval's log.")
+}
+
 pub fn compare(
     baseline: Option<&Results>,
     current: &Results,
@@ -30,23 +36,21 @@ pub fn compare(
 ) -> Result<Comparison> {
     let ran = |column: &Column| column.values.iter().filter(|value| !value.is_nan()).count();
     let Some((cases, now)) = outcomes(current).filter(|(_, column)| ran(column) > 0) else {
-        bail!(
-            Notice::new(format!(
-                "{}: no test ran: every one was skipped",
-                current.origin
-            ))
-            .cause("Tests that skip themselves often cannot see the GPU.")
-            .fix("Look at the skip reasons in the eval's log.")
-        );
+        bail!(skipping(format!(
+            "{}: no test ran: every one was skipped",
+            current.origin
+        )));
     };
     let mut comparison = Comparison::default();
     let mut before = vec![ABSENT; now.values.len()];
+    let mut skipped_before = vec![false; now.values.len()];
     let mut share_before = f64::NAN;
     if let Some(baseline) = baseline {
         if let Some((old_cases, old)) = outcomes(baseline) {
             let pairing = Pairing::new(old_cases, cases);
             for pair in &pairing.pairs {
                 before[pair.now()] = old.values[pair.before()];
+                skipped_before[pair.now()] = before[pair.now()].is_nan();
             }
             share_before = Series::Cases(old).value(Stat::Mean);
             (comparison.missing_cases, comparison.new_cases) = (pairing.missing, pairing.new);
@@ -71,7 +75,7 @@ pub fn compare(
         };
         // A skipped or new test is NaN, which neither failed nor passed.
         match (before < 1.0, now < 1.0) {
-            _ if now.is_nan() && !before.is_nan() => comparison.skipped_cases.add(id),
+            _ if now.is_nan() && !skipped_before[case] => comparison.skipped_cases.add(id),
             (false, true) => fell.push(change()),
             (true, false) => rose.push(change()),
             _ => {}
@@ -101,7 +105,18 @@ pub fn compare(
     }
     comparison.metrics.push(metric);
 
-    let idle = comparison.missing_cases.count + comparison.skipped_cases.count;
+    let silenced =
+        (before.iter().zip(&now.values)).filter(|(before, now)| now.is_nan() && !before.is_nan());
+    let silenced = silenced.count() as u64;
+    let never_ran = comparison.skipped_cases.count - silenced;
+    if never_ran >= ran(now) as u64 {
+        let message = format!(
+            "{never_ran} of {} were skipped",
+            counted(now.values.len(), "test")
+        );
+        comparison.warnings.push(skipping(message));
+    }
+    let idle = comparison.missing_cases.count + silenced;
     if idle > 0 {
         let message = format!(
             "{} of the baseline did not run: removed or skipped",

@@ -97,6 +97,9 @@ impl Outcome {
             Err(stop) => return stopped(report, stop),
         };
         report.verdict = report.comparison.verdict();
+        if let (Verdict::Pass, Some(notice)) = (report.verdict, &self.run.unfinished) {
+            return stopped(report, Stop::new(Verdict::Crashed, notice.clone()));
+        }
         let readers = [current].into_iter().chain(baseline.results());
         report
             .comparison

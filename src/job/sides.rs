@@ -15,6 +15,8 @@ use crate::results::{self, Lineage, Located, Results};
 pub struct Run {
     pub results: Results,
     pub files: Vec<PathBuf>,
+    /// The eval stopped short, so its results can fail it but not pass it.
+    pub unfinished: Option<Notice>,
 }
 
 impl Run {
@@ -26,7 +28,11 @@ impl Run {
         own.gpu = known.gpu.or(own.gpu.take());
         own.driver = known.driver.or(own.driver.take());
         let files = parts.iter().flat_map(|part| part.files.clone()).collect();
-        Ok(Self { results, files })
+        Ok(Self {
+            results,
+            files,
+            unfinished: None,
+        })
     }
 }
 

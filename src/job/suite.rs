@@ -174,9 +174,13 @@ fn results_after(
         Ending::Failed {
             exit_code: 1,
             notice,
+            unfinished,
         } => {
             let failing = read().ok().filter(|run| gate::has_failures(&run.results));
-            failing.map(Some).ok_or(crashed(notice))
+            let unfinished = unfinished.map(|why| notice.clone().cause(why));
+            failing
+                .map(|run| Some(Run { unfinished, ..run }))
+                .ok_or(crashed(notice))
         }
         Ending::Failed { notice, .. } | Ending::Crashed(notice) => Err(crashed(notice)),
         Ending::Unfit(notice) => Err(Stop::new(Verdict::Unfit, notice)),

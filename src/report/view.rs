@@ -190,9 +190,14 @@ fn of_suite(suite: &SuiteReport, several: bool) -> Section {
         .folds
         .extend(fallen.map(|metric| worse_cases(metric, main.len() > 1)));
     section.folds.extend(moved_slices(slices));
+    let skipped = if suite.baseline.is_some() {
+        "newly skipped"
+    } else {
+        "skipped"
+    };
     let lists = [
         (&comparison.missing_cases, "baseline case", "did not run"),
-        (&comparison.skipped_cases, "test", "newly skipped"),
+        (&comparison.skipped_cases, "test", skipped),
         (&comparison.new_cases, "new case", "not in the baseline"),
     ];
     for (list, noun, state) in lists.into_iter().filter(|(list, ..)| list.count > 0) {

@@ -111,3 +111,23 @@ fn names_are_unescaped_and_raw_output_is_tolerated() {
                <![CDATA[<skipped/>]]></failure></testcase></testsuite>";
     judge_text(xml).exits(1).says("s::a<b");
 }
+
+#[test]
+fn skipped_tests_are_listed_with_no_baseline_and_a_warning_when_they_are_half_the_suite() {
+    for (ran, warns) in [(2, true), (3, false)] {
+        let test = |id: usize| {
+            let skipped = if id < 2 { "<skipped/>" } else { "" };
+            format!(r#"<testcase name="t{id}">{skipped}</testcase>"#)
+        };
+        let tests: String = (0..2 + ran).map(test).collect();
+        let project = Project::new().file("junit.xml", format!("<testsuite>{tests}</testsuite>"));
+        let outcome = project
+            .gpu_ci("gate --results junit.xml")
+            .exits(0)
+            .says("2 tests skipped");
+        assert_eq!(outcome.stdout.contains("tests were skipped"), warns);
+        project
+            .gpu_ci("gate --results junit.xml --baseline junit.xml")
+            .never_says("skipped");
+    }
+}

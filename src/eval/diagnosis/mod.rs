@@ -102,7 +102,11 @@ impl Witness {
         } else if crashed || launcher.role == Role::Service {
             Ending::Crashed(notice)
         } else {
-            Ending::Failed { exit_code, notice }
+            Ending::Failed {
+                exit_code,
+                notice,
+                unfinished: reading::unfinished(&output.last_lines()),
+            }
         };
         let transient = blame == Some(Blame::Chance);
         Outcome { ending, transient }

@@ -89,6 +89,33 @@ pub fn ends_in_fault(lines: &[String]) -> bool {
     last.is_some_and(|line| !is_assertion(line) && faults::shown_by(line).next().is_some())
 }
 
+/// What shows that a command did more than run its tests to their end.
+pub fn unfinished(lines: &[String]) -> Option<&'static str> {
+    let stopped = |line: &String| line.starts_with("!!") && line.contains(" stopping after ");
+    let summary = lines
+        .iter()
+        .rposition(|line| TESTS_FAILED.is_match(start(line)))?;
+    let after = &lines[summary..];
+    // Python reports, and carries on from, an exception in a thread or while it shuts down.
+    let survived = [
+        "Exception ignored",
+        "Exception in thread",
+        "--- Logging error",
+    ];
+    let uncaught = after.windows(2).any(|pair| {
+        pair[1].starts_with("Traceback (") && !survived.iter().any(|it| pair[0].starts_with(it))
+    });
+    // A script that starts the test runner passes its failure on in this way.
+    let passed_on = after
+        .iter()
+        .any(|line| exception(line) == Some("CalledProcessError"));
+    if lines.iter().any(stopped) {
+        Some("The test runner stopped at a failure, as `-x` and `--maxfail` make it.")
+    } else {
+        (uncaught && !passed_on).then_some("After its tests, it ended in an exception.")
+    }
+}
+
 /// The faults that were raised as exceptions. Under pytest, only its `E` lines are such.
 fn raised(lines: &[String]) -> impl Iterator<Item = &'static Fault> {
     let unittest = lines.iter().any(|line| line.starts_with("FAILED ("));
