@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::diagnosis::{Outcome, Witness};
+use super::diagnosis::{self, Outcome, Witness};
 use super::environment::Environment;
 use super::output::Transcript;
 use super::process::{Launcher, Process};
@@ -17,6 +17,8 @@ use crate::{cancel, log};
 const LINES_SHOWN: usize = 40;
 /// A dying server closes its port before it exits.
 const DYING: Duration = Duration::from_secs(2);
+/// Time for a server to get over the last of the eval's load.
+const RECOVERY: Duration = Duration::from_secs(5);
 
 pub struct Server<'a> {
     pub launcher: Launcher<'a>,
@@ -59,7 +61,29 @@ impl<'a> Server<'a> {
 
     /// Why the service is no longer up, if it is not. It is then stopped, and a retry restarts it.
     pub fn failure(&mut self) -> Option<Outcome> {
-        (self.has_exited() || self.endpoint.refuses()).then(|| self.autopsy())
+        let is_down = |server: &mut Self| server.has_exited() || server.endpoint.refuses();
+        let error = (!is_down(self)).then(|| self.lasting_error()).flatten();
+        if is_down(self) {
+            return Some(self.autopsy());
+        }
+        let message = format!("the service broke: {} answers {}", self.endpoint, error?);
+        let transcript = self.stop_and_show_log();
+        Some(diagnosis::explain(message, &self.launcher, &transcript))
+    }
+
+    /// A server whose engine has died may stay up, and answer everything with an error. Silence
+    /// proves nothing: it may still be at work on a request that the eval gave up.
+    fn lasting_error(&self) -> Option<u16> {
+        let (deadline, answers) = (Instant::now() + RECOVERY, self.endpoint.poll());
+        let mut error = None;
+        while Instant::now() < deadline && !cancel::requested() {
+            match answers.recv_timeout(TICK) {
+                Ok(Answer::Status(code @ 500..)) => error = Some(code),
+                Ok(_) => return None,
+                Err(_) => {}
+            }
+        }
+        error
     }
 
     pub fn ask_to_stop(&mut self) {

@@ -256,3 +256,29 @@ fn accepting_exit_1_excuses_failed_cases_and_no_crash() {
         run_suite(&Project::new().file("output", output), suite).exits(exit);
     }
 }
+
+#[test]
+fn a_command_that_cannot_reach_the_gpu_is_no_regression() {
+    for (output, diagnosis) in [
+        (
+            "Failed to initialize NVML: Unknown Error",
+            "it found no GPU",
+        ),
+        (
+            "docker: Error response from daemon: could not select device driver",
+            "it found no GPU",
+        ),
+        (
+            "RuntimeError: CUDA unknown error - this may be due to",
+            "it found no GPU",
+        ),
+        (
+            "ImportError: libcudnn.so.9: cannot open shared object file",
+            "a CUDA library does not load",
+        ),
+    ] {
+        let project = crate::support::Project::new().file("output", output);
+        let outcome = project.gpu_ci("run --no-require-gpu --run 'cat output; exit 1'");
+        outcome.exits(4).says(diagnosis);
+    }
+}

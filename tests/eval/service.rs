@@ -14,6 +14,9 @@ class Handler(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
         Handler.asked += 1
         code = 404 if self.path != '/health' else 503 if Handler.asked < 3 else 200
+        if os.path.exists('sick'):
+            print('RuntimeError: CUDA out of memory', flush=True)
+            code = 500
         if code == 200:
             open('ready', 'w').close()
         self.send_response(code)
@@ -205,4 +208,16 @@ fn a_batching_server_is_reported_as_unpinned_until_its_switch_is_on() {
             "{command}: {unpinned}"
         );
     }
+}
+
+#[test]
+fn a_service_that_stays_up_and_answers_only_errors_is_a_crash() {
+    let outcome = Served::new().run(SERVE, "touch sick").exits(4);
+    outcome.says("/health answers 500: CUDA ran out of memory");
+}
+
+#[test]
+fn one_that_gets_over_it_is_not() {
+    let recovers = format!("(until rm sick 2>/dev/null; do sleep 1; done) & {SERVE}");
+    Served::new().run(&recovers, "touch sick").exits(0);
 }

@@ -169,16 +169,32 @@ static FAULTS: &[Fault] = &[
     },
     Fault {
         blame: Blame::Job,
-        // As exceptions only: a framework that goes on with the CPU logs much the same words.
+        // Fatal words only: a framework that goes on with the CPU logs much the same words.
         signs: &[
             "runtimeerror: no cuda gpus are available",
             "runtimeerror: found no nvidia driver",
             "runtimeerror: cuda driver initialization failed",
+            "runtimeerror: cuda unknown error",
+            "runtimeerror: unexpected error from cudagetdevicecount",
+            "failed to initialize nvml",
+            "could not select device driver",
         ],
         exit_codes: &[],
         what: "it found no GPU",
         cause: "The command hides the GPU, or starts a container without one, or the runner lost it.",
         fix: "Check CUDA_VISIBLE_DEVICES and `--gpus` in `run`; `gpu-ci doctor` checks the runner.",
+    },
+    Fault {
+        blame: Blame::Job,
+        signs: &[
+            "importerror: libcu",
+            "oserror: libcu",
+            "importerror: libnccl",
+        ],
+        exit_codes: &[],
+        what: "a CUDA library does not load",
+        cause: "The framework needs one that is not installed, or another version comes first.",
+        fix: "Install the framework again with its CUDA packages, and check LD_LIBRARY_PATH.",
     },
     Fault {
         blame: Blame::Chance,

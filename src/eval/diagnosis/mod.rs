@@ -56,6 +56,23 @@ pub fn hides_crash(exit_code: i32, output: &Transcript) -> bool {
     }
 }
 
+/// For a process that has failed without ending.
+pub fn explain(message: String, launcher: &Launcher, output: &Transcript) -> Outcome {
+    let read_log = format!("Its log is {}.", launcher.log.path());
+    let Some(fault) = Reading::of(&output.last_lines()).fault else {
+        return Outcome::crashed(Notice::new(message).fix(read_log));
+    };
+    let notice = Notice::new(format!("{message}: {}", fault.what))
+        .cause(fault.cause)
+        .fix(format!("{} {read_log}", fault.fix));
+    let ending = match fault.blame {
+        Blame::Runner => Ending::Unfit(notice),
+        Blame::Chance | Blame::Job => Ending::Crashed(notice),
+    };
+    let transient = fault.blame == Blame::Chance;
+    Outcome { ending, transient }
+}
+
 /// What the machine was like when a process started.
 #[derive(Clone, Copy)]
 pub struct Witness {
