@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use super::shared::{DEFAULT_OUT, Judging, Printing};
-use crate::config::{self, Flags, GpuFlags, Shard, TimeLimit};
+use crate::config::{Flags, GpuFlags, Shard, TimeLimit};
 use crate::job;
 
 #[derive(clap::Args)]
@@ -39,6 +39,6 @@ pub fn execute(args: Args) -> Result<ExitCode> {
         gpu: args.gpu,
         ..args.judging.into()
     };
-    let report = job::reporting(|report| job::run(&config::plan(flags)?, &args.out, report));
+    let report = job::reporting(|report| job::plan_and_run(flags, &args.out, report));
     job::publish(report, args.printing.format, Some(&args.out))
 }

@@ -52,7 +52,7 @@ pub fn demo(report: &mut Report) -> Result<(), Stop> {
         cpu_evals: true,
         ..Plan::default()
     };
-    super::run(&plan, &folder.path().join("out"), report)?;
+    super::run::run(&plan, &folder.path().join("out"), report)?;
 
     // The folder is about to go, so the report must not send anyone there.
     for suite in &mut report.suites {

@@ -18,7 +18,7 @@ mod suite;
 pub use demo::demo;
 pub use publish::{Format, publish, show};
 pub use record::record;
-pub use run::{doctor, run};
+pub use run::{doctor, plan_and_run};
 pub use source::gate;
 
 use std::time::{Instant, SystemTime};

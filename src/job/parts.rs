@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use indexmap::IndexMap;
+
 use super::Stop;
 use super::shard::{FORMAT, KIND, Part, SuitePart};
 use super::sides::{MIXED_GPUS, Run};
@@ -95,8 +97,13 @@ impl Parts {
         (total(|part| part.gpu_minutes), total(|part| part.cost))
     }
 
+    /// Shards of commands with no results have given their verdicts themselves.
+    pub fn hold_results(&self) -> bool {
+        self.each().any(|part| !part.suites.is_empty())
+    }
+
     /// The worst of the shards that did not pass.
-    fn failure(&self) -> Option<Stop> {
+    pub fn failure(&self) -> Option<Stop> {
         let failed = self.each().filter(|part| part.verdict != Verdict::Pass);
         let part = failed.max_by_key(|part| part.verdict)?;
         let failure = part.failure.as_deref().unwrap_or_default();
@@ -111,7 +118,7 @@ impl Parts {
         if let Some(stop) = self.failure() {
             return Err(stop);
         }
-        let mut located = Vec::new();
+        let (mut located, mut warnings) = (Vec::new(), IndexMap::new());
         for (folder, part) in &self.0 {
             let own = |own: &&SuitePart| {
                 own.name == suite.name
@@ -128,6 +135,13 @@ impl Parts {
             };
             let files: Vec<PathBuf> = own.results.iter().map(|file| folder.join(file)).collect();
             let name = format!("shard {}", part.shard);
+            for warning in &own.warnings {
+                let message = format!("{name}: {}", warning.message);
+                warnings.entry(&warning.message).or_insert(Notice {
+                    message,
+                    ..warning.clone()
+                });
+            }
             located.push(Located { name, files });
         }
         let mut gpus = Vec::from_iter(self.each().filter_map(|part| part.gpu.as_deref()));
@@ -140,7 +154,9 @@ impl Parts {
             driver: self.each().find_map(|part| part.driver.clone()),
             ..Lineage::default()
         };
-        Run::read(&located, suite, &known)
+        let mut run = Run::read(&located, suite, &known)?;
+        run.results.warnings.extend(warnings.into_values());
+        Ok(run)
     }
 }
 

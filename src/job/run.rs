@@ -6,7 +6,7 @@ use std::time::Instant;
 use super::shard::Part;
 use super::suite::Machine;
 use super::{Stop, out, suite};
-use crate::config::Plan;
+use crate::config::{self, Flags, Plan};
 use crate::notice::Notice;
 use crate::report::Report;
 use crate::verdict::Verdict;
@@ -18,19 +18,33 @@ pub fn doctor(plan: &Plan, report: &mut Report) -> Result<(), Stop> {
     Ok(())
 }
 
+/// A shard that stops at its config must not leave an earlier run's part standing.
+pub fn plan_and_run(flags: Flags, out: &Path, report: &mut Report) -> Result<(), Stop> {
+    let shard = flags.shard;
+    let plan = config::plan(flags);
+    if let (Some(shard), Err(_), true) = (shard, &plan, out.is_dir()) {
+        Part::begin(shard, out)?;
+    }
+    run(&plan?, out, report)
+}
+
 pub fn run(plan: &Plan, out: &Path, report: &mut Report) -> Result<(), Stop> {
     let started = Instant::now();
     report.context.config.clone_from(&plan.file);
     report.shard = plan.shard;
     cancel::watch()?;
     out::prepare(out)?;
-    if plan.suites.is_empty() {
-        log::progress("no eval is given by --run or the config, so only the runner is checked");
-    }
     let mut part = plan
         .shard
-        .map(|shard| Part::begin(shard, plan, out))
+        .map(|shard| Part::begin(shard, out))
         .transpose()?;
+    if plan.suites.is_empty() {
+        if part.is_some() {
+            let fix = "Pass --run and --results, or list `suites` in the config.";
+            return Err(Notice::new("--shard has nothing to run").fix(fix).into());
+        }
+        log::progress("no eval is given by --run or the config, so only the runner is checked");
+    }
 
     let mut claim = gpu::claim(&plan.gpu);
     if cancel::requested() {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::sides::Run;
 use super::{Stop, proposal, suite};
-use crate::config::{Plan, Shard, Suite};
+use crate::config::{Shard, Suite};
 use crate::notice::Notice;
 use crate::report::{self, Report};
 use crate::verdict::Verdict;
@@ -37,17 +37,14 @@ pub struct SuitePart {
     pub name: Option<String>,
     /// Relative to the part's own file.
     pub results: Vec<PathBuf>,
+    /// A shard does not comment, so the gate says these for it.
+    #[serde(default)]
+    pub warnings: Vec<Notice>,
 }
 
 impl Part {
     /// Marks the shard unfinished at once, so that an earlier run's part never stands in for it.
-    pub fn begin(shard: Shard, plan: &Plan, out: &Path) -> Result<Self, Stop> {
-        if plan.suites.is_empty() {
-            let notice = Notice::new("--shard has nothing to run");
-            return Err(notice
-                .fix("Pass --run and --results, or list `suites` in the config.")
-                .into());
-        }
+    pub fn begin(shard: Shard, out: &Path) -> Result<Self, Stop> {
         let part = Self {
             kind: KIND.to_owned(),
             format: FORMAT,
@@ -89,8 +86,26 @@ impl Part {
             }
         }
         let name = suite.name.clone();
-        self.suites.push(SuitePart { name, results });
+        let warnings = run
+            .results
+            .warnings
+            .iter()
+            .chain(&run.unfinished)
+            .cloned()
+            .collect();
+        self.suites.push(SuitePart {
+            name,
+            results,
+            warnings,
+        });
         Ok(())
+    }
+
+    /// Adds to the suite that was added last.
+    pub fn warn(&mut self, warning: Option<Notice>) {
+        if let Some(suite) = self.suites.last_mut() {
+            suite.warnings.extend(warning);
+        }
     }
 
     pub fn finish(mut self, report: &Report, out: &Path) -> Result<(), Stop> {

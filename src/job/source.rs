@@ -14,9 +14,11 @@ use crate::results::Lineage;
 
 /// Results that were produced earlier, and the plan for them.
 pub struct Source {
-    /// Holds only suites that have results.
+    /// Holds only suites that there is something to say of.
     pub plan: Plan,
     parts: Option<Parts>,
+    /// The parts are of commands whose exit status is their verdict.
+    only_commands: bool,
 }
 
 impl Source {
@@ -24,14 +26,23 @@ impl Source {
         let parts = Parts::find(&flags.results)?;
         flags.results_are_shards = parts.is_some();
         let mut plan = config::plan(flags)?;
-        plan.suites.retain(|suite| !suite.results.is_empty());
+        let asks_nothing =
+            |suite: &Suite| suite.baseline.is_none() && suite.policy.metrics.is_empty();
+        let only_commands = parts.as_ref().is_some_and(|parts| !parts.hold_results())
+            && plan.suites.iter().all(asks_nothing);
+        plan.suites
+            .retain(|suite| only_commands || !suite.results.is_empty());
         if plan.suites.is_empty() {
             let notice = Notice::new("there are no results to read");
             return Err(notice
                 .fix("Pass --results, or set `results` in the config.")
                 .into());
         }
-        Ok(Self { plan, parts })
+        Ok(Self {
+            plan,
+            parts,
+            only_commands,
+        })
     }
 
     pub fn read(&self, suite: &Suite, context: &Context) -> Result<Run, Stop> {
@@ -89,6 +100,9 @@ fn gate_suite(
     context: &Context,
     report: &mut SuiteReport,
 ) -> Result<(), Stop> {
+    if let Some(parts) = source.parts.as_ref().filter(|_| source.only_commands) {
+        return parts.failure().map_or(Ok(()), Err);
+    }
     let (run, baseline) = if suite
         .baseline
         .iter()

@@ -67,7 +67,7 @@ fn carry_out(
     stem: &str,
     machine: &Machine,
     lineage: &Lineage,
-    part: Option<&mut Part>,
+    mut part: Option<&mut Part>,
     report: &mut SuiteReport,
 ) -> Result<(), Stop> {
     if cancel::requested() {
@@ -105,7 +105,7 @@ fn carry_out(
         None => Run::read(&sides::locate(suite)?, suite, lineage).map(Some),
         Some(ending) => results_after(ending, &watch, suite, lineage),
     };
-    let outcome = next().and_then(|first| match (first, part) {
+    let outcome = next().and_then(|first| match (first, part.as_deref_mut()) {
         (None, _) => Ok(None),
         (Some(first), Some(part)) => part.add(suite, stem, &first, machine.out).map(|()| None),
         (Some(first), None) => {
@@ -150,6 +150,9 @@ fn carry_out(
             machine.context,
             report,
         );
+    }
+    if let Some(part) = part.filter(|_| !suite.results.is_empty()) {
+        part.warn(warning.clone());
     }
     report.comparison.warnings.extend(warning);
     Ok(())

@@ -124,3 +124,40 @@ fn shards_of_several_gpu_models_have_no_baseline_of_one() {
         .exits(2)
         .says("not of one known GPU model");
 }
+
+#[test]
+fn the_gate_gives_the_shards_warnings_once() {
+    let outcome = sharded().gpu_ci(&format!("{GATE} parts"));
+    outcome
+        .says("shard 1/2: the eval was not seen to use the GPU")
+        .never_says("shard 2/2: the eval");
+}
+
+#[test]
+fn shards_of_a_command_with_no_results_pass_or_fail_together() {
+    for (second, exit) in [("true", 0), ("false", 1)] {
+        let project = project();
+        project
+            .gpu_ci("run --run true --shard 1/2 --out parts/1")
+            .exits(0);
+        project
+            .gpu_ci("gate --results parts")
+            .exits(1)
+            .says("2/2 is missing");
+        project.gpu_ci(&format!("run --run {second} --shard 2/2 --out parts/2"));
+        project.gpu_ci("gate --results parts").exits(exit);
+        project.gpu_ci(&format!("{GATE} parts")).exits(2 - exit);
+    }
+}
+
+#[test]
+fn an_earlier_part_does_not_stand_in_for_a_shard_that_stopped_at_its_config() {
+    let project = sharded();
+    project
+        .gpu_ci("run --config absent.yml --shard 1/2 --out parts/1")
+        .exits(2);
+    project
+        .gpu_ci(&format!("{GATE} parts"))
+        .exits(4)
+        .says("shard 1/2 failed");
+}
