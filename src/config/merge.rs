@@ -11,7 +11,8 @@ use super::units::{Memory, Shard, TimeLimit, Tolerance, Version};
 use super::yaml;
 use crate::notice::Notice;
 
-const DEFAULT_FILES: [&str; 2] = ["gpu-ci.config.yml", "gpu-ci.config.yaml"];
+pub const DEFAULT_FILE: &str = "gpu-ci.config.yml";
+const SET_RESULTS: &str = "Set `results` (--results) to the file that the eval writes.";
 const EVAL_TIMEOUT: Duration = Duration::from_secs(60 * 60);
 const SERVICE_TIMEOUT: Duration = Duration::from_secs(10 * 60);
 
@@ -61,16 +62,25 @@ pub struct GpuFlags {
 }
 
 pub fn plan(flags: Flags) -> Result<Plan> {
-    let found = DEFAULT_FILES.iter().find(|name| Path::new(name).exists());
-    let file = (flags.config.clone()).or(found.map(|name| (*name).to_owned()));
+    refuse_blanks(&flags)?;
+    let file = flags
+        .config
+        .clone()
+        .map_or_else(default_file, |name| Ok(Some(name)))?;
     let config = match &file {
         Some(name) => yaml::read(name)?,
         None => ConfigFile::default(),
     };
     let source = file.as_deref().unwrap_or("the flags");
-    let suites = (select(config.suites, &flags, source)?.into_iter())
+    let suites: Vec<Suite> = (select(config.suites, &flags, source)?.into_iter())
         .map(|section| suite(section, &flags, source))
         .collect::<Result<_>>()?;
+    if flags.tolerance.is_some() && suites.iter().all(|suite| suite.results.is_empty()) {
+        bail!(
+            Notice::new("there is a `tolerance`, and there are no results to judge")
+                .fix(SET_RESULTS)
+        );
+    }
     Ok(Plan {
         gpu: requirements(config.gpu, flags.gpu)?,
         determinism: config.determinism.unwrap_or_default(),
@@ -80,6 +90,28 @@ pub fn plan(flags: Flags) -> Result<Plan> {
         cpu_evals: false,
         file,
     })
+}
+
+/// Passing over a config that is only misnamed would turn its gate off.
+fn default_file() -> Result<Option<String>> {
+    let misnamed = DEFAULT_FILE.replace(".yml", ".yaml");
+    if Path::new(&misnamed).exists() {
+        let fix = format!("Call it {DEFAULT_FILE}, or name it with --config.");
+        bail!(Notice::new(format!("{misnamed} is not read")).fix(fix));
+    }
+    Ok(Path::new(DEFAULT_FILE)
+        .exists()
+        .then(|| DEFAULT_FILE.to_owned()))
+}
+
+/// An unset variable in a script must not turn a check off.
+fn refuse_blanks(flags: &Flags) -> Result<()> {
+    for (flag, values) in [("--results", &flags.results), ("--gpu", &flags.gpu.gpu)] {
+        if !values.is_empty() && values.iter().all(|value| value.trim().is_empty()) {
+            bail!(Notice::new(format!("{flag} is empty")).fix("Give it a value, or leave it out."));
+        }
+    }
+    Ok(())
 }
 
 fn requirements(file: GpuSection, flags: GpuFlags) -> Result<GpuRequirements> {
@@ -221,8 +253,7 @@ fn contradiction(suite: &SuiteSection, results: &[String]) -> Option<(String, &'
         );
     }
     if results.is_empty() && (judges || suite.run.is_none()) {
-        let fix = "Set `results` (--results) to the file that the eval writes.";
-        return found("there are no results to judge", fix);
+        return found("there are no results to judge", SET_RESULTS);
     }
     if let Some(service) = &suite.service {
         if suite.run.is_none() {

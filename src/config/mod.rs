@@ -7,6 +7,6 @@ mod units;
 mod yaml;
 
 pub use file::schema;
-pub use merge::{Flags, GpuFlags, plan};
+pub use merge::{DEFAULT_FILE, Flags, GpuFlags, plan};
 pub use plan::*;
 pub use units::*;

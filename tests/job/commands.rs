@@ -61,3 +61,27 @@ fn a_run_leaves_nothing_for_git_to_add() {
     let status = project.program("sh").args(["-c", script]).output().unwrap();
     assert_eq!(String::from_utf8_lossy(&status.stdout), "!! gpu-ci-out/\n");
 }
+
+#[test]
+fn a_setting_that_would_do_nothing_is_an_error() {
+    for (line, said) in [
+        ("run --run true --results ''", "--results is empty"),
+        (
+            "run --run true --tolerance 0.1",
+            "there are no results to judge",
+        ),
+        ("doctor --gpu ,", "--gpu is empty"),
+    ] {
+        crate::project().gpu_ci(line).exits(2).says(said);
+    }
+}
+
+#[test]
+fn a_config_with_the_other_ending_is_not_passed_over() {
+    let project = crate::project().file("gpu-ci.config.yaml", "suites: [{run: 'false'}]");
+    project
+        .gpu_ci("run")
+        .exits(2)
+        .says("Call it gpu-ci.config.yml");
+    project.gpu_ci("run --config gpu-ci.config.yaml").exits(1);
+}

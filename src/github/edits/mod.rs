@@ -10,6 +10,7 @@ use super::client::Client;
 use super::event::Event;
 use super::key;
 use super::pull::Pull;
+use crate::config;
 use crate::notice::Notice;
 use crate::report::Report;
 
@@ -20,7 +21,6 @@ const MOST_FLAGS: usize = 6;
 const MOST_LINES: usize = 16;
 const LONGEST_LINE: usize = 120;
 
-const DEFAULT_CONFIG: &str = "gpu-ci.config.yml";
 /// The inputs and flags with which a workflow sets the bar.
 const SETTINGS: [&str; 5] = ["baseline", "tolerance", "config", "suite", "require-gpu"];
 
@@ -78,7 +78,13 @@ pub fn flags(
         .filter_map(|suite| suite.baseline.as_ref());
     let baselines: Vec<_> = sides.filter_map(|side| in_repository(&side.path)).collect();
     // A run whose config was deleted, or is broken, names none.
-    let config = in_repository(report.context.config.as_deref().unwrap_or(DEFAULT_CONFIG));
+    let config = in_repository(
+        report
+            .context
+            .config
+            .as_deref()
+            .unwrap_or(config::DEFAULT_FILE),
+    );
     let workflow = match event.text("/workflow_run/path") {
         Some(path) => Some(PathBuf::from(path)),
         None => key::this_workflow_file().map(|file| Path::new(".github/workflows").join(file)),
@@ -92,7 +98,12 @@ pub fn flags(
             baselines.iter().any(|baseline| covers(baseline, name))
                 || by_name && looks_like_a_baseline(name)
         };
-        if is(&config) || by_name && file.names().any(|name| name.ends_with(DEFAULT_CONFIG)) {
+        if is(&config)
+            || by_name
+                && file
+                    .names()
+                    .any(|name| name.ends_with(config::DEFAULT_FILE))
+        {
             Some(with_lines(
                 file.flag("the gate's config"),
                 file.changed_lines(),

@@ -25,7 +25,7 @@ use choices::Choices;
 
 const WORKFLOW: &str = ".github/workflows/gpu-ci.yml";
 const COMPANION: &str = ".github/workflows/gpu-ci-comment.yml";
-const CONFIG: &str = "gpu-ci.config.yml";
+const CONFIG: &str = crate::config::DEFAULT_FILE;
 
 /// What to tell the user once the files are written.
 pub struct Scaffolded {
