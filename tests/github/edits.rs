@@ -69,6 +69,14 @@ fn an_edited_config_or_tolerance_input_is_flagged_with_its_lines() {
     for (filename, line) in [
         ("gpu-ci.config.yml", "+      exact_match: {min: 0.1}"),
         (".github/workflows/eval.yml", "+          tolerance: 50%"),
+        (
+            ".github/workflows/eval.yml",
+            "+        continue-on-error: true",
+        ),
+        (
+            ".github/workflows/eval.yml",
+            "-          results: junit.xml",
+        ),
     ] {
         let github = changing(
             json!([{"filename": filename, "patch": format!("@@ -1 +1,2 @@\n unchanged\n{line}")}]),

@@ -22,7 +22,17 @@ const MOST_LINES: usize = 16;
 const LONGEST_LINE: usize = 120;
 
 /// The inputs and flags with which a workflow sets the bar.
-const SETTINGS: [&str; 5] = ["baseline", "tolerance", "config", "suite", "require-gpu"];
+const SETTINGS: [&str; 9] = [
+    "baseline",
+    "tolerance",
+    "config",
+    "suite",
+    "results",
+    "shard",
+    "gpu",
+    "require-gpu",
+    "continue-on-error",
+];
 
 #[derive(Deserialize)]
 pub struct ChangedFile {
