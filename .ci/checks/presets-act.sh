@@ -58,8 +58,7 @@ verdict_is() {
 
 # The second commit, by the `cp` that init printed, after what `gh run download` would do.
 adopt_baseline() {
-  cp -r "$artifacts/gpu-ci" gpu-ci-out
-  grep ' cp ' "$SCRATCH/next-steps" | bash -e
+  grep ' cp ' "$SCRATCH/next-steps" | sed "s|/tmp/gpu-ci-RUN_ID|$artifacts/gpu-ci|" | bash -e
   commit "Adopt the baseline"
 }
 

@@ -48,7 +48,7 @@ env:
         with:
 <% include "parts/gpu-input.yml" %>
           run: >-
-            docker run --rm --gpus all --shm-size 8g --env-file "$GPU_CI_ENV_FILE"
+            docker run --rm --init --gpus all --shm-size 8g --env-file "$GPU_CI_ENV_FILE"
             --user "$(id -u):$(id -g)" -e HOME=/tmp -e USER=ci -e MODEL_REVISION
             -e HF_HUB_CACHE=/workspace/.weights/hub -e TORCH_HOME=/workspace/.weights/torch
             -v "$PWD:/workspace" -w /workspace --entrypoint sh "$IMAGE" -c "$EVAL"
