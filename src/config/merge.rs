@@ -6,13 +6,13 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 
 use super::file::{ConfigFile, GpuSection, SuiteSection};
+use super::idle::{SET_RESULTS, contradiction, refuse_blanks};
 use super::plan::*;
 use super::units::{Memory, Shard, TimeLimit, Tolerance, Version};
 use super::yaml;
 use crate::notice::Notice;
 
 pub const DEFAULT_FILE: &str = "gpu-ci.config.yml";
-const SET_RESULTS: &str = "Set `results` (--results) to the file that the eval writes.";
 const EVAL_TIMEOUT: Duration = Duration::from_secs(60 * 60);
 const SERVICE_TIMEOUT: Duration = Duration::from_secs(10 * 60);
 
@@ -102,16 +102,6 @@ fn default_file() -> Result<Option<String>> {
     Ok(Path::new(DEFAULT_FILE)
         .exists()
         .then(|| DEFAULT_FILE.to_owned()))
-}
-
-/// An unset variable in a script must not turn a check off.
-fn refuse_blanks(flags: &Flags) -> Result<()> {
-    for (flag, values) in [("--results", &flags.results), ("--gpu", &flags.gpu.gpu)] {
-        if !values.is_empty() && values.iter().all(|value| value.trim().is_empty()) {
-            bail!(Notice::new(format!("{flag} is empty")).fix("Give it a value, or leave it out."));
-        }
-    }
-    Ok(())
 }
 
 fn requirements(file: GpuSection, flags: GpuFlags) -> Result<GpuRequirements> {
@@ -234,52 +224,5 @@ fn suite(mut file: SuiteSection, flags: &Flags, source: &str) -> Result<Suite> {
             atol: file.atol,
             max_kl: file.drift.and_then(|drift| drift.max_kl),
         },
-    })
-}
-
-/// A setting that could have no effect, or that nothing could satisfy, and its fix.
-fn contradiction(suite: &SuiteSection, results: &[String]) -> Option<(String, &'static str)> {
-    let found = |fault: &str, fix| Some((fault.to_owned(), fix));
-    let blank = |text: &Option<String>| text.as_ref().is_some_and(|text| text.trim().is_empty());
-    let judges = suite.baseline.is_some()
-        || !suite.metrics.is_empty()
-        || suite.drift.is_some()
-        || suite.score.is_some()
-        || suite.rtol.or(suite.atol).is_some();
-    if blank(&suite.run) || blank(&suite.baseline) {
-        return found(
-            "`run` or `baseline` is empty",
-            "Give it a value, or leave it out.",
-        );
-    }
-    if results.is_empty() && (judges || suite.run.is_none()) {
-        return found("there are no results to judge", SET_RESULTS);
-    }
-    if let Some(service) = &suite.service {
-        if suite.run.is_none() {
-            return found("there is a `service` but no eval", "Add `run`.");
-        }
-        if !service.ready.starts_with("http://") {
-            let fix = "Write it like http://127.0.0.1:8000/health.";
-            return found("`service.ready` is not an http:// URL", fix);
-        }
-    }
-    if suite.drift.is_some() && suite.rtol.or(suite.atol).is_some() {
-        return found(
-            "`drift` is set beside `rtol` or `atol`",
-            "Keep one, or make two suites.",
-        );
-    }
-    if suite.ok_exit_codes.as_ref().is_some_and(Vec::is_empty) {
-        return found("`ok-exit-codes` is empty", "List at least 0.");
-    }
-    suite.metrics.iter().find_map(|(name, rule)| {
-        let rule = rule.as_ref()?;
-        if rule.min.zip(rule.max).is_some_and(|(min, max)| min > max) {
-            return found(&format!("{name} has `min` above `max`"), "Swap them.");
-        }
-        let usable = (rule.sigma).is_none_or(|sigma| sigma > 0.0 && sigma <= 10.0);
-        let fault = format!("the `sigma` of {name} is out of range");
-        found(&fault, "Use a number above 0 and at most 10, such as 2.").filter(|_| !usable)
     })
 }

@@ -1,6 +1,7 @@
 //! Flags and the config file, merged into one validated [`Plan`].
 
 mod file;
+mod idle;
 mod merge;
 mod plan;
 mod units;

@@ -1,0 +1,66 @@
+//! Settings that could have no effect. The user may believe that one of them is a check.
+
+use anyhow::{Result, bail};
+
+use super::Flags;
+use super::file::SuiteSection;
+use crate::notice::Notice;
+
+pub const SET_RESULTS: &str = "Set `results` (--results) to the file that the eval writes.";
+
+/// An unset variable in a script must not turn a check off.
+pub fn refuse_blanks(flags: &Flags) -> Result<()> {
+    for (flag, values) in [("--results", &flags.results), ("--gpu", &flags.gpu.gpu)] {
+        if !values.is_empty() && values.iter().all(|value| value.trim().is_empty()) {
+            bail!(Notice::new(format!("{flag} is empty")).fix("Give it a value, or leave it out."));
+        }
+    }
+    Ok(())
+}
+
+/// A setting that could have no effect, or that nothing could satisfy, and its fix.
+pub fn contradiction(suite: &SuiteSection, results: &[String]) -> Option<(String, &'static str)> {
+    let found = |fault: &str, fix| Some((fault.to_owned(), fix));
+    let blank = |text: &Option<String>| text.as_ref().is_some_and(|text| text.trim().is_empty());
+    let judges = suite.baseline.is_some()
+        || !suite.metrics.is_empty()
+        || suite.drift.is_some()
+        || suite.score.is_some()
+        || suite.rtol.or(suite.atol).is_some();
+    if blank(&suite.run) || blank(&suite.baseline) {
+        return found(
+            "`run` or `baseline` is empty",
+            "Give it a value, or leave it out.",
+        );
+    }
+    if results.is_empty() && (judges || suite.run.is_none()) {
+        return found("there are no results to judge", SET_RESULTS);
+    }
+    if let Some(service) = &suite.service {
+        if suite.run.is_none() {
+            return found("there is a `service` but no eval", "Add `run`.");
+        }
+        if !service.ready.starts_with("http://") {
+            let fix = "Write it like http://127.0.0.1:8000/health.";
+            return found("`service.ready` is not an http:// URL", fix);
+        }
+    }
+    if suite.drift.is_some() && suite.rtol.or(suite.atol).is_some() {
+        return found(
+            "`drift` is set beside `rtol` or `atol`",
+            "Keep one, or make two suites.",
+        );
+    }
+    if suite.ok_exit_codes.as_ref().is_some_and(Vec::is_empty) {
+        return found("`ok-exit-codes` is empty", "List at least 0.");
+    }
+    suite.metrics.iter().find_map(|(name, rule)| {
+        let rule = rule.as_ref()?;
+        if rule.min.zip(rule.max).is_some_and(|(min, max)| min > max) {
+            return found(&format!("{name} has `min` above `max`"), "Swap them.");
+        }
+        let usable = (rule.sigma).is_none_or(|sigma| sigma > 0.0 && sigma <= 10.0);
+        let fault = format!("the `sigma` of {name} is out of range");
+        found(&fault, "Use a number above 0 and at most 10, such as 2.").filter(|_| !usable)
+    })
+}
