@@ -2,8 +2,6 @@
 
 use std::path::Path;
 
-use clap::Parser;
-use gpu_ci::cli::Cli;
 use serde_json::{Value, json};
 
 use crate::support::{BINARY, Outcome, Project};
@@ -18,14 +16,28 @@ fn of_language(languages: &[&str]) -> Vec<String> {
     found
 }
 
+/// A project with `gpu-ci` on its PATH.
+fn installed() -> Project {
+    let folder = Path::new(BINARY).parent().unwrap().display();
+    Project::new().env(
+        "PATH",
+        format!("{folder}:{}", std::env::var("PATH").unwrap()),
+    )
+}
+
+fn shell(project: &Project, line: &str) -> Outcome {
+    project
+        .program("sh")
+        .args(["-c", line])
+        .output()
+        .unwrap()
+        .into()
+}
+
 #[test]
 fn the_walk_through_prints_what_it_shows() {
     let text = page("docs/start.md");
-    let folder = Path::new(BINARY).parent().unwrap().display();
-    let path = format!("{folder}:{}", std::env::var("PATH").unwrap());
-    let project = Project::new()
-        .env("PATH", path)
-        .env("CUDA_VISIBLE_DEVICES", "");
+    let project = installed().env("CUDA_VISIBLE_DEVICES", "");
     let mut commands = 0;
     for (language, block) in blocks(&text) {
         match language {
@@ -34,12 +46,7 @@ fn the_walk_through_prints_what_it_shows() {
             _ => {
                 for step in block.split("$ ").skip(1) {
                     let (command, shown) = step.split_once('\n').unwrap_or((step, ""));
-                    let ran = project
-                        .program("sh")
-                        .args(["-c", command])
-                        .output()
-                        .unwrap();
-                    Outcome::from(ran).says(shown.trim());
+                    shell(&project, command).says(shown.trim());
                     commands += 1;
                 }
             }
@@ -64,22 +71,32 @@ fn the_readmes_report_is_the_demos() {
 }
 
 #[test]
-fn every_command_line_is_accepted() {
-    let blocks = of_language(&["sh", "console"])
-        .join("\n")
-        .replace("\\\n", " ");
-    let lines = blocks
-        .lines()
-        .filter_map(|line| shlex::split(line.strip_prefix("$ ").unwrap_or(line)));
-    let mut accepted = 0;
-    for words in lines {
-        let words: Vec<&String> = words.iter().skip_while(|word| word.contains('=')).collect();
-        if words.first().is_some_and(|first| *first == "gpu-ci") {
-            Cli::try_parse_from(&words).unwrap_or_else(|error| panic!("{words:?}: {error}"));
-            accepted += 1;
+fn every_command_line_runs() {
+    let rows = "{\"id\": 1, \"f1\": 1}\n";
+    let project = installed()
+        .gpu("a100x4")
+        .env("PYTHONPATH", "python")
+        .file("python/torch.py", "raise ImportError")
+        .file("results.jsonl", rows)
+        .file("eval/baseline.json", rows);
+    for line in [
+        "git init -q",
+        r#"mkdir target && ln -s "$LD_LIBRARY_PATH" target/driver"#,
+        "gpu-ci run --results results.jsonl --shard 1/1 --out shards/1",
+        "gpu-ci gate --results shards --baseline eval/baseline.json --out runs/1",
+    ] {
+        shell(&project, line).exits(0);
+    }
+    let blocks = of_language(&["sh"]).join("\n");
+    let mut ran = 0;
+    for line in blocks.lines() {
+        if line.split(' ').find(|word| !word.contains('=')) == Some("gpu-ci") {
+            // Each example of `doctor` asks for something that this machine lacks.
+            shell(&project, line).exits(if line.contains(" doctor") { 3 } else { 0 });
+            ran += 1;
         }
     }
-    assert!(accepted > 10);
+    assert!(ran > 5);
 }
 
 #[test]
