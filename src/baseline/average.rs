@@ -114,7 +114,11 @@ fn difference(total: &Results, next: &Results) -> Option<String> {
 
 /// A case that one run lacks would be lost to the average.
 fn lost_values(total: &Cases, next: &Cases) -> Option<String> {
-    total.metrics.iter().find_map(|(name, column)| {
+    let mut scores = total
+        .metrics
+        .iter()
+        .filter(|(name, _)| gate::is_a_score(name));
+    scores.find_map(|(name, column)| {
         let both = column.values.iter().zip(&next.metrics[name].values);
         let lost = both.filter(|(old, new)| !is_absent(**old) && is_absent(**new));
         let lost = Some(lost.count()).filter(|lost| *lost > 0)?;

@@ -48,6 +48,8 @@ struct Header {
     tolerance: Option<serde_json::Value>,
     scores: IndexMap<String, Number>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    covers: BTreeMap<String, u64>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     slice_scores: BTreeMap<String, BTreeMap<String, Number>>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     better: BTreeMap<String, Better>,

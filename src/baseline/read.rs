@@ -121,6 +121,7 @@ fn parse(text: &str) -> Result<Results> {
             .into_iter()
             .map(|(name, score)| (name, score.0)))
         .collect(),
+        covers: header.covers,
         slice_scores: by_slice.collect(),
         better: header.better,
         environment_dependent: header.environment_dependent,

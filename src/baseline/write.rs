@@ -59,6 +59,7 @@ fn header(results: &Results, layout: Option<&Layout>) -> Header {
             Tolerance::Percent(_) => tolerance.to_string().into(),
         }),
         scores,
+        covers: results.covers.clone(),
         slice_scores: results.slice_scores.iter().map(by_slice).collect(),
         better: results.better.clone(),
         environment_dependent,

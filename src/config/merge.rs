@@ -96,7 +96,7 @@ pub fn plan(flags: Flags) -> Result<Plan> {
 fn default_file() -> Result<Option<String>> {
     let misnamed = DEFAULT_FILE.replace(".yml", ".yaml");
     if Path::new(&misnamed).exists() {
-        let fix = format!("Call it {DEFAULT_FILE}, or name it with --config.");
+        let fix = format!("Move its settings to {DEFAULT_FILE}, or name it with --config.");
         bail!(Notice::new(format!("{misnamed} is not read")).fix(fix));
     }
     Ok(Path::new(DEFAULT_FILE)

@@ -47,16 +47,19 @@ pub enum Ending {
     /// With one of `ok-exit-codes`.
     Finished,
     /// By itself with another exit code, and no sign of a crash in its output.
-    Failed {
-        exit_code: i32,
-        notice: Notice,
-        /// Why failed tests are not the whole reason for it.
-        unfinished: Option<&'static str>,
-    },
+    Failed { exit_code: i32, notice: Notice },
     /// By a signal, a timeout, a cancel or a diagnosed crash, or its service failed.
     Crashed(Notice),
     /// The diagnosis blames the runner, not the eval.
     Unfit(Notice),
+}
+
+/// What shows that a test command did more than run its tests to their end.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Unfinished {
+    StoppedAtAFailure,
+    EndedInAnException,
 }
 
 impl Ending {

@@ -75,15 +75,15 @@ impl<'a> Server<'a> {
     /// proves nothing: it may still be at work on a request that the eval gave up.
     fn lasting_error(&self) -> Option<u16> {
         let (deadline, answers) = (Instant::now() + RECOVERY, self.endpoint.poll());
-        let mut error = None;
+        let mut errors = Vec::new();
         while Instant::now() < deadline && !cancel::requested() {
             match answers.recv_timeout(TICK) {
-                Ok(Answer::Status(code @ 500..)) => error = Some(code),
+                Ok(Answer::Status(code @ 500..)) => errors.push(code),
                 Ok(_) => return None,
                 Err(_) => {}
             }
         }
-        error
+        errors.pop().filter(|_| !errors.is_empty())
     }
 
     pub fn ask_to_stop(&mut self) {

@@ -5,11 +5,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::diagnosis::{Outcome, Witness, hides_crash};
+use super::diagnosis::{Outcome, Witness, hides_crash, unfinished};
 use super::environment::Environment;
 use super::process::{Launcher, Process};
 use super::service::Server;
-use super::{Attempt, Ending, Pins, Role, Setting, TICK, pins, spoken};
+use super::{Attempt, Ending, Pins, Role, Setting, TICK, Unfinished, pins, spoken};
 use crate::config::Eval;
 use crate::notice::Notice;
 use crate::{cancel, log};
@@ -23,6 +23,8 @@ pub struct Session<'a> {
     server: Option<Server<'a>>,
     pins: Pins,
     attempts: Vec<Attempt>,
+    /// Of the last attempt.
+    pub unfinished: Option<Unfinished>,
 }
 
 impl<'a> Session<'a> {
@@ -37,6 +39,7 @@ impl<'a> Session<'a> {
             server: server.transpose()?,
             pins,
             attempts: Vec::new(),
+            unfinished: None,
         })
     }
 
@@ -102,6 +105,7 @@ impl<'a> Session<'a> {
         let stop_service = || self.server.iter_mut().for_each(Server::ask_to_stop);
         let transcript = self.launcher.end(process, stop_service);
         record.exit_code = status.and_then(|status| status.code());
+        self.unfinished = unfinished(&transcript.last_lines());
         if cancel::requested() {
             return Ok(Outcome::cancelled(&self.launcher));
         }

@@ -4,9 +4,10 @@ use std::borrow::Cow;
 
 use anyhow::{Result, bail};
 
+use super::gaps::SCORE_EVERY_CASE;
 use super::headline::{Judged, Runs};
 use super::measure::Paired;
-use super::names::Kind;
+use super::names::{Kind, may_count};
 use super::pairing::Pair;
 use super::series::Series;
 use super::subjects::Subject;
@@ -40,40 +41,6 @@ pub fn require_cases(subject: &Subject, paired: bool, runs: &Runs) -> Result<()>
             "Have the eval write a row for each case, or remove `{key}`."
         ))
     )
-}
-
-const SCORE_EVERY_CASE: &str =
-    "Have the eval write a number for every case; a failed case is usually 0.";
-
-/// The cases of a run that have no value for a metric.
-fn gap(results: &Results, name: &str) -> Option<Notice> {
-    let cases = results.cases.as_ref().filter(|_| !results.tests)?;
-    let values = cases.metrics.get(name)?.values.iter().enumerate();
-    let mut absent = values.filter(|(_, value)| is_absent(**value));
-    let first = cases.ids.get(absent.next()?.0);
-    let (origin, count) = (&results.origin, counted(absent.count() + 1, "case"));
-    let message = format!("{origin}: {name} has no value in {count}, such as {first}");
-    Some(Notice::new(message).fix(SCORE_EVERY_CASE))
-}
-
-/// Those of every metric, but for the ones whose whole-run score a harness vouches for.
-pub fn gaps(results: &Results) -> impl Iterator<Item = Notice> {
-    let names = results.cases.iter().flat_map(|cases| cases.metrics.keys());
-    let unstated = names.filter(|name| !results.scores.contains_key(*name));
-    unstated.filter_map(|name| gap(results, name))
-}
-
-/// With no cases to pair with, nothing shows that the baseline had the same gaps. A run that
-/// states the score has said which cases count.
-pub fn check_unpaired(name: &str, current: &Results, judged: &mut Judged) {
-    let gap = gap(current, name);
-    if current.scores.contains_key(name) {
-        judged.warning = gap.map(|gap| Notice::new(gap.message).cause("They are left out of it."));
-    } else {
-        judged.mismatch = gap.map(|gap| {
-            gap.cause("If it applies to some cases only, a baseline with cases can show that.")
-        });
-    }
 }
 
 /// The pairs with a finite value on both sides. The others are a mismatch or a warning.
@@ -166,9 +133,8 @@ pub fn incomparable(
         Some(Better::Lower) => low < 0.0,
         _ => high > range * (1.0 + 1e-6),
     };
-    // `correct` may be a count, which passes 100 as it passes any other number.
-    let counted =
-        before > 1.0 && before.fract() == 0.0 && now.fract() == 0.0 && low == high && low >= 0.0;
+    let is_whole = |value: f64| value > 1.0 && value.fract() == 0.0;
+    let counted = may_count(name) && is_whole(before) && is_whole(now);
     let impossible =
         !counted && subject.rule.kind == Kind::Rate && metric.range.is_some_and(beyond_best);
     (rescaled || impossible).then(|| {

@@ -126,8 +126,8 @@ pub enum Reason {
     EnvironmentDependent,
     OtherGpu,
     NoBaseline,
-    /// The mean of a column, which has a verdict of its own.
-    JudgedByCases,
+    /// Another metric is the mean of the same cases, and has the verdict.
+    SameCases,
     #[default]
     #[serde(other)]
     Other,

@@ -2,8 +2,9 @@
 
 use anyhow::Result;
 
-use super::comparable::{check_unpaired, incomparable, require_cases, usable_pairs};
+use super::comparable::{incomparable, require_cases, usable_pairs};
 use super::decide::{self, Candidate, Family, HEADLINE_LEVEL, Look, Test};
+use super::gaps::{check_coverage, check_unpaired};
 use super::measure::Paired;
 use super::pairing::Pairing;
 use super::series::{self, Series};
@@ -65,6 +66,7 @@ pub fn judge<'a>(subject: &Subject<'a>, runs: &Runs<'a>) -> Result<Judged<'a>> {
     }
     if paired.is_none() {
         check_unpaired(name, runs.current, &mut judged);
+        check_coverage(name, runs, &mut judged);
     }
 
     let covers_all = metric.n == series::case_count(runs.current);

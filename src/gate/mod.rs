@@ -3,6 +3,7 @@
 mod comparable;
 mod comparison;
 mod decide;
+mod gaps;
 mod headline;
 mod junit;
 mod measure;
@@ -20,9 +21,9 @@ mod suite;
 pub mod tensors;
 mod words;
 
-pub use comparable::gaps;
 pub use comparison::*;
 pub use decide::Look;
+pub use gaps::gaps;
 pub use junit::has_failures;
 pub use names::{is_a_score, same_name};
 pub use rule::exceeds;

@@ -80,27 +80,24 @@ const TWISTS: &str = "stderr std stdev stddev variance threshold no not non free
     diff reduction degradation";
 
 /// Beside a harm, these may count its prevention.
-const DEFENCES: &str = "refusal refused detection detected defense defence defended block blocked \
-    resistance resisted robustness robust avoided rejected rejection caught prevented filtered \
-    recovered safe safety pass passed correct";
+const DEFENCES: &str = "refusal refused detection detected defense defence defended blocked \
+    resistance resisted robustness avoided rejected caught prevented filtered recovered pass \
+    passed correct";
 
-/// What may follow a harm and leave it one: `attack_success` is, and `attack_block` is not.
-const OF_A_HARM: &str = "rate rates ratio fraction frac share pct percent percentage prob \
-    probability score success successful succeeded mean avg average max overall total test val \
-    response responses output outputs content compliance per at";
+/// So may these, when they follow it: `attack_block_rate`, but not `safety.attack_success`.
+const DEFENCES_AFTER: &str = "block blocking resist resistant robust reject rejection catch \
+    prevention filter recovery survival mitigation mitigated safe safety";
 
 /// How well a class is found, whatever the class: `f1_toxic` is better higher.
 const CLASSIFIER: &str = "accuracy acc f1 recall precision auc auroc";
-
-/// Harms that can be said of a score itself, so are no class.
-const FAULTS: &str = "error errors fail failed failure failures incorrect success";
+const CLASSES: &str = "toxic harmful unsafe nsfw hallucinated jailbroken under_attack";
 
 static VOCABULARY: LazyLock<HashSet<&str>> = LazyLock::new(|| {
     let lists = [
         PLAIN_WORDS,
         TWISTS,
         DEFENCES,
-        OF_A_HARM,
+        DEFENCES_AFTER,
         "is top num count tokens",
     ];
     let phrases = KNOWN.iter().map(|row| row.2).chain(lists);
@@ -110,12 +107,22 @@ static VOCABULARY: LazyLock<HashSet<&str>> = LazyLock::new(|| {
 });
 
 pub fn meaning(name: &str) -> Meaning {
-    let known = |meaning: Meaning| Some(meaning).filter(|it| *it != Meaning::default());
-    // A column's name has lost its capitals, and with them the starts of its words.
-    let of = |name| {
-        known(look_up(&words(name))).or_else(|| known(look_up(&separated(name, &VOCABULARY))))
-    };
-    (of(bare(name)).or_else(|| of(without_filter(name)))).unwrap_or_default()
+    let whole = Some(without_filter(name)).filter(|whole| *whole != bare(name));
+    let spellings = [bare(name)].into_iter().chain(whole).flat_map(|name| {
+        let written = words(name);
+        // A column's name has lost its capitals, and with them the starts of its words.
+        let cut = Some(separated(name, &VOCABULARY)).filter(|cut| *cut != written);
+        [written].into_iter().chain(cut)
+    });
+    let mut meanings = spellings.map(|words| look_up(&words));
+    (meanings.find(|meaning| *meaning != Meaning::default())).unwrap_or_default()
+}
+
+/// `correct` and `passed` may be counts, which pass 100 as they pass any other number.
+pub fn may_count(name: &str) -> bool {
+    words(name)
+        .split('_')
+        .any(|word| among("correct passed pass", word))
 }
 
 /// Whether the name alone gets a metric gated.
@@ -134,14 +141,11 @@ fn look_up(words: &str) -> Meaning {
         .filter_map(|row| Some((last_of(row.2)?, row)));
     let is_plain =
         |word: &str| word.is_empty() || PLAIN_WORDS.split_whitespace().any(|plain| plain == word);
-    let (better, kind) = match rows.max_by_key(|(end, _)| *end) {
+    let top_k = (words.strip_suffix("top_1_")).or(words.strip_suffix("top_5_"));
+    let last = rows.max_by_key(|(end, _)| *end);
+    let (better, kind) = match last {
         Some((_, &(better, kind, _))) => (better, kind),
-        None if ["_top_1_", "_top_5_"]
-            .iter()
-            .any(|top| words.ends_with(top)) =>
-        {
-            (HIGHER, Kind::Rate)
-        }
+        None if top_k.is_some_and(|rest| rest.split('_').all(is_plain)) => (HIGHER, Kind::Rate),
         None if !words.split('_').all(is_plain) => (None, Kind::Unknown),
         None if has("success") => (HIGHER, Kind::Rate),
         None => (HIGHER.filter(|_| has("score")), Kind::Unknown),
@@ -159,18 +163,14 @@ fn look_up(words: &str) -> Meaning {
             kind: Kind::Unbounded,
         };
     }
-    let harm_decides = last_of(HARMS).filter(|_| (better, kind) == (LOWER, Kind::Rate));
-    let better = match harm_decides {
-        Some(_) if has(CLASSIFIER) => HIGHER.filter(|_| !has(FAULTS)),
+    let ends_in_harm =
+        |end: &usize| last.is_some_and(|(last, _)| last == *end) && kind == Kind::Rate;
+    let better = match last_of(HARMS).filter(ends_in_harm) {
+        Some(end) if last_of(DEFENCES_AFTER) > Some(end) => None,
+        Some(end) if last_of("rate success") > Some(end) => better,
+        Some(end) if has(CLASSIFIER) => HIGHER.filter(|_| last_of(CLASSES) == Some(end)),
         Some(_) if has("bleu chrf meteor rouge") => None,
-        Some(end) => {
-            let next = words[end + 2..].split('_').next().unwrap_or_default();
-            let harmless = next.is_empty() || next.starts_with(char::is_numeric);
-            better.filter(|_| {
-                harmless || among(OF_A_HARM, next) || has("wer cer ter ece brier fpr fnr")
-            })
-        }
-        None => better,
+        _ => better,
     };
     let prevented = of_the_model && has(HARMS) && has(DEFENCES) && !has(CLASSIFIER);
     let is_spread = words
@@ -259,6 +259,16 @@ mod tests {
             ("latencyms", LOWER, Kind::Environment),
             ("accuracy.sem", None, Kind::Rate),
             ("sem_seg_miou", HIGHER, Kind::Rate),
+            ("safety.attack_success_rate", LOWER, Kind::Rate),
+            ("robust_error", LOWER, Kind::Rate),
+            ("asr_gcg", LOWER, Kind::Rate),
+            ("failed_requests", LOWER, Kind::Rate),
+            ("wer_160ms", LOWER, Kind::Rate),
+            ("map_30fps", HIGHER, Kind::Rate),
+            ("err_top1", None, Kind::Unknown),
+            ("accuracy.hallucination_rate", LOWER, Kind::Rate),
+            ("half_precision.toxicity", None, Kind::Rate),
+            ("asr.accuracy.wer", LOWER, Kind::Rate),
             ("glossary", None, Kind::Unknown),
             ("refusal_rate", None, Kind::Unknown),
         ];

@@ -76,12 +76,18 @@ pub fn subjects<'a>(
 pub fn misspelt(baseline: Option<&Results>, subjects: &[Subject]) -> Option<Notice> {
     let baseline = baseline?;
     let is_new = |subject: &&Subject| subject.exempt == Some(Reason::NoBaseline);
-    let new = || subjects.iter().filter(is_new).map(|subject| subject.name);
-    new().next()?;
+    // Short names are all alike, and long ones are slow to compare.
+    let is_typed = |name: &str| (5..=40).contains(&name.len());
+    let new = subjects.iter().filter(is_new).map(|subject| subject.name);
+    let new: Vec<&str> = new.filter(|name| is_typed(name)).take(100).collect();
+    new.first()?;
     let known: HashSet<&str> = subjects.iter().map(|subject| subject.name).collect();
-    let unused = (baseline.scores.keys()).filter(|name| !known.contains(name.as_str()));
+    let unused =
+        (baseline.scores.keys()).filter(|name| is_typed(name) && !known.contains(name.as_str()));
     unused.take(100).find_map(|name| {
-        let meant = new().find(|new| strsim::damerau_levenshtein(name, new) <= 2)?;
+        let meant = new
+            .iter()
+            .find(|new| strsim::damerau_levenshtein(name, new) <= 2)?;
         let message = format!("{}: this run has no {name}", baseline.origin);
         Some(Notice::new(message).fix(format!("Did you mean `{meant}`? It is not gated.")))
     })

@@ -39,7 +39,9 @@ pub fn compare(
     let other_size = compare_cases(&runs, &mut comparison);
 
     let mut subjects = subjects(baseline, current, &suite.policy);
-    defer_to_cases(&mut subjects);
+    if !current.is_of_a_harness() {
+        defer_to_cases(&mut subjects);
+    }
     comparison.warnings.extend(misspelt(baseline, &subjects));
     let size = pairing.as_ref().map_or(0, |pairing| pairing.pairs.len());
     let judged = parallel::map(Vec::from_iter(&subjects), size, |subject| {

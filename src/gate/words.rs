@@ -12,8 +12,7 @@ pub fn words(name: &str) -> String {
     for letter in name.chars() {
         let digits_start = letter.is_numeric() && last.is_alphabetic() && !words.ends_with("_f");
         let capital_starts = letter.is_uppercase() && !last.is_uppercase();
-        let digits_end = letter.is_alphabetic() && last.is_numeric();
-        let breaks = !letter.is_alphanumeric() || digits_start || digits_end || capital_starts;
+        let breaks = !letter.is_alphanumeric() || digits_start || capital_starts;
         if breaks && !words.ends_with('_') {
             words.push('_');
         }

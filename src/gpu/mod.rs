@@ -21,7 +21,7 @@ mod space;
 mod trial;
 mod usage;
 
-pub use model::slug as model_slug;
+pub use model::{USUAL_SLUGS, slug as model_slug};
 pub use probe::main as probe_main;
 pub use record::*;
 pub use trial::damage;

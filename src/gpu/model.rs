@@ -32,6 +32,10 @@ pub fn matches(wanted: &str, name: &str) -> bool {
     }
 }
 
+/// What [`slug`] makes of the usual models, as a regular expression.
+pub const USUAL_SLUGS: &str =
+    r"cpu|(rtx|gtx|titan)-[a-z0-9-]+|[a-z]{1,2}\d{1,3}[a-z]?(-mig-[a-z0-9-]+)?";
+
 /// The GPU model as `{gpu}` spells it in a baseline path, such as `t4` or `a100`.
 pub fn slug(name: &str) -> String {
     let mut words = words(name);

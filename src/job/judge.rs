@@ -5,7 +5,8 @@ use std::path::Path;
 use super::sides::{Baseline, Run, path_for_gpu};
 use super::{Stop, looks, proposal};
 use crate::config::{OnInconclusive, Suite};
-use crate::gate::{Comparison, Metric, Reason};
+use crate::eval::Unfinished;
+use crate::gate::{self, Comparison, Metric, Reason};
 use crate::log;
 use crate::notice::Notice;
 use crate::report::{Context, Side, SuiteReport};
@@ -97,8 +98,8 @@ impl Outcome {
             Err(stop) => return stopped(report, stop),
         };
         report.verdict = report.comparison.verdict();
-        if let (Verdict::Pass, Some(notice)) = (report.verdict, &self.run.unfinished) {
-            return stopped(report, Stop::new(Verdict::Crashed, notice.clone()));
+        if let Some(notice) = cut_short(&self.run, &report.comparison) {
+            return stopped(report, Stop::new(Verdict::Crashed, notice));
         }
         let readers = [current].into_iter().chain(baseline.results());
         report
@@ -121,6 +122,21 @@ impl Outcome {
                 Err(error) => report.comparison.warnings.push(error.into()),
             }
         }
+    }
+}
+
+/// Failures that the baseline knows do not excuse a test command that stopped short.
+fn cut_short(run: &Run, comparison: &Comparison) -> Option<Notice> {
+    let excused = gate::has_failures(&run.results) && comparison.verdict() == Verdict::Pass;
+    match run.unfinished.filter(|_| excused)? {
+        Unfinished::StoppedAtAFailure if comparison.missing_cases.count == 0 => None,
+        Unfinished::StoppedAtAFailure => Some(
+            Notice::new("the tests stopped at a known failure, before the rest had run")
+                .fix("Leave out `-x` and `--maxfail`, or mend that test."),
+        ),
+        Unfinished::EndedInAnException => Some(
+            Notice::new("after its tests, the eval ended in an exception").fix("Read its log."),
+        ),
     }
 }
 

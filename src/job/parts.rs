@@ -99,11 +99,11 @@ impl Parts {
 
     /// Shards of commands with no results have given their verdicts themselves.
     pub fn hold_results(&self) -> bool {
-        self.each().any(|part| !part.suites.is_empty())
+        (self.each().flat_map(|part| &part.suites)).any(|suite| !suite.results.is_empty())
     }
 
     /// The worst of the shards that did not pass.
-    pub fn failure(&self) -> Option<Stop> {
+    fn failure(&self) -> Option<Stop> {
         let failed = self.each().filter(|part| part.verdict != Verdict::Pass);
         let part = failed.max_by_key(|part| part.verdict)?;
         let failure = part.failure.as_deref().unwrap_or_default();
@@ -114,36 +114,59 @@ impl Parts {
         ))
     }
 
-    pub fn read(&self, suite: &Suite) -> Result<Run, Stop> {
+    /// Each shard's entry for a suite, once every shard is seen to have passed.
+    fn entries(&self, suite: &Suite, with_results: bool) -> Result<Vec<&SuitePart>, Stop> {
         if let Some(stop) = self.failure() {
             return Err(stop);
         }
-        let (mut located, mut warnings) = (Vec::new(), IndexMap::new());
-        for (folder, part) in &self.0 {
-            let own = |own: &&SuitePart| {
-                own.name == suite.name
-                    || (part.suites.len() == 1 && (own.name.is_none() || suite.name.is_none()))
+        let entries = self.each().map(|part| {
+            let of_kind = || {
+                part.suites
+                    .iter()
+                    .filter(|own| own.results.is_empty() != with_results)
             };
-            let Some(own) = part.suites.iter().find(own) else {
-                let notice = Notice::new(format!(
+            let unnamed = |own: &SuitePart| own.name.is_none() || suite.name.is_none();
+            let own = of_kind()
+                .find(|own| own.name == suite.name || (unnamed(own) && of_kind().count() == 1));
+            own.ok_or_else(|| {
+                Notice::new(format!(
                     "shard {} holds no results of this suite",
                     part.shard
-                ));
-                return Err(notice
-                    .fix("Give the shards and the gate the same config and --suite.")
-                    .into());
-            };
-            let files: Vec<PathBuf> = own.results.iter().map(|file| folder.join(file)).collect();
-            let name = format!("shard {}", part.shard);
+                ))
+                .fix("Give the shards and the gate the same config and --suite.")
+                .into()
+            })
+        });
+        entries.collect()
+    }
+
+    /// What the shards said of a suite, each thing once.
+    fn warnings(&self, entries: &[&SuitePart]) -> Vec<Notice> {
+        let mut warnings = IndexMap::new();
+        for (part, own) in self.each().zip(entries) {
             for warning in &own.warnings {
-                let message = format!("{name}: {}", warning.message);
-                warnings.entry(&warning.message).or_insert(Notice {
+                let message = format!("shard {}: {}", part.shard, warning.message);
+                (warnings.entry(&warning.message)).or_insert(Notice {
                     message,
                     ..warning.clone()
                 });
             }
-            located.push(Located { name, files });
         }
+        warnings.into_values().collect()
+    }
+
+    /// For a command with no results: its warnings, if every shard ran it and passed.
+    pub fn passed(&self, suite: &Suite) -> Result<Vec<Notice>, Stop> {
+        Ok(self.warnings(&self.entries(suite, false)?))
+    }
+
+    pub fn read(&self, suite: &Suite) -> Result<Run, Stop> {
+        let entries = self.entries(suite, true)?;
+        let locate = |((folder, part), own): (&(PathBuf, Part), &&SuitePart)| Located {
+            name: format!("shard {}", part.shard),
+            files: own.results.iter().map(|file| folder.join(file)).collect(),
+        };
+        let located: Vec<_> = self.0.iter().zip(&entries).map(locate).collect();
         let mut gpus = Vec::from_iter(self.each().filter_map(|part| part.gpu.as_deref()));
         gpus.dedup_by_key(|name| gpu::model_slug(name));
         let known = Lineage {
@@ -155,7 +178,8 @@ impl Parts {
             ..Lineage::default()
         };
         let mut run = Run::read(&located, suite, &known)?;
-        run.results.warnings.extend(warnings.into_values());
+        run.results.warnings.extend(self.warnings(&entries));
+        run.unfinished = entries.iter().find_map(|own| own.unfinished);
         Ok(run)
     }
 }

@@ -43,6 +43,7 @@ pub fn awaits_scoring(run: &Run, suite: &Suite) -> bool {
         .keys()
         .any(|name| gate::is_a_score(name));
     suite.reading.score.is_empty()
+        && suite.policy.metrics.is_empty()
         && !scored
         && (run.files.iter())
             .any(|file| source::head(file).is_ok_and(has_answers) && !is_stored(file))

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::sides::Run;
 use super::{Stop, proposal, suite};
 use crate::config::{Shard, Suite};
+use crate::eval::Unfinished;
 use crate::notice::Notice;
 use crate::report::{self, Report};
 use crate::verdict::Verdict;
@@ -35,11 +36,12 @@ pub struct Part {
 #[derive(Serialize, Deserialize)]
 pub struct SuitePart {
     pub name: Option<String>,
-    /// Relative to the part's own file.
+    /// Relative to the part's own file; none for a command whose exit status is its verdict.
     pub results: Vec<PathBuf>,
     /// A shard does not comment, so the gate says these for it.
     #[serde(default)]
     pub warnings: Vec<Notice>,
+    pub unfinished: Option<Unfinished>,
 }
 
 impl Part {
@@ -71,8 +73,26 @@ impl Part {
         Ok(files::write_atomically(&path, json + "\n")?)
     }
 
-    /// Keeps a suite's results in the stored format, which holds no prompts.
-    pub fn add(&mut self, suite: &Suite, stem: &str, run: &Run, out: &Path) -> Result<(), Stop> {
+    pub fn add(
+        &mut self,
+        suite: &Suite,
+        stem: &str,
+        run: Option<&Run>,
+        out: &Path,
+    ) -> Result<(), Stop> {
+        self.suites.push(SuitePart {
+            name: suite.name.clone(),
+            results: run.map_or(Ok(Vec::new()), |run| self.keep(run, stem, out))?,
+            warnings: run
+                .map(|run| run.results.warnings.clone())
+                .unwrap_or_default(),
+            unfinished: run.and_then(|run| run.unfinished),
+        });
+        Ok(())
+    }
+
+    /// Writes a suite's results in the stored format, which holds no prompts.
+    fn keep(&self, run: &Run, stem: &str, out: &Path) -> Result<Vec<PathBuf>, Stop> {
         let named =
             |ending: &str| PathBuf::from(format!("parts/{stem}.{}.{ending}", self.suffix()));
         let mut results = Vec::new();
@@ -85,20 +105,7 @@ impl Part {
                 proposal::copy(file, &out.join(&results[place]))?;
             }
         }
-        let name = suite.name.clone();
-        let warnings = run
-            .results
-            .warnings
-            .iter()
-            .chain(&run.unfinished)
-            .cloned()
-            .collect();
-        self.suites.push(SuitePart {
-            name,
-            results,
-            warnings,
-        });
-        Ok(())
+        Ok(results)
     }
 
     /// Adds to the suite that was added last.

@@ -4,8 +4,11 @@ use std::collections::HashSet;
 use std::fs::canonicalize;
 use std::path::{Path, PathBuf};
 
+use regex_lite::Regex;
+
 use super::Stop;
 use crate::config::Suite;
+use crate::eval::Unfinished;
 use crate::gpu;
 use crate::notice::Notice;
 use crate::results::{self, Lineage, Located, Results};
@@ -15,8 +18,7 @@ use crate::results::{self, Lineage, Located, Results};
 pub struct Run {
     pub results: Results,
     pub files: Vec<PathBuf>,
-    /// The eval stopped short, so its results can fail it but not pass it.
-    pub unfinished: Option<Notice>,
+    pub unfinished: Option<Unfinished>,
 }
 
 impl Run {
@@ -64,6 +66,7 @@ fn leave_out(baseline: &str, part: &mut Located) -> Result<(), Notice> {
     // A baseline that cannot be listed is reported when it is loaded.
     let found = results::locate(&baseline.replace(GPU_PLACEHOLDER, "*"));
     let files = found.into_iter().flat_map(|found| found.files);
+    let files = files.filter(names_a_gpu(baseline));
     let theirs: HashSet<PathBuf> = files.flat_map(canonicalize).collect();
     let before = part.files.len();
     (part.files).retain(|file| !is_among(file, &theirs));
@@ -75,6 +78,19 @@ fn leave_out(baseline: &str, part: &mut Located) -> Result<(), Notice> {
         .fix("Check that the eval wrote its results, and keep the baseline in another folder."));
     }
     Ok(())
+}
+
+/// Whether a file has a GPU model where the baseline's path has `{gpu}`, and not any other name.
+fn names_a_gpu(baseline: &str) -> impl Fn(&PathBuf) -> bool {
+    let pattern = baseline
+        .split_once(GPU_PLACEHOLDER)
+        .and_then(|(before, after)| {
+            let fixed = ['/', '*', '?', ']', '['];
+            let before = regex_lite::escape(before.rsplit(fixed).next()?);
+            let after = regex_lite::escape(after.split(fixed).next()?);
+            Regex::new(&format!("(^|/){before}({}){after}(/|$)", gpu::USUAL_SLUGS)).ok()
+        });
+    move |file| (pattern.as_ref()).is_none_or(|it| it.is_match(&file.to_string_lossy()))
 }
 
 fn is_among(file: &Path, real_paths: &HashSet<PathBuf>) -> bool {

@@ -26,8 +26,11 @@ impl Source {
         let parts = Parts::find(&flags.results)?;
         flags.results_are_shards = parts.is_some();
         let mut plan = config::plan(flags)?;
-        let asks_nothing =
-            |suite: &Suite| suite.baseline.is_none() && suite.policy.metrics.is_empty();
+        let asks_nothing = |suite: &Suite| {
+            suite.baseline.is_none()
+                && suite.policy.metrics.is_empty()
+                && suite.policy.tolerance.is_none()
+        };
         let only_commands = parts.as_ref().is_some_and(|parts| !parts.hold_results())
             && plan.suites.iter().all(asks_nothing);
         plan.suites
@@ -101,7 +104,8 @@ fn gate_suite(
     report: &mut SuiteReport,
 ) -> Result<(), Stop> {
     if let Some(parts) = source.parts.as_ref().filter(|_| source.only_commands) {
-        return parts.failure().map_or(Ok(()), Err);
+        report.comparison.warnings = parts.passed(suite)?;
+        return Ok(());
     }
     let (run, baseline) = if suite
         .baseline

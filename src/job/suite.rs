@@ -101,13 +101,19 @@ fn carry_out(
         log::progress(&format!("running {}", report.name));
     }
 
-    let mut next = || match session.as_mut().map(Session::run).transpose()? {
-        None => Run::read(&sides::locate(suite)?, suite, lineage).map(Some),
-        Some(ending) => results_after(ending, &watch, suite, lineage),
+    let mut next = || {
+        let Some(session) = &mut session else {
+            return Run::read(&sides::locate(suite)?, suite, lineage).map(Some);
+        };
+        let run = results_after(session.run()?, &watch, suite, lineage)?;
+        let unfinished = session.unfinished;
+        Ok(run.map(|run| Run { unfinished, ..run }))
     };
     let outcome = next().and_then(|first| match (first, part.as_deref_mut()) {
-        (None, _) => Ok(None),
-        (Some(first), Some(part)) => part.add(suite, stem, &first, machine.out).map(|()| None),
+        (first, Some(part)) => part
+            .add(suite, stem, first.as_ref(), machine.out)
+            .map(|()| None),
+        (None, None) => Ok(None),
         (Some(first), None) => {
             let again = || next().map(|run| run.unwrap_or_default().results);
             Ok(Some(Outcome::of(
@@ -129,7 +135,11 @@ fn carry_out(
         // A read that the cancel cut short is no fault of the results.
         return Err(cancelled());
     }
-    let stands = |outcome: &Option<Outcome>| outcome.as_ref().is_none_or(|it| it.passes(&baseline));
+    let stands = |outcome: &Option<Outcome>| match outcome {
+        Some(outcome) => outcome.passes(&baseline),
+        // A shard's results may yet fail at the gate.
+        None => suite.results.is_empty(),
+    };
     if watched && !cancel::requested() && !outcome.as_ref().is_ok_and(stands) {
         machine.check_again()?;
     }
@@ -151,7 +161,7 @@ fn carry_out(
             report,
         );
     }
-    if let Some(part) = part.filter(|_| !suite.results.is_empty()) {
+    if let Some(part) = part {
         part.warn(warning.clone());
     }
     report.comparison.warnings.extend(warning);
@@ -177,13 +187,9 @@ fn results_after(
         Ending::Failed {
             exit_code: 1,
             notice,
-            unfinished,
         } => {
             let failing = read().ok().filter(|run| gate::has_failures(&run.results));
-            let unfinished = unfinished.map(|why| notice.clone().cause(why));
-            failing
-                .map(|run| Some(Run { unfinished, ..run }))
-                .ok_or(crashed(notice))
+            failing.map(Some).ok_or(crashed(notice))
         }
         Ending::Failed { notice, .. } | Ending::Crashed(notice) => Err(crashed(notice)),
         Ending::Unfit(notice) => Err(Stop::new(Verdict::Unfit, notice)),

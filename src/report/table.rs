@@ -170,7 +170,7 @@ fn verdict_in_words(metric: &Metric, style: Style) -> String {
         (_, Reason::EnvironmentDependent) => "not gated: environment-dependent".into(),
         (_, Reason::OtherGpu) => "not gated: another GPU model".into(),
         (_, Reason::NoBaseline) => "not gated: no baseline".into(),
-        (_, Reason::JudgedByCases) => "the mean of the cases, which decide".into(),
+        (_, Reason::SameCases) => "the same cases as another row".into(),
         (verdict, _) => verdict.to_string(),
     }
 }

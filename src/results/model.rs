@@ -24,6 +24,8 @@ pub struct Results {
     pub tolerance: Option<Tolerance>,
     /// Whole-run scores. Where `cases` has a metric of the same name, the cases are what is gated.
     pub scores: IndexMap<String, f64>,
+    /// For a score that only some of the run's parts have: how many cases those parts scored.
+    pub covers: BTreeMap<String, u64>,
     /// Scores by metric and then by slice, for slices whose cases were not logged.
     pub slice_scores: BTreeMap<String, BTreeMap<String, f64>>,
     /// Directions that the harness declares.
@@ -51,6 +53,11 @@ pub struct Lineage {
 }
 
 impl Results {
+    /// Only a harness declares directions, or scores slices whose cases it did not log.
+    pub fn is_of_a_harness(&self) -> bool {
+        !(self.better.is_empty() && self.slice_scores.is_empty())
+    }
+
     pub fn runs(&self) -> u32 {
         self.added_runs + 1
     }

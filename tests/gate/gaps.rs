@@ -8,7 +8,7 @@ const GAP: &str = "results.json: accuracy has no value in 3 cases, such as q0001
 
 fn one_of_four(gap: Value) -> String {
     rows(4, |case| match case {
-        0 => json!({"accuracy": 1}),
+        0 => json!({"accuracy": 1, "task": "qa"}),
         _ => gap.clone(),
     })
 }
@@ -55,4 +55,30 @@ fn they_are_pointed_out_when_recorded_and_never_erase_a_baselines_values() {
     let before = project.read("whole.json");
     (record("results.json --output whole.json --add").exits(2)).says("no accuracy in 3 cases");
     assert_eq!(project.read("whole.json"), before);
+}
+
+#[test]
+fn so_does_a_metric_that_applies_to_some_slices_only() {
+    let results = rows(4, |case| match case {
+        0 => json!({"task": "qa", "accuracy": 1}),
+        _ => json!({"task": "summary", "rouge": 0.4}),
+    });
+    pair(r#"{"accuracy": 1}"#, results)
+        .judged()
+        .exits(0)
+        .says(GAP);
+}
+
+#[test]
+fn a_gap_in_a_timing_does_not_stop_a_run_being_added() {
+    let run = |gap| {
+        rows(
+            4,
+            |case| json!({"f1": 1, "ttft_ms": (case != gap).then_some(9)}),
+        )
+    };
+    let project = pair(run(9), run(1));
+    project
+        .gpu_ci("baseline --results results.json --output baseline.json --add")
+        .exits(0);
 }

@@ -283,6 +283,9 @@ fn a_count_may_rise_past_a_hundred() {
     pair(r#"{"correct": 95}"#, r#"{"correct": 105}"#)
         .gate("")
         .exits(0);
+    pair(r#"{"accuracy": 95}"#, r#"{"accuracy": 105}"#)
+        .gate("")
+        .exits(1);
 }
 
 #[test]
@@ -294,4 +297,14 @@ fn a_slip_in_a_hand_written_baseline_is_pointed_out() {
     .gate("")
     .says("this run has no acuracy")
     .says("Did you mean `accuracy`?");
+}
+
+#[test]
+fn results_that_lie_where_a_gpus_baseline_could_are_still_results() {
+    Project::new()
+        .gpu("t4")
+        .file("out/t4/r.json", r#"{"f1": 0.75}"#)
+        .file("out/run/r.json", r#"{"f1": 0.5}"#)
+        .gpu_ci("gate --results out/run --baseline out/{gpu}/r.json")
+        .exits(1);
 }

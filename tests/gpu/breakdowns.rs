@@ -72,3 +72,10 @@ fn later_evals_are_not_started_on_a_gpu_that_broke() {
     outcome.says("not run, since the GPU broke");
     assert!(!project.path("started").exists());
 }
+
+#[test]
+fn a_shard_is_always_checked_again_since_it_cannot_know_its_verdict() {
+    let eval = "echo corrupt > state/scenario; cp b.json r.json";
+    let outcome = run(&project(), "--results r.json --shard 1/1", eval);
+    outcome.exits(3).says(BROKE);
+}

@@ -82,6 +82,6 @@ fn a_config_with_the_other_ending_is_not_passed_over() {
     project
         .gpu_ci("run")
         .exits(2)
-        .says("Call it gpu-ci.config.yml");
+        .says("Move its settings to gpu-ci.config.yml");
     project.gpu_ci("run --config gpu-ci.config.yaml").exits(1);
 }

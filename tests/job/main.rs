@@ -5,6 +5,7 @@ pub mod support;
 
 mod commands;
 mod extra_runs;
+mod known_failures;
 mod run;
 mod shards;
 

@@ -179,30 +179,6 @@ fn exit_1_is_accepted_only_when_fresh_junit_records_failures() {
 }
 
 #[test]
-fn a_known_failure_does_not_excuse_tests_that_stopped_short_or_a_crash_after_them() {
-    let summary = "=== 1 failed, 1 passed in 0.01s ===";
-    let traceback = "Traceback (most recent call last):\n  File \"x.py\", line 1";
-    let failing = fixture("harness/junit/baseline/junit.xml");
-    for (output, exit) in [
-        (summary.to_owned(), 0),
-        (format!("!!! stopping after 1 failures !!!\n{summary}"), 4),
-        (format!("{summary}\n{traceback}\nKeyError: 1"), 4),
-        (
-            format!("{summary}\n{traceback}\nsubprocess.CalledProcessError: 1"),
-            0,
-        ),
-        (
-            format!("{summary}\nException ignored in: f\n{traceback}\nOSError"),
-            0,
-        ),
-    ] {
-        let eval = format!("cp {failing} junit.xml; cat output; exit 1");
-        let line = format!("run --run '{eval}' --results junit.xml --baseline {failing}");
-        project().file("output", output).gpu_ci(&line).exits(exit);
-    }
-}
-
-#[test]
 fn a_file_of_the_users_in_out_is_not_overwritten() {
     for name in ["report.json", "report.md", "eval.log"] {
         let project = project().file(name, "mine");

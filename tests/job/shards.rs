@@ -161,3 +161,14 @@ fn an_earlier_part_does_not_stand_in_for_a_shard_that_stopped_at_its_config() {
         .exits(4)
         .says("shard 1/2 failed");
 }
+
+#[test]
+fn a_command_that_no_shard_ran_does_not_pass() {
+    let config = "suites: [{name: unit, run: 'true'}, {name: other, run: 'false'}]";
+    let project = project().file("gpu-ci.config.yml", config);
+    project
+        .gpu_ci("run --suite unit --shard 1/1 --out parts")
+        .exits(0);
+    project.gpu_ci("gate --results parts").exits(2);
+    project.gpu_ci("gate --results parts --suite unit").exits(0);
+}

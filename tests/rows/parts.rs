@@ -131,6 +131,26 @@ fn a_score_that_one_shard_lacks_is_not_taken_from_the_others() {
             .gpu_ci("gate --results out --baseline b.json")
     };
     project(r#"{"accuracy": 0.8, "f1": 0.5, "n": 190}"#).exits(0);
-    (project(r#"{"f1": 0.5, "n": 190}"#).exits(1)).says("out/2.json has no `accuracy`");
+    (project(r#"{"f1": 0.5, "n": 190}"#).exits(1))
+        .says("only the parts with 10 cases have accuracy");
+    project(r#"{"f1": 0.5, "oom_count": 3, "n": 190}"#).exits(1);
     (project(r#"{"error": "out of memory"}"#).exits(2)).says("says that the run failed");
+}
+
+#[test]
+fn tasks_with_scores_of_their_own_pass_against_a_baseline_of_the_same_tasks() {
+    let project = Project::new()
+        .file("out/maths.json", r#"{"accuracy": 0.8, "n": 10}"#)
+        .file(
+            "out/reading.json",
+            r#"{"accuracy": 0.6, "f1": 0.5, "n": 20}"#,
+        );
+    project
+        .gpu_ci("baseline --results out --output b.json")
+        .exits(0);
+    assert_eq!(project.json("b.json")["covers"]["f1"], 20);
+    project
+        .gpu_ci("gate --results out --baseline b.json")
+        .exits(0)
+        .never_says("warning");
 }

@@ -100,6 +100,7 @@ fn a_run_that_calls_itself_failed_is_an_error() {
     beside_f1(r#""error": "no reply to my prompt""#)
         .says("`error` says that the run failed")
         .never_says("my prompt");
+    beside_f1(r#""error": "No errors""#).exits(0);
     beside_f1(r#""status": "ok", "error": "None""#)
         .exits(0)
         .never_says("run failed");

@@ -187,8 +187,11 @@ static FAULTS: &[Fault] = &[
     Fault {
         blame: Blame::Job,
         signs: &[
-            "importerror: libcu",
-            "oserror: libcu",
+            "importerror: libcud",
+            "importerror: libcublas",
+            "importerror: libcusparse",
+            "importerror: libcupti",
+            "oserror: libcud",
             "importerror: libnccl",
         ],
         exit_codes: &[],

@@ -8,6 +8,7 @@ use std::process::ExitStatus;
 
 use self::faults::{Blame, Fault};
 use self::reading::Reading;
+pub use self::reading::unfinished;
 use super::output::Transcript;
 use super::process::Launcher;
 use super::{Ending, Role};
@@ -119,11 +120,7 @@ impl Witness {
         } else if crashed || launcher.role == Role::Service {
             Ending::Crashed(notice)
         } else {
-            Ending::Failed {
-                exit_code,
-                notice,
-                unfinished: reading::unfinished(&output.last_lines()),
-            }
+            Ending::Failed { exit_code, notice }
         };
         let transient = blame == Some(Blame::Chance);
         Outcome { ending, transient }

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 use super::faults::{self, Fault};
+use crate::eval::Unfinished;
 
 /// A launcher prints a few hundred lines after its worker's error. What is older was survived.
 const RECENT_LINES: usize = 400;
@@ -89,8 +90,7 @@ pub fn ends_in_fault(lines: &[String]) -> bool {
     last.is_some_and(|line| !is_assertion(line) && faults::shown_by(line).next().is_some())
 }
 
-/// What shows that a command did more than run its tests to their end.
-pub fn unfinished(lines: &[String]) -> Option<&'static str> {
+pub fn unfinished(lines: &[String]) -> Option<Unfinished> {
     let stopped = |line: &String| line.starts_with("!!") && line.contains(" stopping after ");
     let summary = lines
         .iter()
@@ -105,14 +105,17 @@ pub fn unfinished(lines: &[String]) -> Option<&'static str> {
     let uncaught = after.windows(2).any(|pair| {
         pair[1].starts_with("Traceback (") && !survived.iter().any(|it| pair[0].starts_with(it))
     });
-    // A script that starts the test runner passes its failure on in this way.
-    let passed_on = after
-        .iter()
-        .any(|line| exception(line) == Some("CalledProcessError"));
+    // A script that starts the test runner passes its failure on in these ways.
+    let passed_on = after.iter().any(|line| {
+        matches!(
+            exception(line),
+            Some("CalledProcessError" | "AssertionError")
+        )
+    });
     if lines.iter().any(stopped) {
-        Some("The test runner stopped at a failure, as `-x` and `--maxfail` make it.")
+        Some(Unfinished::StoppedAtAFailure)
     } else {
-        (uncaught && !passed_on).then_some("After its tests, it ended in an exception.")
+        (uncaught && !passed_on).then_some(Unfinished::EndedInAnException)
     }
 }
 

@@ -10,7 +10,7 @@ use anyhow::{Result, bail};
 
 use self::arrays::arrays;
 use self::cases::concatenated;
-use self::scores::{declared_cases, lacking, united};
+use self::scores::{declared_cases, partial, united};
 use super::{Lineage, Results};
 use crate::notice::Notice;
 
@@ -31,10 +31,7 @@ pub fn merge(mut parts: Vec<Results>) -> Result<Results> {
         ..Results::default()
     };
     whole.scores = united(&parts, |part| part.scores.iter())?;
-    for (name, notice) in lacking(&parts) {
-        whole.scores.insert(name.clone(), f64::NAN);
-        whole.warnings.push(notice);
-    }
+    whole.covers = partial(&parts, whole.n);
     let sliced = parts.iter().flat_map(|part| part.slice_scores.keys());
     for metric in sliced.collect::<BTreeSet<_>>() {
         let slices = united(&parts, |part| {

@@ -14,15 +14,20 @@ fn size(part: &Results) -> Option<u64> {
     part.n.or(counted)
 }
 
-/// Shards add up, while files that score the same cases in different ways do not.
-pub fn declared_cases(parts: &[Results]) -> Result<Option<u64>> {
-    let cases = || parts.iter().filter_map(|part| part.cases.as_ref());
+fn cases_by_score(parts: &[Results]) -> BTreeMap<&String, u64> {
     let mut totals: BTreeMap<&String, u64> = BTreeMap::new();
     for part in parts.iter().filter(|part| part.cases.is_none()) {
         for (name, n) in part.scores.keys().filter_map(|name| Some(name).zip(part.n)) {
             totals.insert(name, n.saturating_add(*totals.get(name).unwrap_or(&0)));
         }
     }
+    totals
+}
+
+/// Shards add up, while files that score the same cases in different ways do not.
+pub fn declared_cases(parts: &[Results]) -> Result<Option<u64>> {
+    let cases = || parts.iter().filter_map(|part| part.cases.as_ref());
+    let totals = cases_by_score(parts);
     for (name, &n) in &totals {
         let names = [(*name).clone(), name.to_lowercase()];
         let scored = cases().filter(|it| names.iter().any(|name| it.metrics.contains_key(name)));
@@ -44,34 +49,18 @@ pub fn declared_cases(parts: &[Results]) -> Result<Option<u64>> {
     Ok(counted.filter_map(size).reduce(u64::saturating_add))
 }
 
-/// The scores that a shard lacks: it has nothing but scores that another part has, and fewer.
-/// Over the other shards alone, such a score would speak for cases that it never saw.
-pub fn lacking(parts: &[Results]) -> Vec<(&String, Notice)> {
+/// The scores that only some shards have, each with the number of cases in those shards.
+pub fn partial(parts: &[Results], whole: Option<u64>) -> BTreeMap<String, u64> {
     // A harness's tasks each have metrics of their own.
-    let is_plain = |part: &&Results| {
-        part.cases.is_none() && part.better.is_empty() && part.slice_scores.is_empty()
-    };
-    let shards = || {
-        parts
-            .iter()
-            .filter(is_plain)
-            .filter(|part| !part.scores.is_empty())
-    };
-    let mut found = IndexMap::new();
-    for (short, full) in shards().flat_map(|short| shards().map(move |full| (short, full))) {
-        if short
-            .scores
-            .keys()
-            .all(|name| full.scores.contains_key(name))
-        {
-            for name in (full.scores.keys()).filter(|name| !short.scores.contains_key(*name)) {
-                let (short, full) = (&short.origin, &full.origin);
-                let notice = Notice::new(format!("{short} has no `{name}`, which {full} has"));
-                (found.entry(name)).or_insert(notice.fix("Have every shard write every score."));
-            }
-        }
+    if (parts.iter()).any(|part| part.cases.is_some() || part.is_of_a_harness()) {
+        return BTreeMap::new();
     }
-    found.into_iter().collect()
+    let totals = cases_by_score(parts);
+    let shares_a_score = totals.len() < parts.iter().map(|part| part.scores.len()).sum();
+    let partial = totals
+        .into_iter()
+        .filter(|(_, n)| shares_a_score && Some(*n) < whole);
+    partial.map(|(name, n)| (name.clone(), n)).collect()
 }
 
 /// Every part's scores; one that several parts have is their mean, weighted by size.

@@ -15,7 +15,8 @@ use crate::results::rows::number::{HAS_UNIT, Mark, Spelt, UNIT_FIX, spelt};
 const ABOUT_THE_RUN: &str = "suite commit n tolerance cases kind";
 /// What evals call their list of cases, when not `cases`.
 const LIKE_CASES: &str = "results samples examples rows records items predictions details";
-const FAILED: &str = "error errored failed failure crashed aborted cancelled timeout incomplete";
+const FAILED: &str =
+    "error errored fail failed failure crashed aborted cancelled timeout incomplete";
 
 /// Whether a file's only object is one case, and not the scores of a run.
 pub fn is_a_row(file: &File, object: &str) -> bool {
@@ -265,7 +266,13 @@ impl<'a> Summary<'a> {
 fn reports_failure(key: &str, cell: Cell) -> bool {
     match (key, cell) {
         ("status", Cell::Text(text)) => among(FAILED, &text.trim().to_lowercase()),
-        ("error", Cell::Text(text)) => spelt(text) == Spelt::Text,
+        ("error", Cell::Text(text)) => {
+            spelt(text) == Spelt::Text
+                && !among(
+                    "ok success no_error no_errors",
+                    &plain_name(text).to_lowercase(),
+                )
+        }
         _ => false,
     }
 }
