@@ -1,11 +1,11 @@
 //! A JSON Lines file of a fixed shape, parsed on every core and handed over in its own order.
 
 use std::io::{BufRead, BufReader, Read};
-use std::ops::Range;
 use std::path::Path;
+use std::sync::{Mutex, PoisonError, mpsc};
+use std::thread;
 
 use anyhow::Result;
-use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 
 use super::bare_words::Quoted;
@@ -14,79 +14,114 @@ use super::{open_text, too_long, unreadable};
 use crate::notice::Notice;
 use crate::results::limits;
 
-const BATCH_BYTES: usize = 512 << 10;
-
-/// Rows with their line numbers. A failure to read on is the last of them.
-type Batch<T> = Vec<Result<(T, usize), Notice>>;
+/// Small enough that a batch's rows stay in its core's cache.
+const BATCH_BYTES: usize = 128 << 10;
 
 /// Each row with its line number, spelt as in [`super::json`].
-pub fn json_lines<T: DeserializeOwned + Send>(
+///
+/// The thread that parses a batch also hands it over: freeing rows on another thread than the one
+/// that made them costs more than a second core saves. `each` is passed from batch to batch.
+pub fn json_lines<T: DeserializeOwned, Each: FnMut(T, usize) -> Result<()> + Send>(
     path: &Path,
-    mut each: impl FnMut(T, usize) -> Result<()>,
+    each: Each,
 ) -> Result<()> {
-    let mut lines = Lines {
+    let (first, turn) = mpsc::channel::<Result<Each>>();
+    let _ = first.send(Ok(each));
+    let lines = Lines {
         path,
         text: open_text(path)?,
-        bytes: Vec::new(),
         line: 0,
         ended: false,
     };
-    let mut hand_over = |batch: Batch<T>| {
-        (batch.into_iter()).try_for_each(|row| row.map(|(row, line)| each(row, line))?)
+    let shared = Mutex::new((lines, turn));
+    let lock = || shared.lock().unwrap_or_else(PoisonError::into_inner);
+    let one_batch = || {
+        let mut reading = lock();
+        if reading.0.ended {
+            return false;
+        }
+        let (pass_on, next_turn) = mpsc::channel();
+        let turn = std::mem::replace(&mut reading.1, next_turn);
+        let batch = reading.0.batch();
+        drop(reading);
+
+        let rows = batch.rows(path);
+        // No turn comes if the thread before has panicked, which the scope passes on.
+        let Ok(each) = turn.recv() else { return false };
+        let each = each.and_then(|mut each| {
+            for row in rows {
+                row.map(|(row, line)| each(row, line))??;
+            }
+            Ok(each)
+        });
+        let goes_on = each.is_ok();
+        let _ = pass_on.send(each);
+        goes_on
     };
-    let mut batch = lines.batch();
-    while !lines.ended {
-        let ready = std::mem::take(&mut batch);
-        rayon::in_place_scope(|scope| {
-            scope.spawn(|_| batch = lines.batch());
-            hand_over(ready)
-        })?;
+    // A file of one batch starts no thread.
+    if one_batch() && !lock().0.ended {
+        thread::scope(|scope| {
+            for _ in 0..rayon::current_num_threads() {
+                scope.spawn(|| while one_batch() {});
+            }
+        });
     }
-    hand_over(batch)
+    let last = lock().1.recv();
+    last.map_err(|_| anyhow::anyhow!("{}: reading stopped", path.display()))?
+        .map(drop)
 }
 
 struct Lines<'a> {
     path: &'a Path,
     text: Box<dyn BufRead + Send>,
-    bytes: Vec<u8>,
     line: usize,
     ended: bool,
 }
 
+struct Batch {
+    bytes: Vec<u8>,
+    first_line: usize,
+    /// Why nothing more could be read.
+    failure: Option<Notice>,
+}
+
 impl Lines<'_> {
-    fn batch<T: DeserializeOwned + Send>(&mut self) -> Batch<T> {
-        let mut rows = Vec::new();
-        let failure = self.read(&mut rows).err();
-        self.ended |= failure.is_some();
-        let (path, bytes) = (self.path, &self.bytes);
-        let parsed = rows.into_par_iter().filter_map(|(span, line)| {
-            let row = parse(&bytes[span])?;
+    fn batch(&mut self) -> Batch {
+        let (mut bytes, first_line) = (Vec::with_capacity(2 * BATCH_BYTES), self.line + 1);
+        let mut failure = None;
+        while bytes.len() < BATCH_BYTES && !self.ended {
+            self.line += 1;
+            let start = bytes.len();
+            let mut bounded = self.text.by_ref().take(limits::ROW_BYTES as u64 + 1);
+            match bounded.read_until(b'\n', &mut bytes) {
+                Ok(0) => {}
+                Ok(..=limits::ROW_BYTES) => continue,
+                Ok(_) => failure = Some(too_long(self.path, self.line)),
+                Err(error) => failure = Some(unreadable(self.path, &error)),
+            }
+            bytes.truncate(start);
+            self.ended = true;
+        }
+        Batch {
+            bytes,
+            first_line,
+            failure,
+        }
+    }
+}
+
+impl Batch {
+    fn rows<T: DeserializeOwned>(self, path: &Path) -> Vec<Result<(T, usize), Notice>> {
+        let mut start = 0;
+        let ends = memchr::memchr_iter(b'\n', &self.bytes).chain([self.bytes.len()]);
+        let rows = ends.zip(self.first_line..).filter_map(|(end, line)| {
+            let row = parse(&self.bytes[std::mem::replace(&mut start, end + 1)..end])?;
             Some(
                 row.map(|row| (row, line))
                     .map_err(|error| explain(path, line, error)),
             )
         });
-        let mut batch: Batch<T> = parsed.collect();
-        batch.extend(failure.map(Err));
-        batch
-    }
-
-    fn read(&mut self, rows: &mut Vec<(Range<usize>, usize)>) -> Result<(), Notice> {
-        self.bytes.clear();
-        while self.bytes.len() < BATCH_BYTES && !self.ended {
-            self.line += 1;
-            let start = self.bytes.len();
-            let mut bounded = self.text.by_ref().take(limits::ROW_BYTES as u64 + 1);
-            match bounded.read_until(b'\n', &mut self.bytes) {
-                Ok(0) => self.ended = true,
-                Ok(count) if count > limits::ROW_BYTES => {
-                    return Err(too_long(self.path, self.line));
-                }
-                Ok(count) => rows.push((start..start + count, self.line)),
-                Err(error) => return Err(unreadable(self.path, &error)),
-            }
-        }
-        Ok(())
+        rows.chain(self.failure.map(Err)).collect()
     }
 }
 
