@@ -95,14 +95,18 @@ def check_agreement(work: Work, timings: Timings) -> None:
                     sys.exit(f"{work.title}: gpu-ci and {gate} differ on {key} {field}")
 
 
+def generate(work: Work, folder: str) -> None:
+    # In a process of its own: a child's peak memory starts from its parent's.
+    command = [sys.executable, str(HERE / "generate_cases.py"), folder]
+    command += [f"--cases={work.cases}", f"--row-bytes={work.row_bytes}"]
+    command += ["--continuous"] * work.continuous + ["--shuffled"] * work.shuffled
+    subprocess.run(command, check=True)
+
+
 def measure(work: Work, binary: str) -> Timings:
     print(f"timing {work.title}", file=sys.stderr)
     with tempfile.TemporaryDirectory() as folder:
-        # In a process of its own: a child's peak memory starts from its parent's.
-        generate = [sys.executable, str(HERE / "generate_cases.py"), folder]
-        generate += [f"--cases={work.cases}", f"--row-bytes={work.row_bytes}"]
-        generate += ["--continuous"] * work.continuous + ["--shuffled"] * work.shuffled
-        subprocess.run(generate, check=True)
+        generate(work, folder)
         baseline = "stored.json" if work.stored else "baseline.jsonl"
         if work.stored:
             store = [binary, "baseline", "--results=baseline.jsonl"]
@@ -133,7 +137,26 @@ def measure(work: Work, binary: str) -> Timings:
     return timings
 
 
-def targets(timed: dict[Work, Timings]) -> list[tuple[str, str, str, bool]]:
+def measure_growth(binary: str) -> dict[str, float]:
+    """10M over 1M. The runs alternate, since a shared machine's speed drifts over minutes."""
+    command = [binary, "gate", "--results=results.jsonl", "--baseline=baseline.jsonl"]
+    command.append("--format=json")
+    with tempfile.TemporaryDirectory() as small, tempfile.TemporaryDirectory() as large:
+        generate(PLAIN, small)
+        generate(HUGE, large)
+        os.sync()
+        pairs = [(once(command, small), once(command, large)) for _ in range(9)]
+    return {
+        "time": statistics.median(ten.seconds / one.seconds for one, ten in pairs),
+        "memory": statistics.median(
+            ten.megabytes / one.megabytes for one, ten in pairs
+        ),
+    }
+
+
+def targets(
+    timed: dict[Work, Timings], growth: dict[str, float]
+) -> list[tuple[str, str, str, bool]]:
     """Each as the work, the target, what was measured, and whether it is met."""
     rows = []
     faster = [(work, "Python", 5) for work in [*MILLIONS, SMALL]]
@@ -145,11 +168,6 @@ def targets(timed: dict[Work, Timings]) -> list[tuple[str, str, str, bool]]:
     for work in [*MILLIONS, LONG]:
         peak = timed[work]["gpu-ci"].megabytes
         rows.append((work.title, "at most 200 MB", f"{peak:.0f} MB", peak <= 200))
-    one, ten = timed[PLAIN]["gpu-ci"], timed[HUGE]["gpu-ci"]
-    growth = {
-        "time": ten.seconds / one.seconds,
-        "memory": ten.megabytes / one.megabytes,
-    }
     for what, ratio in growth.items():
         target = f"at most 12× the {what} of 1M"
         rows.append((HUGE.title, target, f"{ratio:.1f}×", ratio <= 12))
@@ -190,7 +208,7 @@ def main() -> None:
         cells = (cell(work, timings.get(g)) for g in ("gpu-ci", "Python", "polars"))
         print(f"| {work.title} | {' | '.join(cells)} |")
     print("\n| cases | target | measured | |\n|---|---|--:|---|")
-    rows = targets(timed)
+    rows = targets(timed, measure_growth(str(binary)))
     for *cells_before, met in rows:
         print(f"| {' | '.join(cells_before)} | {'met' if met else '**missed**'} |")
     sys.exit(not all(met for *_, met in rows))
