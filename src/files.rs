@@ -52,6 +52,15 @@ fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) ->
     Ok(())
 }
 
+/// For a file of the user's where one of ours would go under `--out`.
+pub fn not_ours(path: &Path) -> Notice {
+    Notice::new(format!(
+        "{} is not gpu-ci's, and would be overwritten",
+        path.display()
+    ))
+    .fix("Give --out a folder of its own.")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -8,8 +8,7 @@ use anyhow::{Result, bail};
 
 use super::secrets::withhold_tokens;
 use super::{Pins, Setting};
-use crate::files::write_atomically;
-use crate::notice::Notice;
+use crate::files::{not_ours, write_atomically};
 
 pub const ENV_FILE: &str = "GPU_CI_ENV_FILE";
 
@@ -37,11 +36,7 @@ impl Environment {
         added.extend(setting.environment.iter().cloned());
         let env_file = std::path::absolute(setting.out.join(format!("{}.env", setting.stem)))?;
         if std::fs::read(&env_file).is_ok_and(|old| !old.starts_with(HEADER.as_bytes())) {
-            let message = format!(
-                "{} is not gpu-ci's, and would be overwritten",
-                env_file.display()
-            );
-            bail!(Notice::new(message).fix("Give --out a folder of its own."));
+            bail!(not_ours(&env_file));
         }
         let mut for_containers = pins.kept.clone();
         for_containers.extend(added.clone());

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use anyhow::{Result, bail};
 
-use super::gaps::SCORE_EVERY_CASE;
+use super::gaps::{SCORE_EVERY_CASE, in_cases};
 use super::headline::{Judged, Runs};
 use super::measure::Paired;
 use super::names::{Kind, may_count};
@@ -13,7 +13,7 @@ use super::series::Series;
 use super::subjects::Subject;
 use super::{CaseList, Metric};
 use crate::config::{Better, Stat};
-use crate::notice::{Notice, counted};
+use crate::notice::Notice;
 use crate::results::{Results, is_absent};
 
 pub fn require_cases(subject: &Subject, paired: bool, runs: &Runs) -> Result<()> {
@@ -75,17 +75,16 @@ pub fn usable_pairs<'a>(
         list.add(paired.pairing.current.ids.get(pair.now()));
     }
     let baseline = runs.baseline.map_or("", |baseline| &baseline.origin);
-    let describe = |origin: &str, list: &CaseList, fault: &str| {
-        let (first, cases) = (list.ids.first()?, counted(list.count, "case"));
-        Some(Notice::new(format!(
-            "{origin}: {name} {fault} in {cases}, such as {first}"
-        )))
-    };
-    let lost = describe(&runs.current.origin, &lost, "is missing or not finite");
-    let spoilt = describe(baseline, &spoilt, "is not finite");
+    let lost = in_cases(
+        &runs.current.origin,
+        name,
+        "is missing or not finite",
+        &lost,
+    );
+    let spoilt = in_cases(baseline, name, "is not finite", &spoilt);
     judged.mismatch = (lost.map(|notice| notice.fix(SCORE_EVERY_CASE)))
         .or(spoilt.map(|notice| notice.fix("Record the baseline again.")));
-    judged.warning = describe(baseline, &unscored, "has no value")
+    judged.warning = in_cases(baseline, name, "has no value", &unscored)
         .map(|notice| notice.cause("They are left out of it."));
     Cow::Owned(all.iter().copied().filter(usable).collect())
 }

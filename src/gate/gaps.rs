@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::CaseList;
 use super::headline::{Judged, Runs};
 use super::series::case_count;
 use crate::notice::{Notice, counted};
@@ -14,11 +15,19 @@ pub const SCORE_EVERY_CASE: &str =
 fn gap(results: &Results, name: &str) -> Option<Notice> {
     let cases = results.cases.as_ref().filter(|_| !results.tests)?;
     let values = cases.metrics.get(name)?.values.iter().enumerate();
-    let mut absent = values.filter(|(_, value)| is_absent(**value));
-    let first = cases.ids.get(absent.next()?.0);
-    let (origin, count) = (&results.origin, counted(absent.count() + 1, "case"));
-    let message = format!("{origin}: {name} has no value in {count}, such as {first}");
-    Some(Notice::new(message).fix(SCORE_EVERY_CASE))
+    let mut absent = CaseList::default();
+    for (case, _) in values.filter(|(_, value)| is_absent(**value)) {
+        absent.add(cases.ids.get(case));
+    }
+    Some(in_cases(&results.origin, name, "has no value", &absent)?.fix(SCORE_EVERY_CASE))
+}
+
+/// What is wrong with a metric in some cases, if there are any.
+pub fn in_cases(origin: &str, name: &str, fault: &str, list: &CaseList) -> Option<Notice> {
+    let (first, cases) = (list.ids.first()?, counted(list.count, "case"));
+    Some(Notice::new(format!(
+        "{origin}: {name} {fault} in {cases}, such as {first}"
+    )))
 }
 
 /// Those of every metric, but for the ones whose whole-run score a harness vouches for.

@@ -139,8 +139,7 @@ fn look_up(words: &str) -> Meaning {
         .iter()
         .rev()
         .filter_map(|row| Some((last_of(row.2)?, row)));
-    let is_plain =
-        |word: &str| word.is_empty() || PLAIN_WORDS.split_whitespace().any(|plain| plain == word);
+    let is_plain = |word: &str| word.is_empty() || among(PLAIN_WORDS, word);
     let top_k = (words.strip_suffix("top_1_")).or(words.strip_suffix("top_5_"));
     let last = rows.max_by_key(|(end, _)| *end);
     let (better, kind) = match last {

@@ -9,7 +9,7 @@ use anyhow::{Result, bail};
 
 use super::judge::UNNAMED;
 use crate::config::Suite;
-use crate::files;
+use crate::files::{self, not_ours};
 use crate::notice::Notice;
 use crate::report::{self, Report};
 
@@ -53,14 +53,6 @@ pub fn holds_our_proposal(out: &Path, path: &Path) -> bool {
     let text = |name: &str| fs::read_to_string(out.join(name)).unwrap_or_default();
     let named = serde_json::to_string(path).is_ok_and(|path| text("report.json").contains(&path));
     named || text(".gitignore") == IGNORE_ALL
-}
-
-pub fn not_ours(path: &Path) -> Notice {
-    Notice::new(format!(
-        "{} is not gpu-ci's, and would be overwritten",
-        path.display()
-    ))
-    .fix("Give --out a folder of its own.")
 }
 
 /// A log of ours always has the suite's env file beside it.

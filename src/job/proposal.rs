@@ -142,7 +142,7 @@ fn written(
     let path = out.join(&inside_out);
     // Arrays bear no mark of ours, so the folder must vouch for them.
     if path.exists() && !is_stored(&path) && !out::holds_our_proposal(out, &path) {
-        return Err(out::not_ours(&path).into());
+        return Err(files::not_ours(&path).into());
     }
     store(run, &path)?;
 

@@ -34,6 +34,17 @@ impl Outcome {
         }
     }
 
+    /// `otherwise` gives the ending where the runner is not to blame.
+    fn of(fault: Option<&Fault>, notice: Notice, otherwise: impl FnOnce(Notice) -> Ending) -> Self {
+        let blame = fault.map(|fault| fault.blame);
+        let ending = match blame {
+            Some(Blame::Runner) => Ending::Unfit(notice),
+            _ => otherwise(notice),
+        };
+        let transient = blame == Some(Blame::Chance);
+        Self { ending, transient }
+    }
+
     pub fn cancelled(launcher: &Launcher) -> Self {
         Self::crashed(
             Notice::new("the job was cancelled before the eval finished")
@@ -59,19 +70,18 @@ pub fn hides_crash(exit_code: i32, output: &Transcript) -> bool {
 
 /// For a process that has failed without ending.
 pub fn explain(message: String, launcher: &Launcher, output: &Transcript) -> Outcome {
+    let fault = Reading::of(&output.last_lines()).fault;
+    Outcome::of(fault, describe(message, fault, launcher), Ending::Crashed)
+}
+
+fn describe(message: String, fault: Option<&Fault>, launcher: &Launcher) -> Notice {
     let read_log = format!("Its log is {}.", launcher.log.path());
-    let Some(fault) = Reading::of(&output.last_lines()).fault else {
-        return Outcome::crashed(Notice::new(message).fix(read_log));
-    };
-    let notice = Notice::new(format!("{message}: {}", fault.what))
-        .cause(fault.cause)
-        .fix(format!("{} {read_log}", fault.fix));
-    let ending = match fault.blame {
-        Blame::Runner => Ending::Unfit(notice),
-        Blame::Chance | Blame::Job => Ending::Crashed(notice),
-    };
-    let transient = fault.blame == Blame::Chance;
-    Outcome { ending, transient }
+    match fault {
+        Some(fault) => Notice::new(format!("{message}: {}", fault.what))
+            .cause(fault.cause)
+            .fix(format!("{} {read_log}", fault.fix)),
+        None => Notice::new(message).fix(read_log),
+    }
 }
 
 /// What the machine was like when a process started.
@@ -90,7 +100,6 @@ impl Witness {
     /// For a process that ended by itself, and not as it should.
     pub fn diagnose(self, launcher: &Launcher, status: ExitStatus, output: &Transcript) -> Outcome {
         let who = launcher.role.name();
-        let read_log = format!("Its log is {}.", launcher.log.path());
         // A shell reports its command's death by a signal as 128 and the signal's number.
         let exit_code = status
             .code()
@@ -106,24 +115,17 @@ impl Witness {
         let fault = faults::likeliest(reading.fault.into_iter().chain(from_status));
         let died = signal.is_some() || status.code().is_none() || from_status.is_some();
 
-        let notice = match fault {
-            Some(fault) => Notice::new(format!("the {who} {how}: {}", fault.what))
-                .cause(self.cause(fault))
-                .fix(format!("{} {read_log}", fault.fix)),
-            None => Notice::new(format!("the {who} {how}")).fix(read_log),
-        };
+        let mut notice = describe(format!("the {who} {how}"), fault, launcher);
+        notice.cause = fault.map(|fault| self.cause(fault));
         // A test runner that reached its summary did not crash, whatever one test ran into.
         let crashed = died || (fault.is_some() && !reading.tests_failed);
-        let blame = fault.map(|fault| fault.blame);
-        let ending = if blame == Some(Blame::Runner) {
-            Ending::Unfit(notice)
-        } else if crashed || launcher.role == Role::Service {
-            Ending::Crashed(notice)
-        } else {
-            Ending::Failed { exit_code, notice }
-        };
-        let transient = blame == Some(Blame::Chance);
-        Outcome { ending, transient }
+        Outcome::of(fault, notice, |notice| {
+            if crashed || launcher.role == Role::Service {
+                Ending::Crashed(notice)
+            } else {
+                Ending::Failed { exit_code, notice }
+            }
+        })
     }
 
     fn cause(self, fault: &Fault) -> String {
