@@ -141,7 +141,9 @@ fn written(
     let inside_out = Path::new("baselines").join(contained(target));
     let path = out.join(&inside_out);
     // Arrays bear no mark of ours, so the folder must vouch for them.
-    if path.exists() && !is_stored(&path) && !out::holds_our_proposal(out, &path) {
+    let has_arrays = !run.results.tensors.is_empty();
+    let is_ours = || is_stored(&path) || (has_arrays && out::holds_our_proposal(out, &path));
+    if path.exists() && !is_ours() {
         return Err(files::not_ours(&path).into());
     }
     store(run, &path)?;

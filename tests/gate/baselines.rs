@@ -254,3 +254,12 @@ fn without_out_the_printed_command_records_the_missing_baseline() {
         .exits(0);
     project.gpu_ci("gate --config my.yml").exits(0);
 }
+
+#[test]
+fn a_proposal_does_not_replace_a_users_file_even_in_a_folder_that_gpu_ci_made() {
+    let project = pair(flipped(0, 0), flipped(10, 0));
+    project.gate("--out out").exits(1);
+    project.write("out/baselines/baseline.json", "mine");
+    project.gate("--out out").exits(1).says("is not gpu-ci's");
+    assert_eq!(project.read("out/baselines/baseline.json"), "mine");
+}
