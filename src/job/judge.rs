@@ -68,7 +68,9 @@ impl Outcome {
 
     pub fn passes(&self, baseline: &Baseline) -> bool {
         (self.comparison.as_ref()).is_ok_and(|found| {
-            found.verdict() == Verdict::Pass && unjudged(baseline, found).is_none()
+            found.verdict() == Verdict::Pass
+                && unjudged(baseline, found).is_none()
+                && cut_short(&self.run, found).is_none()
         })
     }
 

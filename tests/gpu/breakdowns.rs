@@ -79,3 +79,15 @@ fn a_shard_is_always_checked_again_since_it_cannot_know_its_verdict() {
     let outcome = run(&project(), "--results r.json --shard 1/1", eval);
     outcome.exits(3).says(BROKE);
 }
+
+#[test]
+fn tests_that_ended_in_an_exception_on_a_gpu_that_broke_are_unfit() {
+    let junit = r#"<testsuite><testcase name="a"><failure/></testcase></testsuite>"#;
+    let output = "=== 1 failed in 0.01s ===\nTraceback (most recent call last):\nKeyError: 1";
+    for (becomes, exit) in [("t4", 4), ("corrupt", 3)] {
+        let project = host("t4").file("old.xml", junit).file("output", output);
+        let eval =
+            format!("echo {becomes} > state/scenario; cp old.xml new.xml; cat output; exit 1");
+        run(&project, "--results new.xml --baseline old.xml", &eval).exits(exit);
+    }
+}
