@@ -10,7 +10,7 @@ mod world;
 use std::process::ExitCode;
 
 use gpu_ci::baseline::average;
-use gpu_ci::job::looks::settle;
+use gpu_ci::job::extra_runs::settle;
 use gpu_ci::verdict::Verdict;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;

@@ -1,8 +1,8 @@
 //! The two gates that teams usually write, on the headline metrics.
 
-use gpu_ci::config::{Stat, Suite, Tolerance};
-use gpu_ci::gate::stats::percentile;
-use gpu_ci::results::Results;
+use gpu_ci::config::Suite;
+use gpu_ci::model::series::percentile;
+use gpu_ci::model::{Results, Stat, Tolerance};
 
 /// One metric's values in the baseline and now, with the sign that makes its change a drop.
 fn columns<'a>(

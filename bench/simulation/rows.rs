@@ -1,8 +1,8 @@
 //! The simulated suites and their targets.
 
-use gpu_ci::config::{MetricRule, Stat, Suite, Tolerance};
-
 use crate::world::{Kind, Model};
+use gpu_ci::config::{MetricRule, Suite};
+use gpu_ci::model::{Stat, Tolerance};
 
 pub struct Row {
     pub name: &'static str,

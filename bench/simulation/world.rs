@@ -1,6 +1,6 @@
 //! A simulated model and its eval.
 
-use gpu_ci::results::{Cases, Labels, Results};
+use gpu_ci::model::{Cases, Labels, Results};
 use rand::seq::SliceRandom;
 use rand::{Rng, RngExt};
 use rand_distr::{Beta, Distribution, StandardNormal};

@@ -2,22 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use crate::gate;
 use crate::gpu::model_slug;
+use crate::metric;
+use crate::model::{self, Cases, Column, Results, is_absent};
 use crate::notice::{Notice, counted};
-use crate::results::{Cases, Column, Results, is_absent};
-
-/// The mean of one case's values. A case that any run lacks is absent.
-pub fn mean_of_runs(mut values: impl ExactSizeIterator<Item = f64> + Clone) -> f64 {
-    let (count, sum) = (values.len() as f64, values.clone().sum::<f64>());
-    let first = values.clone().next().unwrap_or(f64::NAN);
-    if values.clone().all(|value| value == first) {
-        return first;
-    }
-    values
-        .find(|value| is_absent(*value))
-        .unwrap_or(sum / count)
-}
 
 /// Leaves `total` as it was when `next` is of another suite, commit or GPU model.
 pub fn average(total: &mut Results, next: &Results) -> Result<(), Notice> {
@@ -46,8 +34,8 @@ pub fn average(total: &mut Results, next: &Results) -> Result<(), Notice> {
     }
     if let Some((cases, other)) = total.cases.as_mut().zip(next.cases.as_ref()) {
         for (name, column) in &mut cases.metrics {
-            let runs = [gate::runs(column), gate::runs(&other.metrics[name])].concat();
-            let mean = |case: usize| mean_of_runs(runs.iter().map(|run| run[case]));
+            let runs = [model::runs(column), model::runs(&other.metrics[name])].concat();
+            let mean = |case: usize| model::mean_of_runs(runs.iter().map(|run| run[case]));
             let values = (0..cases.ids.len()).map(mean).collect();
             *column = Column { values, runs };
         }
@@ -85,7 +73,7 @@ fn difference(total: &Results, next: &Results) -> Option<String> {
                 .iter()
                 .any(|cases| cases.metrics.contains_key(name))
         };
-        let names = gate::means(results).into_keys();
+        let names = model::means(results).into_keys();
         names
             .map(|name| (by_case(&name), name))
             .collect::<BTreeSet<_>>()
@@ -95,7 +83,7 @@ fn difference(total: &Results, next: &Results) -> Option<String> {
             "it is of another suite: they do not both have {name}, or its cases"
         ));
     }
-    let sizes = gate::case_count(total).zip(gate::case_count(next));
+    let sizes = model::case_count(total).zip(model::case_count(next));
     if let Some((old, new)) = sizes.filter(|(old, new)| old != new) {
         return Some(format!(
             "it is of another suite: it has {}, not {old}",
@@ -117,7 +105,7 @@ fn lost_values(total: &Cases, next: &Cases) -> Option<String> {
     let mut scores = total
         .metrics
         .iter()
-        .filter(|(name, _)| gate::is_a_score(name));
+        .filter(|(name, _)| metric::is_a_score(name));
     scores.find_map(|(name, column)| {
         let both = column.values.iter().zip(&next.metrics[name].values);
         let lost = both.filter(|(old, new)| !is_absent(**old) && is_absent(**new));

@@ -5,11 +5,9 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::number::Number;
-use super::{Columns, FORMAT, Header, KIND};
-use crate::config::Tolerance;
-use crate::results::{Cases, Column, Labels, Results};
-use crate::{files, gate};
+use crate::io::files;
+use crate::model::{self, Cases, Column, Labels, Results, Tolerance};
+use crate::readers::stored::{Columns, FORMAT, Header, KIND, Number};
 
 pub fn write(path: &Path, results: &Results) -> Result<()> {
     files::stream_atomically(path, |out| {
@@ -32,7 +30,7 @@ pub fn write(path: &Path, results: &Results) -> Result<()> {
 
 fn header(results: &Results, layout: Option<&Layout>) -> Header {
     let lineage = results.lineage.clone();
-    let means = gate::means(results).into_iter();
+    let means = model::means(results).into_iter();
     let mut scores: indexmap::IndexMap<_, _> =
         means.map(|(name, mean)| (name, Number(mean))).collect();
     scores.sort_keys();
@@ -53,7 +51,7 @@ fn header(results: &Results, layout: Option<&Layout>) -> Header {
         gpu: lineage.gpu,
         driver: lineage.driver,
         runs: results.runs(),
-        n: gate::case_count(results),
+        n: model::case_count(results),
         tolerance: results.tolerance.map(|tolerance| match tolerance {
             Tolerance::Absolute(band) => band.into(),
             Tolerance::Percent(_) => tolerance.to_string().into(),
@@ -114,8 +112,8 @@ impl<'a> Layout<'a> {
         }
         for (_, column) in &self.metrics {
             line.extend(b", ");
-            let by_run = gate::runs(column).iter().map(|run| Number(run[case]));
-            let first = gate::runs(column)[0][case];
+            let by_run = model::runs(column).iter().map(|run| Number(run[case]));
+            let first = model::runs(column)[0][case];
             if by_run
                 .clone()
                 .all(|value| value.0.to_bits() == first.to_bits())

@@ -1,7 +1,8 @@
 //! Flags that several commands take.
 
 use super::Format;
-use crate::config::{Flags, Tolerance};
+use crate::config::Flags;
+use crate::model::Tolerance;
 
 pub const DEFAULT_OUT: &str = "gpu-ci-out";
 

@@ -6,10 +6,11 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 
 use super::file::{ConfigFile, GpuSection, SuiteSection};
-use super::idle::{SET_RESULTS, contradiction, refuse_blanks};
 use super::plan::*;
-use super::units::{Memory, Shard, TimeLimit, Tolerance, Version};
+use super::units::{Memory, Shard, TimeLimit, Version};
+use super::validate::{SET_RESULTS, contradiction, refuse_blanks};
 use super::yaml;
+use crate::model::Tolerance;
 use crate::notice::Notice;
 
 pub const DEFAULT_FILE: &str = "gpu-ci.config.yml";

@@ -1,10 +1,10 @@
 //! Flags and the config file, merged into one validated [`Plan`].
 
 mod file;
-mod idle;
 mod merge;
 mod plan;
 mod units;
+mod validate;
 mod yaml;
 
 pub use file::schema;

@@ -6,8 +6,9 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::units::{Memory, Shard, Stat, Tolerance, Version};
+use super::units::{Memory, Shard, Version};
 use super::yaml::{bound, size};
+use crate::model::{Better, Stat, Tolerance};
 
 #[derive(Debug, Clone, Default)]
 pub struct Plan {
@@ -150,21 +151,4 @@ pub struct MetricRule {
     /// Sets the test's level to the normal tail beyond this many standard deviations.
     #[serde(deserialize_with = "size")]
     pub sigma: Option<f64>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Better {
-    Higher,
-    Lower,
-}
-
-impl Better {
-    /// What a change is multiplied by to give how much worse it is.
-    pub fn sign_of_drop(self) -> f64 {
-        match self {
-            Self::Higher => -1.0,
-            Self::Lower => 1.0,
-        }
-    }
 }

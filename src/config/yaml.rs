@@ -11,8 +11,8 @@ use serde::de::value::SeqAccessDeserializer;
 use serde::de::{self, Deserializer, IntoDeserializer, SeqAccess, Visitor};
 
 use super::file::ConfigFile;
+use crate::io::source;
 use crate::notice::{Notice, nearest};
-use crate::results::source;
 
 const MAX_BYTES: u64 = 1 << 20;
 

@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 
 use super::secrets::withhold_tokens;
 use super::{Pins, Setting};
-use crate::files::{not_ours, write_atomically};
+use crate::io::files::{not_ours, write_atomically};
 
 pub const ENV_FILE: &str = "GPU_CI_ENV_FILE";
 

@@ -13,7 +13,7 @@ use super::pins::hook;
 use super::tree::Tree;
 use super::{Role, Setting};
 use crate::config::Determinism;
-use crate::files::write_atomically;
+use crate::io::files::write_atomically;
 use crate::notice::Notice;
 
 /// An eval or a service, which can be started again and again.

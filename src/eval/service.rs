@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::diagnosis::{self, Outcome, Witness};
+use super::diagnosis::{self, AttemptOutcome, OomCounter};
 use super::environment::Environment;
 use super::output::Transcript;
 use super::process::{Launcher, Process};
@@ -24,7 +24,7 @@ pub struct Server<'a> {
     pub launcher: Launcher<'a>,
     endpoint: Endpoint,
     timeout: Duration,
-    running: Option<(Process, Witness)>,
+    running: Option<(Process, OomCounter)>,
 }
 
 impl<'a> Server<'a> {
@@ -38,7 +38,7 @@ impl<'a> Server<'a> {
     }
 
     /// Starts the service unless it is running. Gives the failure, if it does not come up.
-    pub fn ensure_ready(&mut self, environment: &Environment) -> Result<Option<Outcome>> {
+    pub fn ensure_ready(&mut self, environment: &Environment) -> Result<Option<AttemptOutcome>> {
         if self.running.is_some() {
             return Ok(self.failure());
         }
@@ -49,8 +49,8 @@ impl<'a> Server<'a> {
             "starting the service, which logs to {}",
             self.launcher.log.path()
         ));
-        let witness = Witness::new();
-        self.running = Some((self.launcher.start(environment)?, witness));
+        let oom_counter = OomCounter::new();
+        self.running = Some((self.launcher.start(environment)?, oom_counter));
         Ok(self.wait_until_ready())
     }
 
@@ -60,7 +60,7 @@ impl<'a> Server<'a> {
     }
 
     /// Why the service is no longer up, if it is not. It is then stopped, and a retry restarts it.
-    pub fn failure(&mut self) -> Option<Outcome> {
+    pub fn failure(&mut self) -> Option<AttemptOutcome> {
         let is_down = |server: &mut Self| server.has_exited() || server.endpoint.refuses();
         let error = (!is_down(self)).then(|| self.lasting_error()).flatten();
         if is_down(self) {
@@ -99,14 +99,14 @@ impl<'a> Server<'a> {
         })
     }
 
-    fn wait_until_ready(&mut self) -> Option<Outcome> {
+    fn wait_until_ready(&mut self) -> Option<AttemptOutcome> {
         let (begun, answers) = (Instant::now(), self.endpoint.poll());
         let (mut last, mut heartbeat) = (Answer::NoListener, HEARTBEAT);
         loop {
             last = answers.recv_timeout(TICK).unwrap_or(last);
             let waited = begun.elapsed();
             if cancel::requested() {
-                return Some(Outcome::cancelled(&self.launcher));
+                return Some(AttemptOutcome::cancelled(&self.launcher));
             } else if self.has_exited() {
                 return Some(self.autopsy());
             } else if last.is_ready() {
@@ -124,27 +124,28 @@ impl<'a> Server<'a> {
         }
     }
 
-    fn autopsy(&mut self) -> Outcome {
+    fn autopsy(&mut self) -> AttemptOutcome {
         let running = self.running.as_mut();
-        let exit = running.and_then(|(process, witness)| Some((process.wait(DYING)?, *witness)));
+        let exit =
+            running.and_then(|(process, oom_counter)| Some((process.wait(DYING)?, *oom_counter)));
         let transcript = self.stop_and_show_log();
         let log = self.launcher.log.path();
         match exit {
-            Some((status, _)) if status.success() => Outcome::crashed(
+            Some((status, _)) if status.success() => AttemptOutcome::crashed(
                 Notice::new("the service exited with code 0 while it was still needed").fix(format!(
                     "Keep the server in the foreground (`docker run` without `-d`) until gpu-ci \
                      stops it. Its log is {log}."
                 )),
             ),
-            Some((status, witness)) => witness.diagnose(&self.launcher, status, &transcript),
-            None => Outcome::crashed(
+            Some((status, oom_counter)) => oom_counter.diagnose(&self.launcher, status, &transcript),
+            None => AttemptOutcome::crashed(
                 Notice::new(format!("the service stopped listening at {}", self.endpoint))
                     .fix(format!("Its log is {log}.")),
             ),
         }
     }
 
-    fn never_ready(&mut self, last: Answer) -> Outcome {
+    fn never_ready(&mut self, last: Answer) -> AttemptOutcome {
         self.stop_and_show_log();
         let endpoint = &self.endpoint;
         let cause = match last {
@@ -153,20 +154,20 @@ impl<'a> Server<'a> {
             Answer::Status(code) => format!("{endpoint} answered {code}, and `ready` needs 2xx."),
         };
         let message = format!("the service was not ready after {}", spoken(self.timeout));
-        Outcome::crashed(Notice::new(message).cause(cause).fix(format!(
+        AttemptOutcome::crashed(Notice::new(message).cause(cause).fix(format!(
             "Check the port and path in `ready`, or raise the service's `timeout`. Its log is {}.",
             self.launcher.log.path()
         )))
     }
 
-    fn port_taken(&self) -> Outcome {
+    fn port_taken(&self) -> AttemptOutcome {
         let message = format!("something already listens at {}", self.endpoint);
         let notice = Notice::new(message)
             .cause("The service was not started: the eval would have scored that server instead.")
             .fix("Stop the server that another job left, or give this one another port.");
-        Outcome {
+        AttemptOutcome {
             transient: true,
-            ..Outcome::crashed(notice)
+            ..AttemptOutcome::crashed(notice)
         }
     }
 

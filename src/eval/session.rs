@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::diagnosis::{Outcome, Witness, hides_crash, unfinished};
+use super::diagnosis::{AttemptOutcome, OomCounter, hides_crash, unfinished};
 use super::environment::Environment;
 use super::process::{Launcher, Process};
 use super::service::Server;
@@ -48,7 +48,7 @@ impl<'a> Session<'a> {
         let mut retry = 0;
         loop {
             let mut attempt = Attempt::default();
-            let Outcome { ending, transient } = self.attempt(&mut attempt)?;
+            let AttemptOutcome { ending, transient } = self.attempt(&mut attempt)?;
             attempt.failure = ending.notice().cloned();
             self.attempts.push(attempt);
             let Some(failure) = ending
@@ -83,9 +83,9 @@ impl<'a> Session<'a> {
         (self.pins, self.attempts)
     }
 
-    fn attempt(&mut self, record: &mut Attempt) -> Result<Outcome> {
+    fn attempt(&mut self, record: &mut Attempt) -> Result<AttemptOutcome> {
         if cancel::requested() {
-            return Ok(Outcome::cancelled(&self.launcher));
+            return Ok(AttemptOutcome::cancelled(&self.launcher));
         }
         let begun = Instant::now();
         if let Some(server) = &mut self.server
@@ -96,7 +96,7 @@ impl<'a> Session<'a> {
         }
         (self.before_attempt)();
         let begun = Instant::now();
-        let witness = Witness::new();
+        let oom_counter = OomCounter::new();
         let mut process = self.launcher.start(&self.environment)?;
         let status = self.watch(&mut process, begun + self.eval.timeout);
         record.seconds = begun.elapsed().as_secs_f64();
@@ -107,7 +107,7 @@ impl<'a> Session<'a> {
         record.exit_code = status.and_then(|status| status.code());
         self.unfinished = unfinished(&transcript.last_lines());
         if cancel::requested() {
-            return Ok(Outcome::cancelled(&self.launcher));
+            return Ok(AttemptOutcome::cancelled(&self.launcher));
         }
         // An eval may score a dead server's silence as wrong answers, and exit 0.
         if let Some(failure) = self.server.as_mut().and_then(Server::failure) {
@@ -116,8 +116,8 @@ impl<'a> Session<'a> {
         let accepted =
             |code| self.eval.ok_exit_codes.contains(&code) && !hides_crash(code, &transcript);
         Ok(match status {
-            Some(status) if status.code().is_some_and(accepted) => Outcome::FINISHED,
-            Some(status) => witness.diagnose(&self.launcher, status, &transcript),
+            Some(status) if status.code().is_some_and(accepted) => AttemptOutcome::FINISHED,
+            Some(status) => oom_counter.diagnose(&self.launcher, status, &transcript),
             None => self.timed_out(),
         })
     }
@@ -134,12 +134,12 @@ impl<'a> Session<'a> {
         }
     }
 
-    fn timed_out(&self) -> Outcome {
+    fn timed_out(&self) -> AttemptOutcome {
         let notice = Notice::new(format!(
             "the eval timed out after {}",
             spoken(self.eval.timeout)
         ));
-        Outcome::crashed(notice.fix(format!(
+        AttemptOutcome::crashed(notice.fix(format!(
             "Raise `timeout` if it needs longer; {} shows how far it got.",
             self.launcher.log.path()
         )))

@@ -4,17 +4,16 @@ use std::borrow::Cow;
 
 use anyhow::{Result, bail};
 
-use super::gaps::{SCORE_EVERY_CASE, in_cases};
 use super::headline::{Judged, Runs};
 use super::measure::Paired;
-use super::names::{Kind, may_count};
+use super::missing_values::{SCORE_EVERY_CASE, in_cases};
 use super::pairing::Pair;
-use super::series::Series;
 use super::subjects::Subject;
 use super::{CaseList, Metric};
-use crate::config::{Better, Stat};
+use crate::metric::names::{Kind, may_count};
+use crate::model::series::Series;
+use crate::model::{Better, Results, Stat, is_absent};
 use crate::notice::Notice;
-use crate::results::{Results, is_absent};
 
 pub fn require_cases(subject: &Subject, paired: bool, runs: &Runs) -> Result<()> {
     let only_scores = |series| matches!(series, Some(Series::Score(_)));

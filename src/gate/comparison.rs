@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::tensors::TensorDetail;
-use crate::config::Better;
+use crate::model::Better;
 use crate::notice::Notice;
 use crate::verdict::{MetricVerdict, Verdict};
 

@@ -5,9 +5,8 @@ use std::borrow::Cow;
 use super::measure::{Evidence, Paired};
 use super::pairing::Pair;
 use super::rule::exceeds;
-use super::stats;
-use super::{Metric, Reason};
-use crate::config::Stat;
+use super::{Metric, Reason, stats};
+use crate::model::Stat;
 use crate::verdict::MetricVerdict;
 
 pub const HEADLINE_LEVEL: f64 = 0.025;

@@ -4,15 +4,14 @@ use anyhow::Result;
 
 use super::comparable::{incomparable, require_cases, usable_pairs};
 use super::decide::{self, Candidate, Family, HEADLINE_LEVEL, Look, Test};
-use super::gaps::{check_coverage, check_unpaired};
 use super::measure::Paired;
+use super::missing_values::{check_coverage, check_unpaired};
 use super::pairing::Pairing;
-use super::series::{self, Series};
 use super::subjects::Subject;
 use super::{Metric, Reason, slices};
-use crate::config::Stat;
+use crate::model::series::{self, Series};
+use crate::model::{Results, Stat};
 use crate::notice::Notice;
-use crate::results::Results;
 use crate::verdict::MetricVerdict;
 
 /// What all of a suite's metrics share.

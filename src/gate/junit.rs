@@ -4,11 +4,11 @@ use anyhow::{Result, bail};
 
 use super::comparison::LISTED_CASES;
 use super::pairing::Pairing;
-use super::series::Series;
 use super::{CaseChange, Comparison, Metric, Reason, rule};
-use crate::config::{Better, Policy, Stat};
+use crate::config::Policy;
+use crate::model::series::Series;
+use crate::model::{ABSENT, Better, Cases, Column, Results, Stat};
 use crate::notice::{Notice, counted};
-use crate::results::{ABSENT, Cases, Column, Results};
 use crate::verdict::MetricVerdict;
 
 const PASSED: &str = "passed";

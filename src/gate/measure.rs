@@ -4,11 +4,9 @@ use indexmap::IndexMap;
 
 use super::comparison::LISTED_CASES;
 use super::pairing::{Grouping, Pair, Pairing};
-use super::series::{aggregate, runs};
-use super::stats;
-use super::{CaseChange, Metric};
-use crate::config::{Better, Stat};
-use crate::results::Column;
+use super::{CaseChange, Metric, stats};
+use crate::model::series::{aggregate, runs};
+use crate::model::{Better, Column, Stat};
 
 /// One metric's column in both runs.
 #[derive(Clone, Copy)]

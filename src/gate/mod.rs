@@ -3,37 +3,32 @@
 mod comparable;
 mod comparison;
 mod decide;
-mod gaps;
 mod headline;
 mod junit;
+mod lineage;
 mod measure;
-mod names;
+mod missing_values;
 mod pairing;
 mod parallel;
 mod restated;
 mod rule;
-mod sameness;
-mod series;
 mod slices;
 pub mod stats;
 mod subjects;
 mod suite;
 pub mod tensors;
-mod words;
 
 pub use comparison::*;
 pub use decide::Look;
-pub use gaps::gaps;
 pub use junit::has_failures;
-pub use names::{is_a_score, same_name};
+pub use missing_values::gaps;
 pub use rule::exceeds;
-pub use series::{case_count, means, runs};
 
 use anyhow::{Result, bail};
 
 use crate::config::Suite;
+use crate::model::Results;
 use crate::notice::Notice;
-use crate::results::Results;
 
 /// Judges `current`. With no baseline, only hard bounds and failed tests can decide.
 pub fn compare(
@@ -71,7 +66,7 @@ pub fn compare(
     };
     rule::report_unmatched(policy, &mut comparison);
     if let Some(baseline) = baseline {
-        sameness::compare_lineage(baseline, current, &mut comparison);
+        lineage::compare_lineage(baseline, current, &mut comparison);
     }
     Ok(comparison)
 }

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::CaseList;
-use crate::results::{Cases, Labels};
+use crate::model::{Cases, Labels};
 
 /// One case's place in each run.
 #[derive(Debug, Clone, Copy)]

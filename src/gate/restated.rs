@@ -2,9 +2,9 @@
 //! of `correct`. Judged by the band alone, it would fail on the noise that the cases excuse.
 
 use super::Reason;
-use super::series::Series;
 use super::subjects::Subject;
-use crate::config::Stat;
+use crate::model::Stat;
+use crate::model::series::Series;
 
 /// A metric's value in the baseline and in this run.
 type Both = [f64; 2];

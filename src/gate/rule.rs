@@ -2,13 +2,13 @@
 
 use anyhow::{Result, bail};
 
-use super::names::{self, Kind, same_name};
-use super::series::Series;
 use super::{Comparison, Metric, Reason};
-use crate::config::{Better, MetricRule, Policy, Stat, Tolerance};
+use crate::config::{MetricRule, Policy};
 use crate::digits::short;
+use crate::metric::names::{self, Kind};
+use crate::model::series::Series;
+use crate::model::{Better, Results, Stat, Tolerance, same_name};
 use crate::notice::{Notice, nearest};
-use crate::results::Results;
 use crate::verdict::MetricVerdict;
 
 pub struct Rule {

@@ -5,13 +5,13 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use super::Reason;
-use super::names::Kind;
+use super::lineage::gpus_differ;
 use super::rule::Rule;
-use super::sameness::gpus_differ;
-use super::series::{self, Series};
 use crate::config::Policy;
+use crate::metric::names::Kind;
+use crate::model::Results;
+use crate::model::series::{self, Series};
 use crate::notice::Notice;
-use crate::results::Results;
 
 /// A metric as the two runs have it.
 pub struct Subject<'a> {

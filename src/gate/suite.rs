@@ -4,14 +4,14 @@ use anyhow::{Result, bail};
 
 use super::decide::{self, Look};
 use super::headline::{self, Runs};
+use super::lineage::compare_cases;
 use super::pairing::Pairing;
 use super::restated::defer_to_cases;
-use super::sameness::compare_cases;
 use super::subjects::{left_ungated, misspelt, subjects};
 use super::{Comparison, Reason, parallel, rule};
 use crate::config::{Reading, Suite};
+use crate::model::Results;
 use crate::notice::Notice;
-use crate::results::Results;
 use crate::verdict::MetricVerdict;
 
 pub fn compare(

@@ -10,7 +10,7 @@ use super::failure::Failure;
 use super::marker::Marker;
 use super::pull::{Lead, Pull};
 use super::runner::{self, Level, variable};
-use super::thread::{Outcome, Thread};
+use super::thread::{CommentOutcome, Thread};
 use super::{key, uploaded};
 use crate::log;
 use crate::notice::Notice;
@@ -111,10 +111,12 @@ impl<'a> Destination<'a> {
             Thread::new(client, pull).put(&marker, &body, when == When::Always || is_news)?;
         let number = pull.number;
         log::progress(&match outcome {
-            Outcome::Created => format!("commented on pull request {number}"),
-            Outcome::Updated => format!("updated the comment on pull request {number}"),
-            Outcome::Superseded => format!("no comment: pull request {number} has a newer report"),
-            Outcome::NotNeeded => {
+            CommentOutcome::Created => format!("commented on pull request {number}"),
+            CommentOutcome::Updated => format!("updated the comment on pull request {number}"),
+            CommentOutcome::Superseded => {
+                format!("no comment: pull request {number} has a newer report")
+            }
+            CommentOutcome::NotNeeded => {
                 format!("no comment: the head of pull request {number} has not failed")
             }
         });

@@ -22,7 +22,7 @@ struct Comment {
     user: Value,
 }
 
-pub enum Outcome {
+pub enum CommentOutcome {
     Created,
     Updated,
     /// The comment holds a newer run's report.
@@ -46,7 +46,7 @@ impl<'a> Thread<'a> {
     }
 
     /// Updates the marker's comment, or creates it where `may_create`.
-    pub fn put(&self, marker: &Marker, body: &str, may_create: bool) -> Answer<Outcome> {
+    pub fn put(&self, marker: &Marker, body: &str, may_create: bool) -> Answer<CommentOutcome> {
         let body = json!({"body": body});
         let mut creations = 0;
         // A create whose reply was lost may have worked, so each try starts by looking.
@@ -54,20 +54,20 @@ impl<'a> Thread<'a> {
             let mut ours = self.own_comments(marker)?;
             while let Some((id, theirs)) = ours.first() {
                 if marker.yields_to(theirs, self.pull.head.sha.as_deref()) {
-                    return Ok((Outcome::Superseded, Vec::new()));
+                    return Ok((CommentOutcome::Superseded, Vec::new()));
                 }
                 match self.change(Method::PATCH, *id, Some(&body)) {
                     Err(deleted) if deleted.is(StatusCode::NOT_FOUND) => drop(ours.remove(0)),
-                    result => return result.map(|()| (Outcome::Updated, ours)),
+                    result => return result.map(|()| (CommentOutcome::Updated, ours)),
                 }
             }
             if !may_create {
-                return Ok((Outcome::NotNeeded, ours));
+                return Ok((CommentOutcome::NotNeeded, ours));
             }
             creations += 1;
             self.client
                 .change(Method::POST, &self.path(), Some(&body))?;
-            Ok((Outcome::Created, ours))
+            Ok((CommentOutcome::Created, ours))
         })?;
         // Twins come from a create that GitHub was slow to list, or from two runs at once. The
         // comment stands either way, and the next run tries again.

@@ -8,9 +8,9 @@ use super::numbers::Unit;
 use super::slide::Slide;
 use super::timeline::{Column, Timeline, percent};
 use super::track::{Series, sign, values};
-use crate::config::Better;
 use crate::gate::Metric;
 use crate::gate::tensors::Finding;
+use crate::model::Better;
 use crate::verdict::MetricVerdict;
 
 #[derive(Serialize)]

@@ -16,8 +16,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
+use crate::io::files;
 use crate::notice::{Notice, counted};
-use crate::{files, log, report};
+use crate::{log, report};
 
 pub fn write(folders: &[PathBuf], output: &Path) -> Result<()> {
     if output.is_file() && (output.ends_with(load::REPORT) || report::read(output).is_ok()) {

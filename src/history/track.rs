@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use indexmap::IndexMap;
 
 use super::load::Run;
-use crate::config::Better;
 use crate::gate::Metric;
+use crate::model::Better;
 use crate::report::SuiteReport;
 use crate::verdict::MetricVerdict;
 

@@ -6,8 +6,9 @@ use anyhow::{Context, Result};
 
 use super::Stop;
 use crate::config::{Eval, GpuRequirements, Plan, Suite};
+use crate::io::files;
+use crate::log;
 use crate::report::Report;
-use crate::{files, log};
 
 const EVAL: &str = include_str!("../../fixtures/demo/eval.sh");
 const BASELINE: &str = include_str!("../../fixtures/demo/baseline.json");

@@ -2,15 +2,15 @@
 
 use std::path::Path;
 
-use super::sides::{Baseline, Run, path_for_gpu};
-use super::{Stop, looks, proposal};
+use super::inputs::{Baseline, Run, path_for_gpu};
+use super::{Stop, extra_runs, proposal};
 use crate::config::{OnInconclusive, Suite};
 use crate::eval::Unfinished;
 use crate::gate::{self, Comparison, Metric, Reason};
 use crate::log;
+use crate::model::{Lineage, Results};
 use crate::notice::Notice;
 use crate::report::{Context, Side, SuiteReport};
-use crate::results::{Lineage, Results};
 use crate::verdict::{MetricVerdict, Verdict};
 
 /// The name of a suite that neither the config nor its results name.
@@ -39,12 +39,12 @@ pub fn stopped(report: &mut SuiteReport, stop: Stop) {
 }
 
 /// A run, with any extra runs averaged in, and what the gate made of it.
-pub struct Outcome {
+pub struct GateOutcome {
     run: Run,
     comparison: Result<Comparison, Stop>,
 }
 
-impl Outcome {
+impl GateOutcome {
     pub fn of(
         mut run: Run,
         baseline: &Baseline,
@@ -56,7 +56,7 @@ impl Outcome {
             log::progress("inconclusive so far: running the eval again");
             run_again()
         };
-        let comparison = looks::settle(
+        let comparison = extra_runs::settle(
             baseline.results(),
             &mut run.results,
             suite,

@@ -1,9 +1,9 @@
 //! The order of the stages: suites, extra runs, shards and the demo.
 
 mod demo;
-mod fresh;
+pub mod extra_runs;
+mod inputs;
 mod judge;
-pub mod looks;
 mod out;
 mod parts;
 mod proposal;
@@ -11,8 +11,8 @@ mod publish;
 mod record;
 mod run;
 mod shard;
-mod sides;
 mod source;
+mod stale_results;
 mod suite;
 
 pub use demo::demo;

@@ -9,7 +9,7 @@ use anyhow::{Result, bail};
 
 use super::judge::UNNAMED;
 use crate::config::Suite;
-use crate::files::{self, not_ours};
+use crate::io::files::{self, not_ours};
 use crate::notice::Notice;
 use crate::report::{self, Report};
 

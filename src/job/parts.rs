@@ -6,12 +6,14 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexMap;
 
 use super::Stop;
+use super::inputs::{MIXED_GPUS, Run};
 use super::shard::{FORMAT, KIND, Part, SuitePart};
-use super::sides::{MIXED_GPUS, Run};
 use crate::config::Suite;
 use crate::gpu;
+use crate::io::source;
+use crate::model::Lineage;
 use crate::notice::Notice;
-use crate::results::{self, Lineage, Located, source};
+use crate::readers::{self, Located};
 use crate::verdict::Verdict;
 
 /// The parts of one run, in shard order, each with the folder that it is in.
@@ -24,7 +26,7 @@ impl Parts {
         let mut without_part = None;
         for name in names {
             let before = parts.len();
-            for path in results::locate(name)?
+            for path in readers::locate(name)?
                 .files
                 .iter()
                 .filter(|path| is_part(path))

@@ -5,21 +5,23 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::Result;
 
+use super::inputs::Run;
 use super::out;
-use super::sides::Run;
 use crate::config::Suite;
 use crate::gate::{self, Look};
+use crate::io::{files, source};
+use crate::model::{self, Results};
 use crate::notice::Notice;
+use crate::readers::stored;
 use crate::report::{Context, Proposal};
-use crate::results::{Results, source};
-use crate::{baseline, files};
+use crate::{baseline, metric};
 
 /// The artifact that the README's workflow and every preset upload `--out` as.
 const ARTIFACT: &str = "gpu-ci";
 
 /// Why a run would be a baseline that nothing can be compared with, not even the run itself.
 pub fn unusable(results: &Results, suite: &Suite) -> Option<Notice> {
-    let damaged = |value: &f64| !value.is_finite() && !crate::results::is_absent(*value);
+    let damaged = |value: &f64| !value.is_finite() && !crate::model::is_absent(*value);
     let columns = results
         .cases
         .iter()
@@ -39,9 +41,9 @@ pub fn unusable(results: &Results, suite: &Suite) -> Option<Notice> {
 /// Rows of answers with no score that could be gated: all their worth is in their text.
 pub fn awaits_scoring(run: &Run, suite: &Suite) -> bool {
     let has_answers = |head: String| head.contains("prediction") && head.contains("reference");
-    let scored = gate::means(&run.results)
+    let scored = model::means(&run.results)
         .keys()
-        .any(|name| gate::is_a_score(name));
+        .any(|name| metric::is_a_score(name));
     suite.reading.score.is_empty()
         && suite.policy.metrics.is_empty()
         && !scored
@@ -113,7 +115,7 @@ pub fn has_room(name: &str, suite: &Suite) -> bool {
 }
 
 pub fn is_stored(path: &Path) -> bool {
-    source::head(path).is_ok_and(|head| baseline::is_stored(&head))
+    source::head(path).is_ok_and(|head| stored::is_stored(&head))
 }
 
 type Command = Vec<String>;

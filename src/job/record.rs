@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use super::sides::{self, Run};
+use super::inputs::{self, Run};
 use super::source::{self, Source};
 use super::{Stop, proposal};
 use crate::config::{Flags, Suite};
+use crate::model::{self, Results};
 use crate::notice::{Notice, counted};
-use crate::results::{self, Results};
-use crate::{baseline, gate, github, log};
+use crate::{baseline, gate, github, log, readers};
 
 pub fn record(flags: Flags, output: Option<&str>, add: bool) -> Result<(), Stop> {
     let source = Source::open(flags)?;
@@ -30,7 +30,7 @@ pub fn record(flags: Flags, output: Option<&str>, add: bool) -> Result<(), Stop>
         return Err(notice.into());
     }
     gate::gaps(&run.results).for_each(|notice| log::warning(&notice));
-    let path = sides::path_for_gpu(output, run.results.lineage.gpu.as_deref())?;
+    let path = inputs::path_for_gpu(output, run.results.lineage.gpu.as_deref())?;
     match (existing(&path, &run, suite)?, add) {
         (Some(mut total), true) => {
             let fix = "Leave out --add to replace the baseline with this run.";
@@ -48,7 +48,7 @@ pub fn record(flags: Flags, output: Option<&str>, add: bool) -> Result<(), Stop>
     proposal::store(&run, Path::new(&path))?;
 
     let mut facts = vec![counted(run.results.runs(), "run")];
-    facts.extend(gate::case_count(&run.results).map(|cases| counted(cases, "case")));
+    facts.extend(model::case_count(&run.results).map(|cases| counted(cases, "case")));
     facts.extend(run.results.lineage.gpu.map(|gpu| format!("on {gpu}")));
     log::progress(&format!("wrote {path}: {}", facts.join(", ")));
     Ok(())
@@ -73,7 +73,7 @@ fn existing(name: &str, run: &Run, suite: &Suite) -> Result<Option<Results>, Sto
         score: suite.reading.score.clone(),
         ..Default::default()
     };
-    let old = results::read(&[results::locate(name)?], &reading).map_err(|error| {
+    let old = readers::read(&[readers::locate(name)?], &reading).map_err(|error| {
         Notice::from(error).fix("It was left as it is. Delete it to record a new baseline there.")
     })?;
     let old = Run {
@@ -85,10 +85,10 @@ fn existing(name: &str, run: &Run, suite: &Suite) -> Result<Option<Results>, Sto
         return Err(refuse("holds answers, which a stored baseline would lose").into());
     }
     let old = old.results;
-    let metrics = gate::means(&run.results);
-    let shared = |name: &String| metrics.keys().any(|own| gate::same_name(own, name));
+    let metrics = model::means(&run.results);
+    let shared = |name: &String| metrics.keys().any(|own| model::same_name(own, name));
     let shares_an_array = (old.tensors.keys()).any(|name| run.results.tensors.contains_key(name));
-    let of_this_suite = shares_an_array || gate::means(&old).keys().any(shared);
+    let of_this_suite = shares_an_array || model::means(&old).keys().any(shared);
     if !of_this_suite && !proposal::is_stored(path) {
         return Err(refuse("is no baseline of these results, and was left as it is").into());
     }

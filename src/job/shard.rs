@@ -4,14 +4,15 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::sides::Run;
+use super::inputs::Run;
 use super::{Stop, proposal, suite};
+use crate::baseline;
 use crate::config::{Shard, Suite};
 use crate::eval::Unfinished;
+use crate::io::files;
 use crate::notice::Notice;
 use crate::report::{self, Report};
 use crate::verdict::Verdict;
-use crate::{baseline, files};
 
 pub const KIND: &str = "gpu-ci-part";
 pub const FORMAT: u32 = 1;

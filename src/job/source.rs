@@ -2,15 +2,15 @@
 
 use std::path::Path;
 
-use super::judge::{self, Outcome};
+use super::inputs::{self, Baseline, GPU_PLACEHOLDER, Run};
+use super::judge::{self, GateOutcome};
 use super::parts::Parts;
-use super::sides::{self, Baseline, GPU_PLACEHOLDER, Run};
 use super::{Stop, out, suite};
 use crate::config::{self, Flags, Plan, Suite};
 use crate::gpu;
+use crate::model::Lineage;
 use crate::notice::Notice;
 use crate::report::{Context, Report, SuiteReport};
-use crate::results::Lineage;
 
 /// Results that were produced earlier, and the plan for them.
 pub struct Source {
@@ -56,7 +56,7 @@ impl Source {
         if let Some(parts) = self.parts.as_ref().or(own_parts.as_ref()) {
             return parts.read(suite);
         }
-        let located = sides::locate(suite)?;
+        let located = inputs::locate(suite)?;
         let known = Lineage {
             commit: context.commit.clone(),
             ..Lineage::default()
@@ -120,7 +120,7 @@ fn gate_suite(
         let baseline = Baseline::load(suite, None)?;
         (source.read(suite, context)?, baseline)
     };
-    let outcome = Outcome::of(run, &baseline, suite, 0, || Ok(Default::default()));
+    let outcome = GateOutcome::of(run, &baseline, suite, 0, || Ok(Default::default()));
     outcome.report(&baseline, suite, stem, out, context, report);
     Ok(())
 }

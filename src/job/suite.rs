@@ -4,17 +4,18 @@ use std::cell::Cell;
 use std::path::Path;
 use std::time::Instant;
 
-use super::fresh::Watch;
-use super::judge::{self, Outcome};
+use super::inputs::{self, Baseline, Run};
+use super::judge::{self, GateOutcome};
+use super::run::cancelled;
 use super::shard::Part;
-use super::sides::{self, Baseline, Run};
-use super::{Stop, out, run::cancelled};
+use super::stale_results::Watch;
+use super::{Stop, out};
 use crate::config::{Plan, Suite};
 use crate::eval::{Ending, Session, Setting};
 use crate::gpu::{self, Activity, Claim, Runner, Sampler};
+use crate::model::Lineage;
 use crate::notice::Notice;
 use crate::report::{Context, SuiteReport};
-use crate::results::Lineage;
 use crate::verdict::Verdict;
 use crate::{cancel, gate, log};
 
@@ -103,7 +104,7 @@ fn carry_out(
 
     let mut next = || {
         let Some(session) = &mut session else {
-            return Run::read(&sides::locate(suite)?, suite, lineage).map(Some);
+            return Run::read(&inputs::locate(suite)?, suite, lineage).map(Some);
         };
         let run = results_after(session.run()?, &watch, suite, lineage)?;
         let unfinished = session.unfinished;
@@ -116,7 +117,7 @@ fn carry_out(
         (None, None) => Ok(None),
         (Some(first), None) => {
             let again = || next().map(|run| run.unwrap_or_default().results);
-            Ok(Some(Outcome::of(
+            Ok(Some(GateOutcome::of(
                 first, &baseline, suite, extra_runs, again,
             )))
         }
@@ -135,7 +136,7 @@ fn carry_out(
         // A read that the cancel cut short is no fault of the results.
         return Err(cancelled());
     }
-    let stands = |outcome: &Option<Outcome>| match outcome {
+    let stands = |outcome: &Option<GateOutcome>| match outcome {
         Some(outcome) => outcome.passes(&baseline),
         // A shard's results may yet fail at the gate.
         None => suite.results.is_empty(),

@@ -6,8 +6,8 @@ use crate::config::Shard;
 use crate::eval::{Attempt, Pins};
 use crate::gate::Comparison;
 use crate::gpu::{Runner, Usage};
+use crate::model::Lineage;
 use crate::notice::Notice;
-use crate::results::Lineage;
 use crate::verdict::Verdict;
 
 pub const KIND: &str = "gpu-ci-report";

@@ -21,7 +21,7 @@ struct Header {
 pub fn read(path: &Path) -> Result<Report> {
     let name = path.display();
     let mut text = String::new();
-    crate::results::source::open_text(path)?
+    crate::io::source::open_text(path)?
         .take(MAX_BYTES)
         .read_to_string(&mut text)
         .with_context(|| format!("{name}: cannot read the report"))?;

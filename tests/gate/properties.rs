@@ -1,16 +1,15 @@
 //! What holds for any suite.
 
+use crate::support::Project;
+use crate::{Gating, rows};
 use gpu_ci::config::Suite;
 use gpu_ci::gate::{self, Comparison, Look};
-use gpu_ci::results::{CasesBuilder, Results};
+use gpu_ci::model::{CasesBuilder, Results};
 use gpu_ci::verdict::Verdict;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::json;
-
-use crate::support::Project;
-use crate::{Gating, rows};
 
 fn seeded(cases: u32) -> ProptestConfig {
     ProptestConfig {

@@ -1,11 +1,11 @@
 //! The arithmetic against scipy and numpy; `fixtures/statistics` holds their values.
 
-use gpu_ci::gate::stats;
-use serde::Deserialize;
-use serde_json::json;
-
 use crate::support::assert_close;
 use crate::{Gating, pair, rows};
+use gpu_ci::gate::stats;
+use gpu_ci::model::series::percentile;
+use serde::Deserialize;
+use serde_json::json;
 
 #[derive(Deserialize)]
 struct Reference {
@@ -80,7 +80,7 @@ fn intervals_and_percentiles_equal_scipys_and_numpys() {
         assert_close(&metric["interval"][0], case.interval[0], 1e-7);
         assert_close(&metric["interval"][1], case.interval[1], 1e-7);
         for (percent, value) in case.percentiles {
-            assert_ratio(stats::percentile(&mut case.current, percent), value, 1e-12);
+            assert_ratio(percentile(&mut case.current, percent), value, 1e-12);
         }
     }
 }

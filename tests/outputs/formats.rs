@@ -1,4 +1,4 @@
-use gpu_ci::results::tensors;
+use gpu_ci::readers::tensors;
 
 use crate::support::{Project, fixture};
 use crate::{GATE, floats, gate, npy, sample, suite};

@@ -1,5 +1,5 @@
 use gpu_ci::config::TextScore;
-use gpu_ci::results::text_scores;
+use gpu_ci::readers::text_scores;
 use serde_json::json;
 
 use crate::support::assert_close;

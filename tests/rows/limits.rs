@@ -1,6 +1,6 @@
 //! Past a stated limit a file is refused by name.
 
-use gpu_ci::results::limits;
+use gpu_ci::io::limits;
 
 use crate::{CLEAN, gate, gate_with};
 

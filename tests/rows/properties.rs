@@ -2,19 +2,19 @@
 
 use std::collections::BTreeMap;
 
+use crate::support::Project;
 use anyhow::Result;
 use gpu_ci::config::Reading;
-use gpu_ci::results::{self, ABSENT, Cases, CasesBuilder};
+use gpu_ci::model::{ABSENT, Cases, CasesBuilder};
+use gpu_ci::readers;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
-use crate::support::Project;
-
 fn read(content: impl AsRef<[u8]>) -> Result<Cases> {
     let project = Project::new().file("results", content);
-    let part = results::locate(project.path("results").to_str().unwrap())?;
-    let read = results::read(&[part], &Reading::default())?;
+    let part = readers::locate(project.path("results").to_str().unwrap())?;
+    let read = readers::read(&[part], &Reading::default())?;
     Ok(read.cases.unwrap_or_default())
 }
 

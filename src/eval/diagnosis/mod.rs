@@ -15,13 +15,13 @@ use super::{Ending, Role};
 use crate::notice::Notice;
 
 /// How one attempt ended.
-pub struct Outcome {
+pub struct AttemptOutcome {
     pub ending: Ending,
     /// Another attempt may well succeed.
     pub transient: bool,
 }
 
-impl Outcome {
+impl AttemptOutcome {
     pub const FINISHED: Self = Self {
         ending: Ending::Finished,
         transient: false,
@@ -69,9 +69,9 @@ pub fn hides_crash(exit_code: i32, output: &Transcript) -> bool {
 }
 
 /// For a process that has failed without ending.
-pub fn explain(message: String, launcher: &Launcher, output: &Transcript) -> Outcome {
+pub fn explain(message: String, launcher: &Launcher, output: &Transcript) -> AttemptOutcome {
     let fault = Reading::of(&output.last_lines()).fault;
-    Outcome::of(fault, describe(message, fault, launcher), Ending::Crashed)
+    AttemptOutcome::of(fault, describe(message, fault, launcher), Ending::Crashed)
 }
 
 fn describe(message: String, fault: Option<&Fault>, launcher: &Launcher) -> Notice {
@@ -86,11 +86,11 @@ fn describe(message: String, fault: Option<&Fault>, launcher: &Launcher) -> Noti
 
 /// What the machine was like when a process started.
 #[derive(Clone, Copy)]
-pub struct Witness {
+pub struct OomCounter {
     oom_kills: Option<u64>,
 }
 
-impl Witness {
+impl OomCounter {
     pub fn new() -> Self {
         Self {
             oom_kills: oom_kills(),
@@ -98,7 +98,12 @@ impl Witness {
     }
 
     /// For a process that ended by itself, and not as it should.
-    pub fn diagnose(self, launcher: &Launcher, status: ExitStatus, output: &Transcript) -> Outcome {
+    pub fn diagnose(
+        self,
+        launcher: &Launcher,
+        status: ExitStatus,
+        output: &Transcript,
+    ) -> AttemptOutcome {
         let who = launcher.role.name();
         // A shell reports its command's death by a signal as 128 and the signal's number.
         let exit_code = status
@@ -119,7 +124,7 @@ impl Witness {
         notice.cause = fault.map(|fault| self.cause(fault));
         // A test runner that reached its summary did not crash, whatever one test ran into.
         let crashed = died || (fault.is_some() && !reading.tests_failed);
-        Outcome::of(fault, notice, |notice| {
+        AttemptOutcome::of(fault, notice, |notice| {
             if crashed || launcher.role == Role::Service {
                 Ending::Crashed(notice)
             } else {

@@ -6,7 +6,7 @@ use std::process::Command;
 use anyhow::Result;
 
 use crate::config::Determinism;
-use crate::files::write_atomically;
+use crate::io::files::write_atomically;
 
 const SOURCE: &str = include_str!("sitecustomize.py");
 

@@ -27,14 +27,6 @@ pub fn t_critical(degrees: usize) -> f64 {
     }
 }
 
-/// With linear interpolation, as `numpy.percentile`. Reorders `values`, which is not empty.
-pub fn percentile(values: &mut [f64], percent: f64) -> f64 {
-    let place = percent.clamp(0.0, 100.0) / 100.0 * (values.len() - 1) as f64;
-    let (_, low, above) = values.select_nth_unstable_by(place as usize, f64::total_cmp);
-    let high = above.iter().copied().min_by(f64::total_cmp).unwrap_or(*low);
-    *low + (high - *low) * place.fract()
-}
-
 /// Holm's step-down adjustment, in the order given.
 pub fn holm(p_values: &[f64]) -> Vec<f64> {
     let mut order: Vec<usize> = (0..p_values.len()).collect();

@@ -6,8 +6,8 @@ use rayon::prelude::*;
 use super::{Closeness, Finding, Pair};
 use crate::config::Policy;
 use crate::gate::{Metric, Reason};
+use crate::model::Dtype;
 use crate::notice::{Notice, counted};
-use crate::results::tensors::Dtype;
 use crate::verdict::MetricVerdict;
 
 const DEFAULT_RTOL: f64 = 1e-5;

@@ -9,10 +9,10 @@ use anyhow::{Result, bail};
 pub use detail::*;
 
 use super::{Comparison, Metric, Reason};
-use crate::config::{Better, Policy};
+use crate::config::Policy;
+use crate::model::{Better, Results, Tensor};
 use crate::notice::Notice;
-use crate::results::Results;
-use crate::results::tensors::{Tensor, UNNAMED};
+use crate::readers::tensors::UNNAMED;
 use crate::verdict::MetricVerdict;
 
 /// An array of this run and its baseline.

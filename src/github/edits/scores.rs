@@ -10,7 +10,7 @@ use crate::github::client::Client;
 use crate::github::event::Event;
 use crate::github::pull::{Branch, Pull};
 use crate::notice::Notice;
-use crate::{gate, results};
+use crate::{model, readers};
 
 const LONGEST_NAME: usize = 60;
 
@@ -64,12 +64,12 @@ fn checked_out(path: &str, event: &Event) -> Option<Scores> {
 }
 
 fn read(path: &Path) -> Option<Scores> {
-    let located = results::Located {
+    let located = readers::Located {
         name: path.display().to_string(),
         files: vec![path.to_owned()],
     };
-    let results = results::read(&[located], &Reading::default()).ok()?;
-    let means = gate::means(&results).into_iter();
+    let results = readers::read(&[located], &Reading::default()).ok()?;
+    let means = model::means(&results).into_iter();
     let mut scores: Scores = means.map(|(name, mean)| (name, rounded(mean))).collect();
     let cases = results.cases.as_ref().map(|cases| cases.ids.len() as u64);
     scores.extend(

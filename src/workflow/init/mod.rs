@@ -19,7 +19,7 @@ use anyhow::{Result, bail};
 pub use options::Options;
 
 use super::lint;
-use crate::files::write_atomically;
+use crate::io::files::write_atomically;
 use crate::notice::Notice;
 use choices::Choices;
 

@@ -38,7 +38,7 @@ pub struct Finding {
 
 /// What came of linting some files.
 #[derive(Debug, Default, Serialize)]
-pub struct Outcome {
+pub struct LintOutcome {
     /// How many workflows were read.
     pub workflows: usize,
     pub gpu_jobs: usize,
@@ -51,8 +51,8 @@ pub struct Outcome {
 }
 
 /// Lints these files and folders; with none, the repository's workflows.
-pub fn check(paths: &[PathBuf]) -> Outcome {
-    let mut outcome = Outcome::default();
+pub fn check(paths: &[PathBuf]) -> LintOutcome {
+    let mut outcome = LintOutcome::default();
     for file in files::list(paths) {
         let checked = file.and_then(|file| Ok((Workflow::read(&file)?, file)));
         match checked {
@@ -65,12 +65,12 @@ pub fn check(paths: &[PathBuf]) -> Outcome {
 
 /// Lints a workflow that is not on disk yet.
 pub(super) fn check_text(path: &Path, text: &str) -> Result<Vec<Finding>> {
-    let mut outcome = Outcome::default();
+    let mut outcome = LintOutcome::default();
     outcome.add(path, &Workflow::parse(path, text.to_owned())?);
     Ok(outcome.findings)
 }
 
-impl Outcome {
+impl LintOutcome {
     fn add(&mut self, path: &Path, workflow: &Workflow) {
         let file = path.strip_prefix(".").unwrap_or(path).display().to_string();
         let silences = Silences::read(&workflow.text);

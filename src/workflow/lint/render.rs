@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{Finding, Outcome, Severity};
+use super::{Finding, LintOutcome, Severity};
 use crate::github::runner::{Level, annotate};
 use crate::report::escape;
 
@@ -52,7 +52,7 @@ impl Finding {
     }
 }
 
-impl Outcome {
+impl LintOutcome {
     fn headline(&self) -> String {
         let counted = |count: usize, noun: &str| {
             format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
@@ -124,7 +124,7 @@ impl Outcome {
             kind: &'static str,
             format: u32,
             #[serde(flatten)]
-            outcome: &'a Outcome,
+            outcome: &'a LintOutcome,
         }
         let stored = Stored {
             kind: "gpu-ci-lint",

@@ -9,8 +9,8 @@ use anyhow::{Result, bail};
 
 use super::{Drift, Finding, Pair};
 use crate::gate::{Metric, Reason};
+use crate::model::Tensor;
 use crate::notice::{Notice, counted};
-use crate::results::tensors::Tensor;
 use crate::verdict::MetricVerdict;
 use samples::{Likeness, Samples};
 

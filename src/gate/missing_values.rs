@@ -1,0 +1,80 @@
+//! Cases and parts that have no value for a metric, where no pairing shows them up.
+
+use std::collections::HashMap;
+
+use super::CaseList;
+use super::headline::{Judged, Runs};
+use crate::model::series::case_count;
+use crate::model::{Results, UNLABELLED, is_absent};
+use crate::notice::{Notice, counted};
+
+pub const SCORE_EVERY_CASE: &str =
+    "Have the eval write a number for every case; a failed case is usually 0.";
+
+/// The cases of a run that have no value for a metric.
+fn gap(results: &Results, name: &str) -> Option<Notice> {
+    let cases = results.cases.as_ref().filter(|_| !results.tests)?;
+    let values = cases.metrics.get(name)?.values.iter().enumerate();
+    let mut absent = CaseList::default();
+    for (case, _) in values.filter(|(_, value)| is_absent(**value)) {
+        absent.add(cases.ids.get(case));
+    }
+    Some(in_cases(&results.origin, name, "has no value", &absent)?.fix(SCORE_EVERY_CASE))
+}
+
+/// What is wrong with a metric in some cases, if there are any.
+pub fn in_cases(origin: &str, name: &str, fault: &str, list: &CaseList) -> Option<Notice> {
+    let (first, cases) = (list.ids.first()?, counted(list.count, "case"));
+    Some(Notice::new(format!(
+        "{origin}: {name} {fault} in {cases}, such as {first}"
+    )))
+}
+
+/// Those of every metric, but for the ones whose whole-run score a harness vouches for.
+pub fn gaps(results: &Results) -> impl Iterator<Item = Notice> {
+    let names = results.cases.iter().flat_map(|cases| cases.metrics.keys());
+    let unstated = names.filter(|name| !results.scores.contains_key(*name));
+    unstated.filter_map(|name| gap(results, name))
+}
+
+/// With no cases to pair with, nothing shows that the baseline had the same gaps. A run that
+/// states the score has said which cases count, and so has one whose gaps are whole slices.
+pub fn check_unpaired(name: &str, current: &Results, judged: &mut Judged) {
+    let gap = gap(current, name);
+    if gap.is_some() && (current.scores.contains_key(name) || spares_whole_slices(current, name)) {
+        judged.warning = gap.map(|gap| Notice::new(gap.message).cause("They are left out of it."));
+    } else {
+        judged.mismatch = gap.map(|gap| {
+            gap.cause("If it applies to some cases only, a baseline with cases can show that.")
+        });
+    }
+}
+
+fn spares_whole_slices(results: &Results, name: &str) -> bool {
+    let found = (results.cases.as_ref()).and_then(|cases| Some((cases, cases.metrics.get(name)?)));
+    found.is_some_and(|(cases, column)| {
+        cases.slices.values().any(|labels| {
+            // A row that failed often lacks its slice as well as its score.
+            let mut absent_in = HashMap::from([(&UNLABELLED, false)]);
+            (labels.codes.iter().zip(&column.values)).all(|(code, value)| {
+                *absent_in.entry(code).or_insert(is_absent(*value)) == is_absent(*value)
+            })
+        })
+    })
+}
+
+/// A score that some parts of a run lack speaks for fewer cases than the run has.
+pub fn check_coverage(name: &str, runs: &Runs, judged: &mut Judged) {
+    let Some(&now) = runs.current.covers.get(name) else {
+        return;
+    };
+    let before = (runs.baseline).and_then(|old| old.covers.get(name).copied().or(case_count(old)));
+    let (origin, cases) = (&runs.current.origin, counted(now, "case"));
+    let notice = Notice::new(format!("{origin}: only the parts with {cases} have {name}"))
+        .fix("Have every part write it, or record a baseline from parts like these.");
+    match before {
+        Some(before) if now >= before => {}
+        Some(_) => judged.mismatch = Some(notice),
+        None => judged.warning = Some(notice),
+    }
+}

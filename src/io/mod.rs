@@ -1,0 +1,5 @@
+//! Opening, decoding and safely writing files.
+
+pub mod files;
+pub mod limits;
+pub mod source;

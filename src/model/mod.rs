@@ -1,0 +1,18 @@
+//! What a run's results are, whatever file they came from. Every other stage builds on this.
+
+mod builder;
+mod cases;
+mod name;
+pub mod order;
+mod results;
+mod rule;
+pub mod series;
+mod tensor;
+
+pub use builder::{CasesBuilder, LabelsBuilder};
+pub use cases::*;
+pub use name::{among, plain_name, same_name};
+pub use results::*;
+pub use rule::{Better, Stat, Tolerance};
+pub use series::{case_count, mean_of_runs, means, runs};
+pub use tensor::{Dtype, Tensor};

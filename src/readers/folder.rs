@@ -1,0 +1,41 @@
+//! Which files of a folder or glob to read. The name decides only that: a file that is called
+//! like data is read even when its content looks wrong, so that damage is reported.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::rows::{self, Format};
+use crate::io::source;
+use crate::model::among;
+
+const DATA: &str = "json jsonl ndjson csv tsv parquet npy npz safetensors";
+const NEVER_DATA: &str = "log out err md html yml yaml toml py ipynb sh bak tmp orig lock";
+
+pub fn may_hold_results(path: &Path) -> Result<bool> {
+    let (stem, extension) = split_name(path);
+    let last_word = stem.rsplit(['_', '-', '.']).next().unwrap_or_default();
+    if rows::names_settings(last_word) || among(NEVER_DATA, &extension) {
+        return Ok(false);
+    }
+    if is_named_like_data(path) {
+        return Ok(true);
+    }
+    let head = source::head(path)?;
+    Ok(Format::of(&head).is_evident(&head))
+}
+
+pub fn is_named_like_data(path: &Path) -> bool {
+    among(DATA, &split_name(path).1)
+}
+
+/// The stem and extension in lower case, without a compressor's suffix.
+fn split_name(path: &Path) -> (String, String) {
+    let name = path.file_name().unwrap_or_default();
+    let name = name.to_string_lossy().to_lowercase();
+    let compressed = [".gz", ".zst", ".zstd", ".bz2", ".xz"];
+    let plain = compressed.iter().find_map(|end| name.strip_suffix(end));
+    let plain = plain.unwrap_or(&name);
+    let (stem, extension) = plain.rsplit_once('.').unwrap_or((plain, ""));
+    (stem.to_owned(), extension.to_owned())
+}

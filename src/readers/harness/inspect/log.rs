@@ -1,0 +1,162 @@
+//! An Inspect log in either of its forms, without the transcripts.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::BufReader;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use indexmap::IndexMap;
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_json::Value;
+use zip::ZipArchive;
+
+use crate::io::source;
+use crate::notice::Notice;
+use crate::readers::harness::metadata::Metadata;
+use crate::readers::harness::sniff::Opening;
+use crate::readers::harness::value::count;
+
+#[derive(Deserialize)]
+pub struct Header {
+    /// Absent from the header that a running eval keeps.
+    pub status: Option<String>,
+    pub eval: Spec,
+    pub results: Option<Totals>,
+    #[serde(default)]
+    pub invalidated: bool,
+}
+
+#[derive(Deserialize)]
+pub struct Spec {
+    pub task: String,
+    pub model: String,
+    pub created: String,
+    pub run_id: Option<String>,
+    /// Kept by a retry.
+    pub task_id: Option<String>,
+    pub eval_set_id: Option<String>,
+    #[serde(default)]
+    pub task_args: Value,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+pub struct Totals {
+    #[serde(deserialize_with = "count")]
+    pub total_samples: u64,
+    #[serde(deserialize_with = "count")]
+    pub completed_samples: u64,
+    pub early_stopping: Option<IgnoredAny>,
+    pub scores: Vec<Scorer>,
+}
+
+/// The metrics of one scorer under one reducer of epochs.
+#[derive(Deserialize)]
+pub struct Scorer {
+    /// The scorer's name, or a key of its scores where those are dictionaries.
+    pub name: String,
+    pub scorer: String,
+    pub reducer: Option<String>,
+    pub metrics: IndexMap<String, Metric>,
+}
+
+#[derive(Deserialize)]
+pub struct Metric {
+    pub name: String,
+    pub group: Option<String>,
+    #[serde(default)]
+    pub value: Value,
+    #[serde(default)]
+    pub params: Value,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+pub struct Body {
+    pub samples: Option<Vec<Sample>>,
+    pub reductions: Option<Vec<Reduction>>,
+}
+
+/// One epoch of one case.
+#[derive(Deserialize)]
+pub struct Sample {
+    pub id: Value,
+    #[serde(deserialize_with = "count")]
+    pub epoch: u64,
+    pub scores: Option<HashMap<String, Score>>,
+    #[serde(default)]
+    pub metadata: Metadata,
+    pub error: Option<IgnoredAny>,
+}
+
+/// Each case's score over its epochs.
+#[derive(Deserialize)]
+pub struct Reduction {
+    pub scorer: String,
+    pub reducer: Option<String>,
+    pub samples: Vec<Score>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+pub struct Score {
+    pub sample_id: Value,
+    pub value: Value,
+}
+
+pub fn header(path: &Path) -> Result<Header> {
+    let Some(mut archive) = Archive::open(path)? else {
+        return source::json(path);
+    };
+    match archive.member("header.json")? {
+        Some(header) => Ok(header),
+        None => Ok(archive
+            .member("_journal/start.json")?
+            .ok_or_else(|| damaged(path))?),
+    }
+}
+
+pub fn body(path: &Path) -> Result<Body> {
+    let Some(mut archive) = Archive::open(path)? else {
+        return source::json(path);
+    };
+    Ok(Body {
+        samples: archive.member("summaries.json")?,
+        reductions: archive.member("reductions.json")?,
+    })
+}
+
+struct Archive<'a> {
+    path: &'a Path,
+    zip: ZipArchive<BufReader<File>>,
+}
+
+impl<'a> Archive<'a> {
+    /// `None` for a JSON log.
+    fn open(path: &'a Path) -> Result<Option<Self>> {
+        if Opening::of(path).is_none_or(|it| it.first_member.is_none()) {
+            return Ok(None);
+        }
+        let file = File::open(path).with_context(|| path.display().to_string())?;
+        let zip = ZipArchive::new(BufReader::new(file)).map_err(|_| damaged(path))?;
+        Ok(Some(Self { path, zip }))
+    }
+
+    fn member<T: DeserializeOwned>(&mut self, name: &str) -> Result<Option<T>> {
+        let Some(index) = self.zip.index_for_name(name) else {
+            return Ok(None);
+        };
+        let member = self.zip.by_index(index).map_err(|_| damaged(self.path))?;
+        source::json_from(member, &format!("{}/{name}", self.path.display())).map(Some)
+    }
+}
+
+fn damaged(path: &Path) -> Notice {
+    Notice::new(format!(
+        "{}: the log is cut short or damaged",
+        path.display()
+    ))
+    .fix("Inspect probably stopped while writing. Run the eval again.")
+}

@@ -1,0 +1,212 @@
+//! JUnit XML, as pytest, nextest, GoogleTest, CTest and their like write it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use quick_xml::XmlVersion;
+use quick_xml::events::{BytesStart, Event};
+
+use super::value::some_of;
+use super::{Harness, Input, Role};
+use crate::io::source;
+use crate::model::{ABSENT, Better, CasesBuilder, Results};
+use crate::notice::Notice;
+
+pub const HARNESS: Harness = Harness {
+    name: "JUnit",
+    recognises: |opening| matches!(opening.root.as_deref(), Some("testsuites" | "testsuite")),
+    role: |_| Role::Unrelated,
+    read,
+};
+
+const METRIC: &str = "passed";
+
+/// CTest fails these tests, but writes them as skipped.
+const COULD_NOT_RUN: [&str; 3] = [
+    "Unable to find executable",
+    "Required Files Missing",
+    "Fixture dependency failed",
+];
+
+/// A test that is entered twice, as pytest does for a failed teardown, takes the greater.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum TestOutcome {
+    Skipped,
+    Passed,
+    Failed,
+}
+
+#[derive(Default)]
+struct Tests {
+    outcomes: BTreeMap<String, TestOutcome>,
+    /// Passed, but only when run again.
+    flaky: BTreeSet<String>,
+}
+
+fn read(input: &Input) -> Result<Results> {
+    let mut tests = Tests::default();
+    for path in &input.files {
+        read_file(path, &mut tests)?;
+    }
+    if tests.outcomes.is_empty() {
+        bail!(
+            Notice::new(format!("{}: no test was run", input.name))
+                .fix("Check the paths and filters that select the tests.")
+        );
+    }
+    let mut cases = CasesBuilder::default();
+    for (id, outcome) in &tests.outcomes {
+        cases.case(id);
+        let passed = match outcome {
+            TestOutcome::Skipped => ABSENT,
+            TestOutcome::Passed => 1.0,
+            TestOutcome::Failed => 0.0,
+        };
+        cases.metric(METRIC, passed);
+    }
+    let flaky = (!tests.flaky.is_empty()).then(|| {
+        let flaky = some_of(&tests.flaky);
+        Notice::new(format!("{}: {flaky} passed only on a retry", input.name))
+    });
+    Ok(Results {
+        cases: Some(cases.finish(input.name)?),
+        tests: true,
+        better: [(METRIC.to_owned(), Better::Higher)].into(),
+        warnings: flaky.into_iter().collect(),
+        ..Results::default()
+    })
+}
+
+fn read_file(path: &Path, tests: &mut Tests) -> Result<()> {
+    let mut reader = quick_xml::Reader::from_reader(source::open_text(path)?);
+    reader.config_mut().expand_empty_elements = true;
+    // Some runners copy a test's output into the file without escaping it.
+    reader.config_mut().allow_dangling_amp = true;
+    let mut document = Document::default();
+    let mut buffer = Vec::new();
+    loop {
+        buffer.clear();
+        let step = match reader.read_event_into(&mut buffer) {
+            Ok(Event::Start(tag)) => document.open(&tag, tests),
+            Ok(Event::End(tag)) => document.close(tag.local_name().into_inner(), tests),
+            Ok(Event::Eof) if document.has_root && document.depth == 0 => break,
+            Ok(Event::Eof) | Err(quick_xml::Error::Syntax(_)) => {
+                Err("the file ends before the report does")
+            }
+            Ok(_) => Ok(()),
+            Err(quick_xml::Error::Io(error)) => bail!(source::unreadable(path, &error)),
+            Err(_) => Err(MALFORMED),
+        };
+        if let Err(what) = step {
+            let line = line_at(path, reader.buffer_position())?;
+            bail!(
+                Notice::new(format!("{}:{line}: {what}", path.display()))
+                    .fix("The test runner probably stopped early. See its log, and run it again.")
+            );
+        }
+    }
+    if document.claims_failure && !document.shows_failure {
+        bail!(
+            Notice::new(format!(
+                "{}: the report records a failure that belongs to no test",
+                path.display()
+            ))
+            .fix("A suite probably failed to load or to set up. See the test runner's log.")
+        );
+    }
+    Ok(())
+}
+
+const MALFORMED: &str = "the XML is malformed";
+
+/// The state of one file's reading.
+#[derive(Default)]
+struct Document {
+    has_root: bool,
+    depth: usize,
+    suite: String,
+    test: Option<(String, TestOutcome)>,
+    claims_failure: bool,
+    shows_failure: bool,
+}
+
+impl Document {
+    fn open(&mut self, tag: &BytesStart, tests: &mut Tests) -> Result<(), &'static str> {
+        self.has_root = true;
+        self.depth += 1;
+        match (tag.local_name().into_inner(), &mut self.test) {
+            ("testsuites" | "testsuite", None) => {
+                self.suite = attribute(tag, "name")?.unwrap_or_default();
+                for count in ["failures", "errors"] {
+                    let count = attribute(tag, count)?.and_then(|text| text.parse::<u64>().ok());
+                    self.claims_failure |= count > Some(0);
+                }
+            }
+            ("testcase", None) => self.test = Some((self.id(tag)?, declared_outcome(tag)?)),
+            ("testcase", Some(_)) => return Err("a test is inside another"),
+            ("failure" | "error", None) => self.claims_failure = true,
+            ("failure" | "error", Some((_, outcome))) => *outcome = TestOutcome::Failed,
+            ("skipped", Some((_, outcome))) if *outcome != TestOutcome::Failed => {
+                let reason = attribute(tag, "message")?.unwrap_or_default();
+                *outcome = match COULD_NOT_RUN.contains(&reason.as_str()) {
+                    true => TestOutcome::Failed,
+                    false => TestOutcome::Skipped,
+                };
+            }
+            ("flakyFailure" | "flakyError", Some((id, _))) => {
+                self.shows_failure = true;
+                tests.flaky.insert(id.clone());
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn close(&mut self, element: &str, tests: &mut Tests) -> Result<(), &'static str> {
+        self.depth = self.depth.checked_sub(1).ok_or(MALFORMED)?;
+        if let Some((id, outcome)) = self.test.take_if(|_| element == "testcase") {
+            self.shows_failure |= outcome == TestOutcome::Failed;
+            let known = tests.outcomes.entry(id).or_insert(outcome);
+            *known = outcome.max(*known);
+        }
+        Ok(())
+    }
+
+    fn id(&self, tag: &BytesStart) -> Result<String, &'static str> {
+        // pytest leaves an entry with no name for the test during which it was interrupted.
+        let name = attribute(tag, "name")?.ok_or("the run was interrupted during a test")?;
+        let class = attribute(tag, "classname")?.unwrap_or_else(|| self.suite.clone());
+        Ok(match (class.as_str(), name.as_str()) {
+            // GoogleTest enters a failed set-up with both empty.
+            ("", "") => self.suite.clone(),
+            _ if class.is_empty() || class == name => name,
+            _ => format!("{class}::{name}"),
+        })
+    }
+}
+
+fn declared_outcome(tag: &BytesStart) -> Result<TestOutcome, &'static str> {
+    Ok(match attribute(tag, "status")?.as_deref() {
+        Some("fail" | "failed") => TestOutcome::Failed,
+        Some("notrun" | "disabled" | "skipped") => TestOutcome::Skipped,
+        _ => TestOutcome::Passed,
+    })
+}
+
+fn attribute(tag: &BytesStart, name: &str) -> Result<Option<String>, &'static str> {
+    let Some(found) = tag.try_get_attribute(name).map_err(|_| MALFORMED)? else {
+        return Ok(None);
+    };
+    let value = found.normalized_value(XmlVersion::Implicit1_0);
+    Ok(Some(value.unwrap_or(found.value).into_owned()))
+}
+
+fn line_at(path: &Path, offset: u64) -> Result<usize> {
+    let mut line = 1;
+    for byte in source::open_text(path)?.take(offset).bytes() {
+        line += usize::from(byte? == b'\n');
+    }
+    Ok(line)
+}

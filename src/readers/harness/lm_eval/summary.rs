@@ -1,0 +1,163 @@
+//! lm-eval's results file, from 0.3 on.
+
+use std::collections::{BTreeMap, HashMap};
+use std::time::{Duration, SystemTime};
+
+use indexmap::{IndexMap, IndexSet};
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::model::Better;
+use crate::readers::harness::tasks::{Group, Scores, Task};
+use crate::readers::harness::value::{number, text, whole};
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+pub struct Summary {
+    /// Of tasks and groups alike.
+    results: IndexMap<String, IndexMap<String, Value>>,
+    groups: Value,
+    group_subtasks: HashMap<String, Vec<String>>,
+    configs: Value,
+    higher_is_better: Value,
+    #[serde(rename = "n-samples")]
+    sizes: Value,
+    config: Value,
+    date: Value,
+}
+
+/// The metric and the filter of `acc,none`. 0.3 has no filters.
+pub fn split(name: &str) -> (&str, &str) {
+    name.split_once(',').unwrap_or((name, ""))
+}
+
+/// Directions for the files that declare none: 0.3's results, and samples.
+fn usual_direction(metric: &str) -> Option<Better> {
+    match metric {
+        "acc" | "acc_norm" | "em" | "exact_match" | "f1" | "mcc" | "mc1" | "mc2" | "bleu"
+        | "chrf" => Some(Better::Higher),
+        "ppl" | "bits_per_byte" | "ter" | "brier_score" => Some(Better::Lower),
+        _ => metric.ends_with("perplexity").then_some(Better::Lower),
+    }
+}
+
+impl Summary {
+    pub fn has_task(&self, name: &str) -> bool {
+        self.results.contains_key(name) && !self.is_group(name)
+    }
+
+    pub fn tasks(&self) -> Vec<Task> {
+        let names = self.results.keys().filter(|name| !self.is_group(name));
+        let task = |name: &String| Task {
+            name: name.clone(),
+            size: whole(&self.sizes[name]["effective"]),
+            scores: self.scores(name),
+            cases: Vec::new(),
+        };
+        names.map(task).collect()
+    }
+
+    /// The groups that have scores and lie wholly within `tasks`, outermost first.
+    pub fn groups(&self, tasks: &[Task]) -> Vec<Group> {
+        let names = self.results.keys().filter(|name| self.is_group(name));
+        let group = |name: &String| Group {
+            name: name.clone(),
+            tasks: self.leaves(name),
+            scores: self.scores(name),
+        };
+        let mut groups: Vec<_> = names.map(group).collect();
+        groups.retain(|it| !it.scores.is_empty() && covers(tasks, &it.tasks));
+        groups.sort_by_cached_key(|it| std::cmp::Reverse(self.below(&it.name).len()));
+        groups
+    }
+
+    /// A metric on whose direction two tasks disagree has none.
+    pub fn directions(&self, tasks: &[Task]) -> BTreeMap<String, Better> {
+        let mut found = BTreeMap::new();
+        for task in tasks {
+            for name in task.scores.keys() {
+                let (metric, _) = split(name);
+                let better = match self.higher_is_better[&task.name][metric].as_bool() {
+                    Some(true) => Some(Better::Higher),
+                    Some(false) => Some(Better::Lower),
+                    None => usual_direction(metric),
+                };
+                let agreed = found.entry(name.clone()).or_insert(better);
+                agreed.take_if(|agreed| Some(*agreed) != better);
+            }
+        }
+        let known = |(name, better): (String, Option<Better>)| Some((name, better?));
+        found.into_iter().filter_map(known).collect()
+    }
+
+    /// Whether the task's config says that the metric is the plain mean of its cases.
+    pub fn declares_mean(&self, task: &str, metric: &str) -> bool {
+        let listed = self.configs[task]["metric_list"].as_array();
+        (listed.into_iter().flatten())
+            .any(|it| it["metric"] == metric && it["aggregation"] == "mean")
+    }
+
+    /// Never the whole of `model_args`, which may hold an API key, nor `model_name`, which
+    /// is random for a model without arguments.
+    pub fn model(&self) -> Option<String> {
+        let arguments = &self.config["model_args"];
+        let argument = |key: &str| match arguments.as_str() {
+            Some(list) => (list.split(','))
+                .find_map(|pair| pair.trim().strip_prefix(key)?.strip_prefix('='))
+                .map(str::to_owned),
+            None => text(&arguments[key]),
+        };
+        let keys = ["peft", "delta", "pretrained", "model", "path", "engine"];
+        (keys.into_iter().find_map(argument)).or_else(|| text(&self.config["model"]))
+    }
+
+    pub fn started(&self) -> Option<SystemTime> {
+        SystemTime::UNIX_EPOCH.checked_add(Duration::try_from_secs_f64(self.date.as_f64()?).ok()?)
+    }
+
+    fn is_group(&self, name: &str) -> bool {
+        let children = self.group_subtasks.get(name);
+        children.is_some_and(|it| !it.is_empty()) || self.groups.get(name).is_some()
+    }
+
+    /// A task or a group, and all that lies below it.
+    fn below<'a>(&'a self, name: &'a str) -> IndexSet<&'a str> {
+        let mut found = IndexSet::from([name]);
+        let mut next = 0;
+        while let Some(&name) = found.get_index(next) {
+            let children = self.group_subtasks.get(name).into_iter().flatten();
+            found.extend(children.map(String::as_str));
+            next += 1;
+        }
+        found
+    }
+
+    fn leaves(&self, name: &str) -> Vec<String> {
+        let below = self.below(name).into_iter();
+        below
+            .filter(|it| self.has_task(it))
+            .map(str::to_owned)
+            .collect()
+    }
+
+    fn scores(&self, name: &str) -> Scores {
+        const BOOKKEEPING: [&str; 5] = ["alias", "name", "samples", "sample_len", "sample_count"];
+        let score = |(key, value): (&String, &Value)| {
+            let (metric, filter) = split(key);
+            // `bypass` is what `--predict_only` puts in place of every metric.
+            let skipped = metric.ends_with("_stderr")
+                || metric == "bypass"
+                || filter.is_empty() && BOOKKEEPING.contains(&metric);
+            // A score that is null or "N/A" must not leave its task out of the headline unseen.
+            let is_score =
+                !skipped && !key.trim().is_empty() && !value.is_object() && !value.is_array();
+            is_score.then(|| (key.clone(), number(value).unwrap_or(f64::NAN)))
+        };
+        self.results[name].iter().filter_map(score).collect()
+    }
+}
+
+fn covers(tasks: &[Task], names: &[String]) -> bool {
+    let has = |name: &String| tasks.iter().any(|task| task.name == *name);
+    !names.is_empty() && names.iter().all(has)
+}

@@ -1,0 +1,86 @@
+//! pytest-benchmark's JSON. Rounds differ from run to run, so they are not cases.
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::runs::{self, Run};
+use super::value::number;
+use super::{Harness, Input, Role};
+use crate::io::source;
+use crate::model::{Better, Results};
+use crate::notice::Notice;
+
+pub const HARNESS: Harness = Harness {
+    name: "pytest-benchmark",
+    recognises: |opening| opening.has_all(&["machine_info", "commit_info"]),
+    role: |_| Role::Unrelated,
+    read,
+};
+
+#[derive(Deserialize)]
+struct Report {
+    datetime: Option<String>,
+    benchmarks: Vec<Benchmark>,
+}
+
+#[derive(Deserialize)]
+struct Benchmark {
+    fullname: String,
+    stats: Stats,
+}
+
+#[derive(Deserialize)]
+struct Stats {
+    mean: Value,
+    median: Value,
+}
+
+fn read(input: &Input) -> Result<Results> {
+    let mut results = Results::default();
+    let runs = input.files.iter().map(|path| open(path));
+    let runs = runs.collect::<Result<_>>()?;
+    for run in runs::current(input.name, runs, &mut results.warnings)? {
+        let path = run.path.display();
+        if run.content.is_empty() {
+            bail!(
+                Notice::new(format!("{path}: no benchmark was run")).fix(
+                    "Run pytest without --benchmark-disable or xdist, which turns timing off."
+                )
+            );
+        }
+        for Benchmark { fullname, stats } in run.content {
+            for (stat, seconds) in [("mean", stats.mean), ("median", stats.median)] {
+                let name = format!("{fullname}/{stat}");
+                results.better.insert(name.clone(), Better::Lower);
+                results.environment_dependent.push(name.clone());
+                if results
+                    .scores
+                    .insert(name, number(&seconds).unwrap_or(f64::NAN))
+                    .is_some()
+                {
+                    bail!(
+                        Notice::new(format!("{path}: the benchmark {fullname} is repeated"))
+                            .fix("Run each benchmark once.")
+                    );
+                }
+            }
+        }
+    }
+    Ok(results)
+}
+
+fn open(path: &Path) -> Result<Run<'_, Vec<Benchmark>>> {
+    let report: Report = source::json(path)?;
+    let names = report.benchmarks.iter().map(|it| it.fullname.clone());
+    Ok(Run {
+        path,
+        started: report.datetime.as_deref().and_then(runs::instant),
+        invocation: None,
+        model: None,
+        tasks: names.collect(),
+        content: report.benchmarks,
+    })
+}

@@ -1,0 +1,104 @@
+//! Joining the parts of one run: shards, or files that each hold some of its scores.
+
+mod arrays;
+mod cases;
+mod scores;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::{Result, bail};
+
+use self::arrays::arrays;
+use self::cases::concatenated;
+use self::scores::{declared_cases, partial, united};
+use crate::model::{Lineage, Results};
+use crate::notice::Notice;
+
+const ONE_RUN: &str = "Several files are read as parts of one run. Name only that run's files.";
+
+pub fn merge(mut parts: Vec<Results>) -> Result<Results> {
+    if parts.len() < 2 {
+        let none = || Notice::new("no results are given").fix("Name a results file.");
+        return Ok(parts.pop().ok_or_else(none)?);
+    }
+    let mut whole = Results {
+        origin: origin(&parts),
+        lineage: lineage(&parts)?,
+        added_runs: parts.iter().map(|part| part.added_runs).min().unwrap_or(0),
+        n: declared_cases(&parts)?,
+        tolerance: agreed(&parts, "tolerances", |part| part.tolerance)?,
+        tests: agreed(&parts, "kinds of case", kind_of_case)? == Some("tests"),
+        ..Results::default()
+    };
+    whole.scores = united(&parts, |part| part.scores.iter())?;
+    whole.covers = partial(&parts, whole.n);
+    let sliced = parts.iter().flat_map(|part| part.slice_scores.keys());
+    for metric in sliced.collect::<BTreeSet<_>>() {
+        let slices = united(&parts, |part| {
+            part.slice_scores.get(metric).into_iter().flatten()
+        })?;
+        (whole.slice_scores).insert(metric.clone(), BTreeMap::from_iter(slices));
+    }
+    whole.tensors = arrays(&mut parts)?;
+    let mut with_cases = Vec::new();
+    for part in parts {
+        whole.better.extend(part.better);
+        add_new(&mut whole.environment_dependent, part.environment_dependent);
+        add_new(&mut whole.warnings, part.warnings);
+        with_cases.extend(part.cases.map(|cases| (part.origin, cases)));
+    }
+    if !with_cases.is_empty() {
+        whole.cases = Some(concatenated(with_cases)?);
+    }
+    Ok(whole)
+}
+
+fn add_new<T: PartialEq>(known: &mut Vec<T>, more: Vec<T>) {
+    for item in more {
+        if !known.contains(&item) {
+            known.push(item);
+        }
+    }
+}
+
+fn origin(parts: &[Results]) -> String {
+    match parts {
+        [first, second] => format!("{} and {}", first.origin, second.origin),
+        _ => format!("{} and {} more", parts[0].origin, parts.len() - 1),
+    }
+}
+
+fn kind_of_case(part: &Results) -> Option<&'static str> {
+    (part.cases.as_ref()).map(|_| if part.tests { "tests" } else { "scored cases" })
+}
+
+/// The value that every part which has one agrees on.
+fn agreed<T: PartialEq + std::fmt::Display>(
+    parts: &[Results],
+    what: &str,
+    of: impl Fn(&Results) -> Option<T>,
+) -> Result<Option<T>> {
+    let mut declared = (parts.iter()).filter_map(|part| Some((&part.origin, of(part)?)));
+    let Some((first, value)) = declared.next() else {
+        return Ok(None);
+    };
+    if let Some((second, other)) = declared.find(|(_, other)| *other != value) {
+        let what = format!("{first} and {second} have different {what}: {value} and {other}");
+        bail!(Notice::new(what).fix(ONE_RUN));
+    }
+    Ok(Some(value))
+}
+
+fn lineage(parts: &[Results]) -> Result<Lineage> {
+    let listed = |of: fn(&Lineage) -> Option<&str>| {
+        let names: BTreeSet<_> = parts.iter().filter_map(|part| of(&part.lineage)).collect();
+        (!names.is_empty()).then(|| Vec::from_iter(names).join(", "))
+    };
+    Ok(Lineage {
+        suite: agreed(parts, "suites", |part| part.lineage.suite.clone())?,
+        commit: agreed(parts, "commits", |part| part.lineage.commit.clone())?,
+        model: listed(|lineage| lineage.model.as_deref()),
+        gpu: listed(|lineage| lineage.gpu.as_deref()),
+        driver: listed(|lineage| lineage.driver.as_deref()),
+    })
+}

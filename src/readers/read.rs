@@ -1,0 +1,159 @@
+//! From the user's paths to the reader of each file.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use anyhow::{Result, bail};
+
+use super::rows::{self, Format};
+use super::{Located, folder, harness, merge, stated, stored, tensors};
+use crate::config::Reading;
+use crate::io::source;
+use crate::model::Results;
+use crate::notice::Notice;
+
+/// Reads the parts of one run.
+pub fn read(parts: &[Located], reading: &Reading) -> Result<Results> {
+    check_files(parts)?;
+    let (mut read, mut all_plain) = (Vec::new(), true);
+    for part in parts {
+        let (mut results, writer) = read_part(part, reading)?;
+        results.origin.clone_from(&part.name);
+        all_plain &= writer == Writer::Eval;
+        read.push(results);
+    }
+    let mut results = merge(read)?;
+    if all_plain {
+        stated::reconcile(&mut results);
+    }
+    Ok(results)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Writer {
+    Eval,
+    Harness,
+    GpuCi,
+}
+
+fn check_files(parts: &[Located]) -> Result<()> {
+    let mut seen = HashSet::new();
+    for Located { name, files } in parts {
+        if files.is_empty() {
+            bail!(nothing_at(name));
+        }
+        for path in files {
+            let refusal = |what| Notice::new(format!("{}: {what}", path.display()));
+            if path.exists() && !path.is_file() {
+                // A format is recognised by reading a file's start, which a pipe gives only once.
+                bail!(refusal("a pipe or device, not a file").fix("Save it to a file first."));
+            }
+            if !seen.insert(path) {
+                bail!(refusal("the file is repeated").fix("Name each part of the run once."));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn nothing_at(name: &str) -> Notice {
+    let what = if Path::new(name).is_dir() {
+        "the folder holds no results"
+    } else if name.contains(['*', '?', '[']) {
+        "no file matches"
+    } else {
+        "no such file or folder"
+    };
+    Notice::new(format!("{name}: {what}"))
+        .fix("Check the path, which is relative to the working directory.")
+}
+
+fn read_part(part: &Located, reading: &Reading) -> Result<(Results, Writer)> {
+    if let Some(results) = harness::read(part, reading)? {
+        return Ok((results, Writer::Harness));
+    }
+    let (mut found, mut skipped, mut stored) = (Vec::new(), Vec::new(), None);
+    for path in &part.files {
+        let named = path == Path::new(&part.name);
+        if !named && !folder::may_hold_results(path)? {
+            continue;
+        }
+        let (mut results, writer) = read_file(path, reading)?;
+        if writer == Writer::GpuCi {
+            stored = Some(path);
+        }
+        results.origin = path.display().to_string();
+        if has_scores(&results) {
+            found.push(results);
+        } else if named {
+            bail!(no_scores(results, reading));
+        } else {
+            skipped.push(results);
+        }
+    }
+    if found.is_empty() {
+        bail!(skipped.pop().map_or_else(
+            || {
+                Notice::new(format!("{}: none of its files holds results", part.name)).fix(
+                    "Name the results file itself: JSON, JSON Lines, CSV or a harness's output.",
+                )
+            },
+            |results| no_scores(results, reading)
+        ));
+    }
+    if let Some(path) = stored.filter(|_| found.len() > 1) {
+        // Taken for a shard, it would be averaged in and hide a part of any drop.
+        let (name, path) = (&part.name, path.display());
+        bail!(
+            Notice::new(format!(
+                "{name}: the stored baseline {path} lies among other results"
+            ))
+            .fix("Keep it in another folder, or use a narrower path or glob.")
+        );
+    }
+    let mut results = merge(found)?;
+    results.warnings.extend(skipped.iter().map(|file| {
+        Notice::new(format!("{}: left out, as it holds no scores", file.origin))
+            .fix("Name the results with a narrower path or glob.")
+    }));
+    Ok((results, stored.map_or(Writer::Eval, |_| Writer::GpuCi)))
+}
+
+fn read_file(path: &Path, reading: &Reading) -> Result<(Results, Writer)> {
+    if let Some(results) = tensors::read(path)? {
+        return Ok((results, Writer::Eval));
+    }
+    let head = source::head(path)?;
+    if let Some(results) = stored::read(path, &head, reading)? {
+        return Ok((results, Writer::GpuCi));
+    }
+    let results = rows::read(path, Format::of(&head), &head, reading)?;
+    Ok((results, Writer::Eval))
+}
+
+fn has_scores(results: &Results) -> bool {
+    let scored_cases = (results.cases.as_ref()).is_some_and(|cases| !cases.metrics.is_empty());
+    scored_cases || !results.scores.is_empty() || !results.tensors.is_empty()
+}
+
+fn no_scores(results: Results, reading: &Reading) -> Notice {
+    let (what, fix) = match results.cases {
+        Some(_) if !reading.score.is_empty() => (
+            "every `reference` is null, so there is nothing to score against",
+            "Write the expected answer in each row.",
+        ),
+        Some(_) => (
+            "no column holds numbers or booleans, so there is no metric to gate",
+            "Write a score in each row. To compute one from `prediction` and `reference`, \
+             set `score: [exact_match]` for the suite.",
+        ),
+        None => (
+            "it holds no scores and no cases",
+            "Write scores like {\"accuracy\": 0.75}, or rows like {\"id\": \"q1\", \"correct\": true}. \
+             Inside an object, the list of rows is called `cases`.",
+        ),
+    };
+    let mut notice = Notice::new(format!("{}: {what}", results.origin)).fix(fix);
+    notice.cause = (results.warnings.into_iter().next()).map(|warning| warning.message);
+    notice
+}

@@ -1,0 +1,10 @@
+//! The format in which gpu-ci stores a baseline, or a shard's results.
+
+mod header;
+mod number;
+mod read;
+mod table;
+
+pub use header::{Columns, FORMAT, Header, KIND};
+pub use number::Number;
+pub use read::{is_stored, read};

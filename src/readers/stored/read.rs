@@ -1,0 +1,176 @@
+//! Reading a stored baseline.
+
+use std::fmt;
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use serde::Deserialize;
+use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
+use serde_json::{Map, Value};
+
+use super::table::Table;
+use super::{Columns, FORMAT, Header, KIND};
+use crate::config::Reading;
+use crate::io::source;
+use crate::model::{Cases, Lineage, Results};
+use crate::notice::Notice;
+
+/// Far more than anyone averages; it bounds what a damaged count can allocate.
+const MAX_RUNS: u32 = 1000;
+
+/// Whether `head`, the start of a file's text, is that of a stored baseline.
+pub fn is_stored(head: &str) -> bool {
+    let names_kind = |(place, _)| {
+        let before: &str = &head[..place];
+        (before.trim_end().strip_suffix(':'))
+            .is_some_and(|key| key.trim_end().ends_with("\"kind\""))
+    };
+    head.match_indices(&format!("\"{KIND}\"")).any(names_kind)
+}
+
+/// Reads a stored baseline, or `None` when `head` shows none.
+pub fn read(path: &Path, head: &str, reading: &Reading) -> Result<Option<Results>> {
+    if !is_stored(head) {
+        return Ok(None);
+    }
+    let name = path.display().to_string();
+    // A buffer left to grow by doubling would be the peak of the whole gate's memory.
+    let size = path.metadata().map_or(0, |metadata| metadata.len());
+    let mut text = String::with_capacity(size.min(1 << 30) as usize + 1);
+    let read = source::open_text(path)?.read_to_string(&mut text);
+    read.map_err(|error| source::unreadable(path, &error))?;
+    let mut results = parse(&text).map_err(|error| explain(&name, &text, &error))?;
+    results.origin = name;
+    if let Some(cases) = &mut results.cases {
+        let named = |wanted: &String, column: &str| wanted.eq_ignore_ascii_case(column);
+        if let Some(wanted) = &reading.slices {
+            cases
+                .slices
+                .retain(|column, _| wanted.iter().any(|wanted| named(wanted, column)));
+        }
+        if let Some(wanted) = &reading.cluster {
+            cases.cluster.take_if(|(column, _)| !named(wanted, column));
+        }
+    }
+    Ok(Some(results))
+}
+
+fn explain(name: &str, text: &str, error: &anyhow::Error) -> Notice {
+    #[derive(Deserialize)]
+    struct Version {
+        format: u32,
+    }
+    if let Ok(Version { format }) = serde_json::from_str(text)
+        && format > FORMAT
+    {
+        let message = format!(
+            "{name}: the baseline has format {format}, and this gpu-ci reads up to format {FORMAT}"
+        );
+        return Notice::new(message).fix("A newer gpu-ci wrote it. Upgrade gpu-ci.");
+    }
+    let line = error
+        .downcast_ref()
+        .map_or(1, |error: &serde_json::Error| error.line().max(1));
+    let what = error.to_string();
+    let what = what.split(" at line ").next().unwrap_or_default();
+    Notice::new(format!("{name}:{line}: the baseline is damaged: {what}"))
+        .cause("A merge conflict, an edit or a cut download does this.")
+        .fix("Restore it from git, or record it again with `gpu-ci baseline`.")
+}
+
+fn parse(text: &str) -> Result<Results> {
+    let (fields, mut cases) = document(text, None)?;
+    let header: Header = serde_json::from_value(fields.into())?;
+    if header.format != FORMAT || !(1..=MAX_RUNS).contains(&header.runs) {
+        bail!("its `format` or `runs` is out of range");
+    }
+    if let (Some(columns), None) = (&header.columns, &cases) {
+        // A formatter that sorts keys puts the cases before their columns.
+        cases = document(text, Some((columns, header.runs)))?.1;
+    }
+    let count = cases.as_ref().map(|cases| cases.ids.len() as u64);
+    if header.columns.is_some() && count != header.n {
+        bail!("it has {} cases, which is not its `n`", count.unwrap_or(0));
+    }
+    let tolerance = header.tolerance.map(|given| match given {
+        Value::String(text) => text.parse(),
+        number => number.to_string().parse(),
+    });
+    let by_slice = header.slice_scores.into_iter().map(|(metric, slices)| {
+        (
+            metric,
+            slices
+                .into_iter()
+                .map(|(slice, score)| (slice, score.0))
+                .collect(),
+        )
+    });
+    Ok(Results {
+        lineage: Lineage {
+            suite: header.suite,
+            model: header.model,
+            commit: header.commit,
+            gpu: header.gpu,
+            driver: header.driver,
+        },
+        added_runs: header.runs - 1,
+        n: header.n,
+        tolerance: tolerance.transpose().map_err(anyhow::Error::msg)?,
+        scores: (header
+            .scores
+            .into_iter()
+            .map(|(name, score)| (name, score.0)))
+        .collect(),
+        covers: header.covers,
+        slice_scores: by_slice.collect(),
+        better: header.better,
+        environment_dependent: header.environment_dependent,
+        cases,
+        tests: header.tests,
+        ..Results::default()
+    })
+}
+
+type Parsed = (Map<String, Value>, Option<Cases>);
+
+fn document(text: &str, known: Option<(&Columns, u32)>) -> serde_json::Result<Parsed> {
+    let mut source = serde_json::Deserializer::from_str(text);
+    let parsed = source.deserialize_map(Document { known })?;
+    source.end().map(|()| parsed)
+}
+
+/// Collects the header's fields, and streams the cases once their columns are known.
+struct Document<'a> {
+    known: Option<(&'a Columns, u32)>,
+}
+
+impl<'de> Visitor<'de> for Document<'_> {
+    type Value = Parsed;
+
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Parsed, A::Error> {
+        let (mut fields, mut cases) = (Map::new(), None);
+        while let Some(key) = entries.next_key::<String>()? {
+            if key != "cases" {
+                fields.insert(key, entries.next_value()?);
+                continue;
+            }
+            let so_far = Header::deserialize(&fields).unwrap_or_default();
+            let own = (so_far.columns.as_ref()).filter(|_| (1..=MAX_RUNS).contains(&so_far.runs));
+            match self.known.or(own.map(|columns| (columns, so_far.runs))) {
+                Some((columns, runs)) => {
+                    cases = Some(entries.next_value_seed(Table::new(columns, runs))?)
+                }
+                None => {
+                    entries.next_value::<IgnoredAny>()?;
+                    fields.entry("columns").or_insert("missing".into());
+                }
+            }
+        }
+        Ok((fields, cases))
+    }
+}
