@@ -95,7 +95,7 @@ fn difference(total: &Results, next: &Results) -> Option<String> {
         return Some("it is of another suite: its cases have other ids".to_owned());
     }
     lost_values(
-        total.cases.as_ref().filter(|_| !total.tests)?,
+        total.cases.as_ref().filter(|_| !total.is_of_tests())?,
         next.cases.as_ref()?,
     )
 }

@@ -40,8 +40,6 @@ fn header(results: &Results, layout: Option<&Layout>) -> Header {
             .map(|(slice, score)| (slice.clone(), Number(*score)));
         (metric.clone(), slices.collect())
     };
-    let mut environment_dependent = results.environment_dependent.clone();
-    environment_dependent.sort();
     Header {
         kind: KIND.to_owned(),
         format: FORMAT,
@@ -59,10 +57,8 @@ fn header(results: &Results, layout: Option<&Layout>) -> Header {
         scores,
         covers: results.covers.clone(),
         slice_scores: results.slice_scores.iter().map(by_slice).collect(),
-        better: results.better.clone(),
-        environment_dependent,
-        tests: results.tests,
         columns: layout.map(Layout::columns),
+        ..Header::describing(results)
     }
 }
 

@@ -20,7 +20,8 @@ fn outcomes(results: &Results) -> Option<(&Cases, &Column)> {
 
 /// Whether the results are tests, and record a failure.
 pub fn has_failures(results: &Results) -> bool {
-    results.tests && outcomes(results).is_some_and(|(_, column)| column.values.contains(&0.0))
+    results.is_of_tests()
+        && outcomes(results).is_some_and(|(_, column)| column.values.contains(&0.0))
 }
 
 fn skipping(message: String) -> Notice {

@@ -13,7 +13,7 @@ pub const SCORE_EVERY_CASE: &str =
 
 /// The cases of a run that have no value for a metric.
 fn gap(results: &Results, name: &str) -> Option<Notice> {
-    let cases = results.cases.as_ref().filter(|_| !results.tests)?;
+    let cases = results.cases.as_ref().filter(|_| !results.is_of_tests())?;
     let values = cases.metrics.get(name)?.values.iter().enumerate();
     let mut absent = CaseList::default();
     for (case, _) in values.filter(|(_, value)| is_absent(**value)) {

@@ -59,7 +59,7 @@ pub fn compare(
             ))
             .fix("Remove them, or point `results` at a .npy, .npz or safetensors file.")
         );
-    } else if current.tests {
+    } else if current.is_of_tests() {
         junit::compare(baseline, current, policy)?
     } else {
         suite::compare(baseline, current, suite, look)?

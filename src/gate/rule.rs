@@ -33,10 +33,13 @@ impl Rule {
         let mut sides = [current].into_iter().chain(baseline);
         let declared = sides
             .clone()
-            .find_map(|side| side.better.get(name).copied());
+            .find_map(|side| side.declared.get(name)?.better);
         let meaning = names::meaning(name);
-        let measures_the_machine =
-            sides.any(|side| side.environment_dependent.iter().any(|own| own == name));
+        let measures_the_machine = sides.any(|side| {
+            side.declared
+                .get(name)
+                .is_some_and(|own| own.role == Some(crate::model::Role::Environment))
+        });
         Self {
             configured,
             better: own.better.or(declared).or(meaning.better),

@@ -2,17 +2,21 @@
 
 mod builder;
 mod cases;
+mod declared;
 mod name;
 pub mod order;
 mod results;
 mod rule;
 pub mod series;
 mod tensor;
+mod unit;
 
 pub use builder::{CasesBuilder, LabelsBuilder};
 pub use cases::*;
+pub use declared::*;
 pub use name::{among, plain_name, same_name};
 pub use results::*;
 pub use rule::{Better, Stat, Tolerance};
 pub use series::{case_count, mean_of_runs, means, runs};
 pub use tensor::{Dtype, Tensor};
+pub use unit::Unit;

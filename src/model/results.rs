@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Better, Cases, Tensor, Tolerance};
+use super::{Cases, Declared, Format, LeftOut, Tensor, Tolerance};
 use crate::notice::Notice;
 
 /// One run of a suite, or the average of several.
@@ -13,6 +13,7 @@ use crate::notice::Notice;
 pub struct Results {
     /// The user's name for the source, for messages.
     pub origin: String,
+    pub format: Format,
     pub lineage: Lineage,
     /// How many runs besides the first were averaged in.
     pub added_runs: u32,
@@ -26,15 +27,11 @@ pub struct Results {
     pub covers: BTreeMap<String, u64>,
     /// Scores by metric and then by slice, for slices whose cases were not logged.
     pub slice_scores: BTreeMap<String, BTreeMap<String, f64>>,
-    /// Directions that the harness declares.
-    pub better: BTreeMap<String, Better>,
-    /// Metrics that the reader knows to measure time, throughput or memory, whatever their names.
-    pub environment_dependent: Vec<String>,
+    pub declared: BTreeMap<String, Declared>,
     pub cases: Option<Cases>,
-    /// The cases are tests, with one metric, `passed`: 1, 0, or [`super::ABSENT`] when skipped.
-    pub tests: bool,
     /// Arrays by name; a lone `.npy` is called `array`.
     pub tensors: BTreeMap<String, Tensor>,
+    pub left_out: Vec<LeftOut>,
     /// What the reader decided that the user should know.
     pub warnings: Vec<Notice>,
 }
@@ -51,9 +48,16 @@ pub struct Lineage {
 }
 
 impl Results {
-    /// Only a harness declares directions, or scores slices whose cases it did not log.
     pub fn is_of_a_harness(&self) -> bool {
-        !(self.better.is_empty() && self.slice_scores.is_empty())
+        matches!(self.format, Format::Harness(_))
+    }
+
+    pub fn is_of_tests(&self) -> bool {
+        self.format == Format::Tests
+    }
+
+    pub fn declare(&mut self, metric: &str) -> &mut Declared {
+        self.declared.entry(metric.to_owned()).or_default()
     }
 
     pub fn runs(&self) -> u32 {

@@ -9,31 +9,23 @@ use super::rows::{self, Format};
 use super::{Located, folder, harness, merge, stated, stored, tensors};
 use crate::config::Reading;
 use crate::io::source;
-use crate::model::Results;
+use crate::model::{self, Results};
 use crate::notice::Notice;
 
 /// Reads the parts of one run.
 pub fn read(parts: &[Located], reading: &Reading) -> Result<Results> {
     check_files(parts)?;
-    let (mut read, mut all_plain) = (Vec::new(), true);
+    let mut read = Vec::new();
     for part in parts {
-        let (mut results, writer) = read_part(part, reading)?;
+        let mut results = read_part(part, reading)?;
         results.origin.clone_from(&part.name);
-        all_plain &= writer == Writer::Eval;
         read.push(results);
     }
     let mut results = merge(read)?;
-    if all_plain {
+    if matches!(results.format, model::Format::Plain(_)) {
         stated::reconcile(&mut results);
     }
     Ok(results)
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Writer {
-    Eval,
-    Harness,
-    GpuCi,
 }
 
 fn check_files(parts: &[Located]) -> Result<()> {
@@ -68,9 +60,9 @@ fn nothing_at(name: &str) -> Notice {
         .fix("Check the path, which is relative to the working directory.")
 }
 
-fn read_part(part: &Located, reading: &Reading) -> Result<(Results, Writer)> {
+fn read_part(part: &Located, reading: &Reading) -> Result<Results> {
     if let Some(results) = harness::read(part, reading)? {
-        return Ok((results, Writer::Harness));
+        return Ok(results);
     }
     let (mut found, mut skipped, mut stored) = (Vec::new(), Vec::new(), None);
     for path in &part.files {
@@ -78,8 +70,9 @@ fn read_part(part: &Located, reading: &Reading) -> Result<(Results, Writer)> {
         if !named && !folder::may_hold_results(path)? {
             continue;
         }
-        let (mut results, writer) = read_file(path, reading)?;
-        if writer == Writer::GpuCi {
+        let head = source::head(path)?;
+        let mut results = read_file(path, &head, reading)?;
+        if stored::is_stored(&head) {
             stored = Some(path);
         }
         results.origin = path.display().to_string();
@@ -116,19 +109,18 @@ fn read_part(part: &Located, reading: &Reading) -> Result<(Results, Writer)> {
         Notice::new(format!("{}: left out, as it holds no scores", file.origin))
             .fix("Name the results with a narrower path or glob.")
     }));
-    Ok((results, stored.map_or(Writer::Eval, |_| Writer::GpuCi)))
+    Ok(results)
 }
 
-fn read_file(path: &Path, reading: &Reading) -> Result<(Results, Writer)> {
-    if let Some(results) = tensors::read(path)? {
-        return Ok((results, Writer::Eval));
+fn read_file(path: &Path, head: &str, reading: &Reading) -> Result<Results> {
+    if let Some(mut results) = tensors::read(path)? {
+        results.format = model::Format::Plain("arrays");
+        return Ok(results);
     }
-    let head = source::head(path)?;
-    if let Some(results) = stored::read(path, &head, reading)? {
-        return Ok((results, Writer::GpuCi));
+    if let Some(results) = stored::read(path, head, reading)? {
+        return Ok(results);
     }
-    let results = rows::read(path, Format::of(&head), &head, reading)?;
-    Ok((results, Writer::Eval))
+    rows::read(path, Format::of(head), head, reading)
 }
 
 fn has_scores(results: &Results) -> bool {

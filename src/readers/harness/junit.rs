@@ -11,7 +11,7 @@ use quick_xml::events::{BytesStart, Event};
 use super::value::some_of;
 use super::{Harness, Input, Role};
 use crate::io::source;
-use crate::model::{ABSENT, Better, CasesBuilder, Results};
+use crate::model::{ABSENT, Better, CasesBuilder, Declared, Format, Results};
 use crate::notice::Notice;
 
 pub const HARNESS: Harness = Harness {
@@ -72,8 +72,15 @@ fn read(input: &Input) -> Result<Results> {
     });
     Ok(Results {
         cases: Some(cases.finish(input.name)?),
-        tests: true,
-        better: [(METRIC.to_owned(), Better::Higher)].into(),
+        format: Format::Tests,
+        declared: [(
+            "passed".to_owned(),
+            Declared {
+                better: Some(Better::Higher),
+                ..Declared::default()
+            },
+        )]
+        .into(),
         warnings: flaky.into_iter().collect(),
         ..Results::default()
     })

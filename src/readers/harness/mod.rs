@@ -22,7 +22,7 @@ use self::sniff::Opening;
 use super::Located;
 use crate::config::Reading;
 use crate::io::source;
-use crate::model::Results;
+use crate::model::{Format, Results};
 use crate::notice::Notice;
 
 /// One harness: how its files are known, and how they are read.
@@ -96,7 +96,10 @@ pub fn read(part: &Located, reading: &Reading) -> Result<Option<Results>> {
     })?;
     results.origin.clone_from(&part.name);
     // Not the names of its tasks, which differ from shard to shard and when one is added.
-    results.lineage.suite = (!results.tests).then(|| harness.name.to_owned());
+    if !results.is_of_tests() {
+        results.lineage.suite = Some(harness.name.to_owned());
+        results.format = Format::Harness(harness.name.to_owned());
+    }
     results.warnings.extend(unread);
     Ok(Some(results))
 }

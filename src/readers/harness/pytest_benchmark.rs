@@ -10,7 +10,7 @@ use super::runs::{self, Run};
 use super::value::number;
 use super::{Harness, Input, Role};
 use crate::io::source;
-use crate::model::{Better, Results};
+use crate::model::{self, Better, Results};
 use crate::notice::Notice;
 
 pub const HARNESS: Harness = Harness {
@@ -54,8 +54,8 @@ fn read(input: &Input) -> Result<Results> {
         for Benchmark { fullname, stats } in run.content {
             for (stat, seconds) in [("mean", stats.mean), ("median", stats.median)] {
                 let name = format!("{fullname}/{stat}");
-                results.better.insert(name.clone(), Better::Lower);
-                results.environment_dependent.push(name.clone());
+                results.declare(&name).better = Some(Better::Lower);
+                results.declare(&name).role = Some(model::Role::Environment);
                 if results
                     .scores
                     .insert(name, number(&seconds).unwrap_or(f64::NAN))

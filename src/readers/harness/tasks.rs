@@ -115,7 +115,7 @@ impl Tasks {
         let declared = whole.first().map(|group| group.scores[metric]);
         let mut headline = |name: String, score| {
             if let Some(&better) = self.better.get(metric) {
-                results.better.insert(name.clone(), better);
+                results.declare(&name).better = Some(better);
             }
             results.scores.insert(name, score);
         };

@@ -11,7 +11,7 @@ use anyhow::{Result, bail};
 use self::arrays::arrays;
 use self::cases::concatenated;
 use self::scores::{declared_cases, partial, united};
-use crate::model::{Lineage, Results};
+use crate::model::{Format, Lineage, Results};
 use crate::notice::Notice;
 
 const ONE_RUN: &str = "Several files are read as parts of one run. Name only that run's files.";
@@ -27,7 +27,7 @@ pub fn merge(mut parts: Vec<Results>) -> Result<Results> {
         added_runs: parts.iter().map(|part| part.added_runs).min().unwrap_or(0),
         n: declared_cases(&parts)?,
         tolerance: agreed(&parts, "tolerances", |part| part.tolerance)?,
-        tests: agreed(&parts, "kinds of case", kind_of_case)? == Some("tests"),
+        format: format(&parts)?,
         ..Results::default()
     };
     whole.scores = united(&parts, |part| part.scores.iter())?;
@@ -42,8 +42,8 @@ pub fn merge(mut parts: Vec<Results>) -> Result<Results> {
     whole.tensors = arrays(&mut parts)?;
     let mut with_cases = Vec::new();
     for part in parts {
-        whole.better.extend(part.better);
-        add_new(&mut whole.environment_dependent, part.environment_dependent);
+        whole.declared.extend(part.declared);
+        add_new(&mut whole.left_out, part.left_out);
         add_new(&mut whole.warnings, part.warnings);
         with_cases.extend(part.cases.map(|cases| (part.origin, cases)));
     }
@@ -68,8 +68,22 @@ fn origin(parts: &[Results]) -> String {
     }
 }
 
+/// Plain files beside a tool's output are read as more of it.
+fn format(parts: &[Results]) -> Result<Format> {
+    agreed(parts, "kinds of case", kind_of_case)?;
+    let mut formats = parts.iter().map(|part| &part.format);
+    let of_a_tool = formats.find(|format| !matches!(format, Format::Plain(_)));
+    Ok(of_a_tool.unwrap_or(&parts[0].format).clone())
+}
+
 fn kind_of_case(part: &Results) -> Option<&'static str> {
-    (part.cases.as_ref()).map(|_| if part.tests { "tests" } else { "scored cases" })
+    (part.cases.as_ref()).map(|_| {
+        if part.is_of_tests() {
+            "tests"
+        } else {
+            "scored cases"
+        }
+    })
 }
 
 /// The value that every part which has one agrees on.

@@ -24,7 +24,7 @@ use anyhow::{Result, bail};
 pub use self::names::names_settings;
 use crate::config::Reading;
 use crate::io::source;
-use crate::model::Results;
+use crate::model::{self, Results};
 use crate::notice::Notice;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -81,12 +81,14 @@ pub fn read(path: &Path, format: Format, head: &str, reading: &Reading) -> Resul
         reading,
         format,
     };
-    match format {
-        Format::Json => json::read(&file),
-        Format::Csv => csv::read(&file, head),
-        Format::Parquet => parquet::read(&file),
+    let (mut results, syntax) = match format {
+        Format::Json => (json::read(&file)?, "JSON"),
+        Format::Csv => (csv::read(&file, head)?, "CSV"),
+        Format::Parquet => (parquet::read(&file)?, "Parquet"),
         Format::Other(what, fix) => bail!(file.whole(format!("this is {what}")).fix(fix)),
-    }
+    };
+    results.format = model::Format::Plain(syntax);
+    Ok(results)
 }
 
 /// The file being read, and what to keep of it.

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::number::Number;
-use crate::model::Better;
+use crate::model::{Better, Declared, Format, Results, Role};
 
 pub const KIND: &str = "gpu-ci-baseline";
 pub const FORMAT: u32 = 1;
@@ -47,6 +47,62 @@ pub struct Header {
     pub environment_dependent: Vec<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub tests: bool,
+    /// The tool that wrote the results, if a known one did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub harness: Option<String>,
+    /// What `better` and `environment_dependent` have no place for.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub declared: BTreeMap<String, Declared>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub columns: Option<Columns>,
+}
+
+impl Header {
+    /// A header that says what wrote the results, and what it declared.
+    pub fn describing(results: &Results) -> Self {
+        let mut header = Self::default();
+        match &results.format {
+            Format::Plain(_) => {}
+            Format::Harness(name) if name.is_empty() => {}
+            Format::Harness(name) => header.harness = Some(name.clone()),
+            Format::Tests => header.tests = true,
+        }
+        for (name, mut declared) in results.declared.clone() {
+            if let Some(better) = declared.better.take() {
+                header.better.insert(name.clone(), better);
+            }
+            if declared.role == Some(Role::Environment) {
+                declared.role = None;
+                header.environment_dependent.push(name.clone());
+            }
+            if declared != Declared::default() {
+                header.declared.insert(name, declared);
+            }
+        }
+        header
+    }
+
+    /// The reverse of [`Self::describing`].
+    pub fn described(&self) -> Results {
+        // Files from 0.1.0 have no `harness`. Only a harness gave them directions or slice scores.
+        let unnamed_harness = !(self.better.is_empty() && self.slice_scores.is_empty());
+        let format = match &self.harness {
+            _ if self.tests => Format::Tests,
+            Some(name) => Format::Harness(name.clone()),
+            None if unnamed_harness => Format::Harness(String::new()),
+            None => Format::default(),
+        };
+        let mut results = Results {
+            format,
+            declared: self.declared.clone(),
+            ..Results::default()
+        };
+        for (name, &better) in &self.better {
+            results.declare(name).better = Some(better);
+        }
+        for name in &self.environment_dependent {
+            results.declare(name).role = Some(Role::Environment);
+        }
+        results
+    }
 }

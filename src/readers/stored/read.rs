@@ -93,6 +93,7 @@ fn parse(text: &str) -> Result<Results> {
     if header.columns.is_some() && count != header.n {
         bail!("it has {} cases, which is not its `n`", count.unwrap_or(0));
     }
+    let described = header.described();
     let tolerance = header.tolerance.map(|given| match given {
         Value::String(text) => text.parse(),
         number => number.to_string().parse(),
@@ -124,11 +125,8 @@ fn parse(text: &str) -> Result<Results> {
         .collect(),
         covers: header.covers,
         slice_scores: by_slice.collect(),
-        better: header.better,
-        environment_dependent: header.environment_dependent,
         cases,
-        tests: header.tests,
-        ..Results::default()
+        ..described
     })
 }
 

@@ -76,7 +76,7 @@ fn read(input: &Input) -> Result<Results> {
     results
         .scores
         .insert(METRIC.to_owned(), scan.hits as f64 / scan.evaluated as f64);
-    results.better.insert(METRIC.to_owned(), Better::Lower);
+    results.declare(METRIC).better = Some(Better::Lower);
     Ok(results)
 }
 

@@ -17,7 +17,7 @@ use super::tasks::{Case, Task, Tasks};
 use super::value::{mean, private_id, some_of, text};
 use super::{Harness, Input, Role};
 use crate::io::source;
-use crate::model::Results;
+use crate::model::{self, Results};
 use crate::notice::Notice;
 
 const STATS: &str = "stats.json";
@@ -87,7 +87,7 @@ fn read(input: &Input) -> Result<Results> {
     }
     let models: IndexSet<_> = entries.iter().flat_map(|it| &it.model).collect();
     results.lineage.model = Some(some_of(models)).filter(|it| !it.is_empty());
-    results.environment_dependent.push(RUNTIME.to_owned());
+    results.declare(RUNTIME).role = Some(model::Role::Environment);
     all.finish(input, results)
 }
 

@@ -18,7 +18,7 @@ use super::tasks::{Task, Tasks};
 use super::value::{number, some_of};
 use super::{Harness, Input, Role};
 use crate::io::source;
-use crate::model::{Better, Results};
+use crate::model::{self, Better, Results};
 use crate::notice::Notice;
 
 pub const HARNESS: Harness = Harness {
@@ -73,7 +73,7 @@ fn read(input: &Input) -> Result<Results> {
         results.lineage.model = run.model;
         add_tasks(&mut all, run.content, run.path, input)?;
     }
-    results.environment_dependent.push(LATENCY.to_owned());
+    results.declare(LATENCY).role = Some(model::Role::Environment);
     all.finish(input, results)
 }
 
