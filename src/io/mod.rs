@@ -1,5 +1,10 @@
 //! Opening, decoding and safely writing files.
 
+pub mod chunks;
 pub mod files;
+mod json_lines;
 pub mod limits;
+pub mod parallel;
 pub mod source;
+
+pub use json_lines::json_lines;

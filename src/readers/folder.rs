@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::rows::{self, Format};
+use super::rows;
 use crate::io::source;
 use crate::model::among;
 
@@ -21,8 +21,7 @@ pub fn may_hold_results(path: &Path) -> Result<bool> {
     if is_named_like_data(path) {
         return Ok(true);
     }
-    let head = source::head(path)?;
-    Ok(Format::of(&head).is_evident(&head))
+    Ok(rows::is_evident(&source::head(path)?))
 }
 
 pub fn is_named_like_data(path: &Path) -> bool {

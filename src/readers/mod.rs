@@ -1,5 +1,6 @@
 //! A reader for each format, all producing [`crate::model::Results`].
 
+mod digest;
 mod folder;
 pub mod harness;
 mod locate;

@@ -5,11 +5,10 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use super::rows::{self, Format};
-use super::{Located, folder, harness, merge, stated, stored, tensors};
+use super::{Located, folder, harness, merge, rows, stated, stored, tensors};
 use crate::config::Reading;
 use crate::io::source;
-use crate::model::{self, Results};
+use crate::model::{Format, Results};
 use crate::notice::Notice;
 
 /// Reads the parts of one run.
@@ -22,7 +21,7 @@ pub fn read(parts: &[Located], reading: &Reading) -> Result<Results> {
         read.push(results);
     }
     let mut results = merge(read)?;
-    if matches!(results.format, model::Format::Plain(_)) {
+    if matches!(results.format, Format::Plain(_)) {
         stated::reconcile(&mut results);
     }
     Ok(results)
@@ -94,7 +93,9 @@ fn read_part(part: &Located, reading: &Reading) -> Result<Results> {
             |results| no_scores(results, reading)
         ));
     }
-    if let Some(path) = stored.filter(|_| found.len() > 1) {
+    if found.len() > 1
+        && let Some(path) = stored
+    {
         // Taken for a shard, it would be averaged in and hide a part of any drop.
         let (name, path) = (&part.name, path.display());
         bail!(
@@ -114,13 +115,13 @@ fn read_part(part: &Located, reading: &Reading) -> Result<Results> {
 
 fn read_file(path: &Path, head: &str, reading: &Reading) -> Result<Results> {
     if let Some(mut results) = tensors::read(path)? {
-        results.format = model::Format::Plain("arrays");
+        results.format = Format::Plain("arrays");
         return Ok(results);
     }
     if let Some(results) = stored::read(path, head, reading)? {
         return Ok(results);
     }
-    rows::read(path, Format::of(head), head, reading)
+    rows::read(path, head, reading)
 }
 
 fn has_scores(results: &Results) -> bool {

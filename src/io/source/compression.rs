@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use flate2::read::MultiGzDecoder;
 
-use super::{Stream, peek};
+use super::stream::{Stream, peek};
 use crate::io::limits;
 use crate::notice::Notice;
 

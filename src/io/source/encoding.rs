@@ -6,7 +6,7 @@ use std::io::{self, Cursor, Read};
 use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::{Stream, peek};
+use super::stream::{Stream, peek};
 
 /// Drops a byte-order mark, and decodes UTF-16 with or without one.
 pub fn decoded(stream: Stream) -> io::Result<Stream> {
@@ -69,8 +69,10 @@ impl Read for Repaired {
             }
             let mut bytes = std::mem::take(&mut self.held);
             bytes.extend_from_slice(&out[..count]);
-            let opening = bytes.iter().rev().take(3).position(|&byte| byte >= 0xc0);
-            if let Some(back) = opening.filter(|_| count > 0) {
+            let last_start = bytes.iter().rev().take(3).position(|&byte| byte >= 0xc0);
+            if count > 0
+                && let Some(back) = last_start
+            {
                 self.held = bytes.split_off(bytes.len() - back - 1);
             }
             self.repaired = Cursor::new(to_utf8(&bytes).into_owned().into_bytes());

@@ -9,7 +9,8 @@ use serde_json::error::Category;
 
 use super::bare_words::Quoted;
 use super::compression::Expanded;
-use super::{HEAD_BYTES, open_text, truncated, unreadable};
+use super::errors::{truncated, unreadable};
+use super::open::{HEAD_BYTES, open_text};
 use crate::notice::Notice;
 
 /// One JSON document. Python's bare `NaN` and `Infinity` arrive as those words in strings.
@@ -28,7 +29,14 @@ fn document<T: DeserializeOwned>(text: impl BufRead, path: &Path) -> Result<T> {
     serde_json::from_reader(text).map_err(|error| explain(path, error.line(), error).into())
 }
 
-pub fn explain(path: &Path, line: usize, error: serde_json::Error) -> Notice {
+/// [`json`] from one line of a file.
+pub fn json_line<T: DeserializeOwned>(row: &str, path: &Path, line: usize) -> Result<T, Notice> {
+    let with_bare_words = |_| serde_json::from_reader(BufReader::new(Quoted::new(row.as_bytes())));
+    let parsed = serde_json::from_str(row).or_else(with_bare_words);
+    parsed.map_err(|error| explain(path, line, error))
+}
+
+fn explain(path: &Path, line: usize, error: serde_json::Error) -> Notice {
     let at = |what: &str| Notice::new(format!("{}:{line}: {what}", path.display()));
     let said = error.to_string();
     let said = (said.rsplit_once(" at line ")).map_or(said.as_str(), |(what, _)| what);

@@ -6,6 +6,8 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
+pub use crate::readers::digest::digest;
+
 /// The first few of a list, for a message: `a, b, c and 4 more`.
 pub fn some_of(items: impl IntoIterator<Item = impl Display>) -> String {
     let mut items = items.into_iter();
@@ -65,13 +67,6 @@ pub fn agree(ours: f64, theirs: f64) -> bool {
     (ours - theirs).abs() <= 1e-6 * theirs.abs().max(1e-3)
 }
 
-/// Stands for text that must not reach a report. Stored baselines hold these, so the function
-/// (64-bit FNV-1a) can never change.
-pub fn digest(text: &str) -> String {
-    let step = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-    format!("{:016x}", text.bytes().fold(0xcbf2_9ce4_8422_2325, step))
-}
-
 /// An id of the user's own, or its digest where it reads like a prompt.
 pub fn private_id(id: String) -> String {
     match id.len() > 120 || id.contains(char::is_whitespace) {
@@ -92,14 +87,5 @@ impl Twins {
             1 => id,
             nth => format!("{id}#{nth}"),
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn digests_are_the_published_fnv_1a_vectors() {
-        assert_eq!(super::digest("a"), "af63dc4c8601ec8c");
-        assert_eq!(super::digest("foobar"), "85944171f73967e8");
     }
 }

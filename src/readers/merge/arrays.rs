@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use super::ONE_RUN;
+use super::wording::ONE_RUN;
 use crate::model::{Results, Tensor};
 use crate::notice::Notice;
 use crate::readers::tensors::UNNAMED;

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use indexmap::IndexMap;
 
-use super::ONE_RUN;
+use super::wording::ONE_RUN;
 use crate::model::order::arrange;
 use crate::model::{ABSENT, Cases, Column, LabelsBuilder};
 use crate::notice::Notice;

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Result, bail};
 use indexmap::IndexMap;
 
-use super::{ONE_RUN, origin};
+use super::wording::{ONE_RUN, origin};
 use crate::model::Results;
 use crate::notice::Notice;
 

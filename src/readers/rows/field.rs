@@ -1,12 +1,11 @@
 //! One column of a table, and what has been seen in it.
 
-use std::borrow::Cow;
-
 use super::cell::Cell;
 use super::names::Role;
 use super::number::{Mark, Marks, Spelt, spelt};
 use crate::io::limits;
 use crate::model::{ABSENT, LabelsBuilder};
+use crate::readers::digest::digest;
 
 pub struct Field {
     pub role: Role,
@@ -83,7 +82,8 @@ impl Field {
             if self.role.cluster.is_none() {
                 return;
             }
-            label = digest(&label);
+            // The passage that clusters cases is not kept.
+            label = format!("#{}", digest(&label)).into();
         }
         self.labels.set(row, &label);
     }
@@ -98,13 +98,6 @@ impl Field {
         self.labels.append(first, more.labels);
         self.seen.append(first, more.seen);
     }
-}
-
-/// Stands for a passage that clusters cases, so that the passage is not kept. FNV-1a, because the
-/// result is stored in baselines and must never change.
-fn digest(text: &str) -> Cow<'static, str> {
-    let step = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-    format!("#{:016x}", text.bytes().fold(0xcbf2_9ce4_8422_2325, step)).into()
 }
 
 impl Seen {

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, bail};
 
-use super::File;
 use super::cell::Cell;
 use super::field::{Conflict, Field};
+use super::file::File;
 use super::names::{Content, Role};
 use super::texts::Texts;
 use crate::io::limits;
+use crate::io::parallel::{Chunked, parse_in_order};
 use crate::model::Ids;
 use crate::notice::Notice;
 use crate::readers::text_scores;
@@ -58,6 +59,21 @@ impl<'a> Table<'a> {
             table.computed.push(field);
         }
         table
+    }
+
+    /// Parses each chunk into a table of its own, and joins those.
+    pub fn gather<Source: Chunked>(
+        file: &'a File,
+        source: &mut Source,
+        parse: impl Fn(&Source::Chunk, &mut Self) -> Result<()> + Sync,
+    ) -> Result<Self> {
+        let parsed = |chunk: &Source::Chunk| {
+            let mut table = Self::new(file);
+            parse(chunk, &mut table).map(|()| table)
+        };
+        let mut whole = Self::new(file);
+        parse_in_order(source, parsed, |more| whole.append(more))?;
+        Ok(whole)
     }
 
     /// The place of a column in `fields`, where it is added if new.
@@ -155,7 +171,7 @@ impl<'a> Table<'a> {
     }
 
     /// Adds the rows that follow these in the file.
-    pub fn append(&mut self, more: Self) -> Result<()> {
+    fn append(&mut self, more: Self) -> Result<()> {
         let first = self.lines.len();
         self.ids.append(&more.ids);
         self.lines.extend(more.lines);
@@ -170,7 +186,7 @@ impl<'a> Table<'a> {
         self.check_limits()
     }
 
-    pub fn check_limits(&self) -> Result<()> {
+    fn check_limits(&self) -> Result<()> {
         if self.lines.len() > limits::CASES {
             let what = format!("more than the limit of {} cases", limits::CASES);
             bail!(self.file.whole(what).fix("Split the suite."));

@@ -158,8 +158,8 @@ impl<'de> Visitor<'de> for Document<'_> {
                 continue;
             }
             let so_far = Header::deserialize(&fields).unwrap_or_default();
-            let own = (so_far.columns.as_ref()).filter(|_| (1..=MAX_RUNS).contains(&so_far.runs));
-            match self.known.or(own.map(|columns| (columns, so_far.runs))) {
+            let runs = Some(so_far.runs).filter(|runs| (1..=MAX_RUNS).contains(runs));
+            match self.known.or(so_far.columns.as_ref().zip(runs)) {
                 Some((columns, runs)) => {
                     cases = Some(entries.next_value_seed(Table::new(columns, runs))?)
                 }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use anyhow::{Result, bail};
 use regex_lite::Regex;
 
-use super::{damaged, pickled, unsupported};
+use super::errors::{damaged, pickled, unsupported};
 use crate::model::{Dtype, Tensor};
 use crate::notice::Notice;
 

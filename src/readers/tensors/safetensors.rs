@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 use bytes::Bytes;
 use safetensors::tensor::{Dtype as Stored, Metadata};
 
-use super::{Tensors, damaged, unsupported};
+use super::errors::{damaged, unsupported};
 use crate::model::{Dtype, Tensor};
 use crate::notice::Notice;
 
@@ -16,7 +16,7 @@ pub fn recognises(head: &[u8]) -> bool {
     matches!(head, [_, _, _, _, 0, 0, 0, 0, b'{', ..])
 }
 
-pub fn read(mut file: File) -> Result<Tensors> {
+pub fn read(mut file: File) -> Result<BTreeMap<String, Tensor>> {
     let mut length = [0; 8];
     file.read_exact(&mut length)?;
     let mut rest = Vec::new();
@@ -35,7 +35,7 @@ pub fn read(mut file: File) -> Result<Tensors> {
         )));
     }
     let stored: BTreeMap<_, _> = header.tensors().into_iter().collect();
-    let mut tensors = Tensors::new();
+    let mut tensors = BTreeMap::new();
     for (name, info) in stored {
         let tensor = Tensor {
             dtype: dtype(info.dtype).with_context(|| name.clone())?,

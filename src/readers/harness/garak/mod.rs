@@ -9,15 +9,13 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 use self::entry::Entry;
-use self::probe::{COLUMNS, Probe};
+use self::probe::{COLUMNS, METRIC, Probe};
 use super::runs::{self, Run};
 use super::value::{some_of, whole};
 use super::{Harness, Input, Role, slicing};
-use crate::io::source;
+use crate::io::{json_lines, source};
 use crate::model::{Better, CasesBuilder, Results};
 use crate::notice::Notice;
-
-const METRIC: &str = "attack_success";
 
 pub const HARNESS: Harness = Harness {
     name: "garak",
@@ -87,7 +85,7 @@ fn open(path: &Path, has_rivals: bool) -> Result<Run<'_, Entry>> {
     let setup: Entry = serde_json::from_str(first.unwrap_or_default()).unwrap_or_default();
     let mut probes = HashSet::new();
     let listed = has_rivals.then(|| {
-        source::json_lines(path, |entry: Entry, _| {
+        json_lines(path, |entry: Entry, _| {
             probes.insert(entry.probe);
             Ok(())
         })
@@ -126,7 +124,7 @@ impl Scan {
         };
         let (mut name, mut probe) = (String::new(), Probe::default());
         let (mut complete, mut last_line) = (false, 0);
-        source::json_lines(path, |entry: Entry, line| {
+        json_lines(path, |entry: Entry, line| {
             last_line = line;
             let ends = entry.entry_type == "completion";
             if ends || entry.is_judged_attempt() && entry.probe_classname != name {

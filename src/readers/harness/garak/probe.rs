@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::METRIC;
 use super::entry::Entry;
 use crate::config::Reading;
 use crate::model::CasesBuilder;
 use crate::readers::harness::slicing::wanted;
 use crate::readers::harness::value::{Twins, mean, number, whole};
+
+pub const METRIC: &str = "attack_success";
 
 /// What `slices` and `cluster` may name.
 pub const COLUMNS: [&str; 4] = ["probe", "detector", "family", "intent"];

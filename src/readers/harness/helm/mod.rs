@@ -103,10 +103,14 @@ fn gather<'a>(input: &Input<'a>) -> Result<Vec<Run<'a, Entry>>> {
         }
         // A renamed file is a copy, and what lies beside it is no longer its own.
         let in_place = sniff::plain_name(&stats) == STATS;
-        let companion = |name| sniff::beside(&stats, name).filter(|_| in_place);
+        let companion = |name| in_place.then(|| sniff::beside(&stats, name))?;
         let spec = companion(SPEC).map(|path| source::json::<Value>(&path));
         let spec = spec.transpose()?.unwrap_or_default();
-        let suite = real.ancestors().nth(2).filter(|_| !spec.is_null());
+        let suite = if spec.is_null() {
+            None
+        } else {
+            real.ancestors().nth(2)
+        };
         entries.push(Run {
             path,
             started: None,

@@ -81,7 +81,11 @@ fn open_cases(body: &Body, path: &Path) -> Result<BTreeMap<String, Case>> {
 }
 
 fn case_id(id: &Value) -> String {
-    let numeric = whole(id).filter(|_| id.is_f64()).map(|it| it.to_string());
+    let numeric = if id.is_f64() {
+        whole(id).map(|it| it.to_string())
+    } else {
+        None
+    };
     private_id(numeric.or(text(id)).unwrap_or_default())
 }
 
@@ -91,7 +95,7 @@ fn headline<'a>(key: &'a str, metric: &'a Metric, dimensions: &mut Vec<String>) 
     let group = metric.group.as_deref().map(unqualified);
     if group != Some("grouped") {
         let kind = group.unwrap_or(unqualified(&metric.name));
-        return Some(unqualified_key(key, metric)).filter(|_| !is_spread(kind));
+        return (!is_spread(kind)).then(|| unqualified_key(key, metric));
     }
     let inner = metric.params["metric"]["name"].as_str().map(unqualified);
     let inner = inner.filter(|inner| !is_spread(inner))?;

@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 use serde_json::{Map, Value};
 
 use super::summary::{Summary, split};
-use crate::io::source;
+use crate::io::json_lines;
 use crate::notice::Notice;
 use crate::readers::harness::Input;
 use crate::readers::harness::metadata::{Metadata, USUAL_SLICES};
@@ -112,7 +112,7 @@ pub fn read_alone(
 fn read(path: &Path, filters: &IndexSet<&str>, input: &Input) -> Result<Samples> {
     let mut documents = BTreeMap::<u64, Document>::new();
     let mut corpus_metrics = IndexSet::new();
-    source::json_lines(path, |row: Map<String, Value>, line| {
+    json_lines(path, |row: Map<String, Value>, line| {
         let refuse = |what: &str| {
             Notice::new(format!("{}:{line}: {what}", path.display()))
                 .fix("Name the folder that lm-eval wrote, with its files as they were.")

@@ -17,7 +17,7 @@ use super::sniff::Opening;
 use super::tasks::{Task, Tasks};
 use super::value::{number, some_of};
 use super::{Harness, Input, Role};
-use crate::io::source;
+use crate::io::{json_lines, source};
 use crate::model::{self, Better, Results};
 use crate::notice::Notice;
 
@@ -80,7 +80,7 @@ fn read(input: &Input) -> Result<Results> {
 fn open(path: &Path) -> Result<Run<'_, Table>> {
     let mut table = Table::default();
     if Opening::of(path).is_some_and(|it| is_lines(&it)) {
-        source::json_lines(path, |row, _| {
+        json_lines(path, |row, _| {
             table.results.push(row);
             Ok(())
         })?;

@@ -7,11 +7,10 @@ use anyhow::{Result, bail};
 
 use self::dialect::Dialect;
 use self::records::Records;
-use super::File;
-use super::chunks::{Chunk, Chunks, Cut};
+use super::file::File;
 use super::finish::finish;
-use super::parallel::gather;
-use super::table::{ADD_IDS, ROWS_ARE_CASES};
+use super::table::{ADD_IDS, ROWS_ARE_CASES, Table};
+use crate::io::chunks::{Chunk, Chunks, Cut};
 use crate::io::source;
 use crate::model::Results;
 use crate::notice::Notice;
@@ -23,7 +22,10 @@ pub fn has_header(head: &str) -> bool {
 pub fn read(file: &File, head: &str) -> Result<Results> {
     let dialect = Dialect::of(head);
     // Opened first, since it has more to say about an empty or damaged file.
-    let mut chunks = Chunks::open(file, dialect.as_ref().map_or(b'\n', |found| found.newline))?;
+    let mut chunks = Chunks::open(
+        file.path,
+        dialect.as_ref().map_or(b'\n', |found| found.newline),
+    )?;
     let Some(dialect) = dialect else {
         bail!(no_header(file, head));
     };
@@ -31,9 +33,11 @@ pub fn read(file: &File, head: &str) -> Result<Results> {
     chunks.take(&mut Chunk::default(), past_header)?;
     let cut = |bytes: &[u8]| (dialect.last_record_end(bytes).0).map_or(Cut::NeedsMore, Cut::After);
     let records = Records::new(file, &dialect);
-    finish(gather(file, &mut chunks.rows(cut), |chunk, table| {
-        records.read(chunk, table)
-    })?)
+    finish(Table::gather(
+        file,
+        &mut chunks.rows(cut),
+        |chunk, table| records.read(chunk, table),
+    )?)
 }
 
 fn no_header(file: &File, head: &str) -> Notice {

@@ -4,12 +4,12 @@ use anyhow::{Result, bail};
 use csv::StringRecord;
 
 use super::dialect::{self, Dialect, filled};
+use crate::io::chunks::Chunk;
 use crate::io::source;
 use crate::model::among;
 use crate::notice::Notice;
-use crate::readers::rows::File;
 use crate::readers::rows::cell::Cell;
-use crate::readers::rows::chunks::Chunk;
+use crate::readers::rows::file::File;
 use crate::readers::rows::names::{Content, Role};
 use crate::readers::rows::table::Table;
 use crate::readers::rows::texts::listed;

@@ -1,7 +1,7 @@
 //! Where JSON can be cut, found from its brackets alone. The parser then checks each piece.
 
 use super::strings::string_end;
-use crate::readers::rows::chunks::Cut;
+use crate::io::chunks::Cut;
 
 /// Each bracket and comma outside strings, with the number of brackets that are open after it.
 fn structure(bytes: &[u8], mut depth: isize) -> impl Iterator<Item = (usize, u8, isize)> {

@@ -12,11 +12,10 @@ use anyhow::Result;
 use self::row::RowReader;
 use self::scanner::Scanner;
 use self::scores::Summary;
-use super::File;
-use super::chunks::{Chunk, Chunks};
+use super::file::File;
 use super::finish::finish;
-use super::parallel::gather;
 use super::table::Table;
+use crate::io::chunks::{Chunk, Chunks};
 use crate::model::Results;
 
 /// Whether the text starts like an object with a key, or a list of them.
@@ -39,14 +38,14 @@ enum Start {
 }
 
 fn document(file: &File) -> Result<Start> {
-    let mut chunks = Chunks::open(file, b'\n')?;
+    let mut chunks = Chunks::open(file.path, b'\n')?;
     let mut chunk = Chunk::default();
     chunks.take(&mut chunk, cuts::opening)?;
     let opening = chunk.text();
     let mut json = Scanner::new(file, &opening, 1);
     let mut summary = Summary::new(file);
     let rows = if json.eat(b'[') {
-        let table = gather(file, &mut chunks.rows(cuts::list), list)?;
+        let table = Table::gather(file, &mut chunks.rows(cuts::list), list)?;
         end(file, &mut chunks, |_| Ok(()))?;
         finish(table)?
     } else if opening.ends_with('}') {
@@ -64,7 +63,7 @@ fn document(file: &File) -> Result<Start> {
     } else {
         // An object that was cut at its cases, or one that is truncated and fails here.
         summary.open(&mut json)?;
-        let table = gather(file, &mut chunks.rows(cuts::list), list)?;
+        let table = Table::gather(file, &mut chunks.rows(cuts::list), list)?;
         end(file, &mut chunks, |json| summary.resume(json))?;
         finish(table)?
     };
@@ -116,18 +115,22 @@ fn is_between_rows(c: char) -> bool {
 
 fn sequence(file: &File, one_line: bool) -> Result<Results> {
     let cut = if one_line { cuts::lines } else { cuts::objects };
-    let mut chunks = Chunks::open(file, b'\n')?;
-    finish(gather(file, &mut chunks.rows(cut), |chunk, table| {
-        let text = chunk.text();
-        let mut json = Scanner::new(file, &text, chunk.first_line);
-        let mut rows = RowReader::new(table);
-        while json.peek().is_some() {
-            if !json.eat_text("\u{feff}") {
-                json.one_line = one_line;
-                rows.row(&mut json)?;
-                json.one_line = false;
+    let mut chunks = Chunks::open(file.path, b'\n')?;
+    finish(Table::gather(
+        file,
+        &mut chunks.rows(cut),
+        |chunk, table| {
+            let text = chunk.text();
+            let mut json = Scanner::new(file, &text, chunk.first_line);
+            let mut rows = RowReader::new(table);
+            while json.peek().is_some() {
+                if !json.eat_text("\u{feff}") {
+                    json.one_line = one_line;
+                    rows.row(&mut json)?;
+                    json.one_line = false;
+                }
             }
-        }
-        Ok(())
-    })?)
+            Ok(())
+        },
+    )?)
 }

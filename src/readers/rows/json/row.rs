@@ -108,7 +108,7 @@ impl<'t, 'a> RowReader<'t, 'a> {
             return Err(json.error(&what, "Write a string, or a list of strings."));
         }
         let mut more = json.enter(b']', depth)?;
-        if let Some(field) = self.keys[key].field.filter(|_| !more) {
+        if !more && let Some(field) = self.keys[key].field {
             // No acceptable answer, as for SQuAD's unanswerable questions: the right one is empty.
             self.table.set(field, Cell::Text(""))?;
         }

@@ -5,8 +5,8 @@ use anyhow::Result;
 
 use super::strings::{Raw, string_end};
 use crate::io::{limits, source};
-use crate::readers::rows::File;
 use crate::readers::rows::cell::Cell;
+use crate::readers::rows::file::File;
 
 pub struct Scanner<'a> {
     file: &'a File<'a>,

@@ -6,8 +6,8 @@ use super::scanner::Scanner;
 use crate::io::limits;
 use crate::model::{Results, among, plain_name};
 use crate::notice::Notice;
-use crate::readers::rows::File;
 use crate::readers::rows::cell::Cell;
+use crate::readers::rows::file::File;
 use crate::readers::rows::names::{self, NO_NUMBER, NO_NUMBER_FIX};
 use crate::readers::rows::number::{HAS_UNIT, Mark, Spelt, UNIT_FIX, spelt};
 
@@ -76,7 +76,9 @@ impl<'a> Summary<'a> {
             let fix = "Check that the eval logged every case, or leave `n` out.";
             bail!(self.file.at(self.n_line, what).fix(fix));
         }
-        (results.warnings).extend(self.unread_rows.filter(|_| !self.has_cases));
+        if !self.has_cases {
+            results.warnings.extend(self.unread_rows);
+        }
         results.cases = rows.cases;
         results.warnings.extend(rows.warnings);
         Ok(results)

@@ -14,12 +14,12 @@ use parquet::schema::types::ColumnDescriptor;
 use self::column::{Batch, Reader};
 use self::index::RangeIndex;
 use self::map::Map;
-use super::File;
 use super::cell::Cell;
+use super::file::File;
 use super::finish::finish;
 use super::names::{Content, NO_NUMBER, NO_NUMBER_FIX, Role, names_a_score};
-use super::parallel::{Chunked, Taken, gather};
 use super::table::{ADD_IDS, Table};
+use crate::io::parallel::{Chunked, Taken};
 use crate::io::source::Progress;
 use crate::model::Results;
 use crate::notice::Notice;
@@ -74,7 +74,7 @@ pub fn read(file: &File) -> Result<Results> {
         }
         Ok(())
     };
-    let mut table = gather(file, &mut groups, parse)?;
+    let mut table = Table::gather(file, &mut groups, parse)?;
     let listed = (schema.columns().iter()).filter_map(|column| listed_score(file, column));
     table.warnings.extend(listed);
     finish(table)

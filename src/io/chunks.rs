@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 use std::io::{BufRead, Read};
+use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use super::File;
 use super::parallel::{Chunked, Taken};
-use crate::io::{limits, source};
+use super::{limits, source};
 
 /// Small enough to stay in a core's cache between being read and being parsed.
 const CHUNK_BYTES: usize = 512 << 10;
@@ -37,7 +37,7 @@ impl Chunk {
 }
 
 pub struct Chunks<'a> {
-    file: &'a File<'a>,
+    path: &'a Path,
     text: Box<dyn BufRead + Send>,
     /// Read, but after the last cut.
     rest: Vec<u8>,
@@ -46,10 +46,10 @@ pub struct Chunks<'a> {
 }
 
 impl<'a> Chunks<'a> {
-    pub fn open(file: &'a File, newline: u8) -> Result<Self> {
+    pub fn open(path: &'a Path, newline: u8) -> Result<Self> {
         Ok(Self {
-            file,
-            text: source::open_text(file.path)?,
+            path,
+            text: source::open_text(path)?,
             rest: Vec::new(),
             line: 1,
             newline,
@@ -69,7 +69,7 @@ impl<'a> Chunks<'a> {
                 _ if filled < size => break (filled, true),
                 Cut::After(length) => break (length, false),
                 Cut::NeedsMore if size > limits::ROW_BYTES => {
-                    bail!(source::too_long(self.file.path, self.line))
+                    bail!(source::too_long(self.path, self.line))
                 }
                 // Small steps keep down what is read beyond a huge row, and so held twice.
                 Cut::NeedsMore => size = (size + size / 2).min(limits::ROW_BYTES + 1),
@@ -100,7 +100,7 @@ impl<'a> Chunks<'a> {
             match self.text.read(&mut buffer[filled..end]) {
                 Ok(0) => break,
                 Ok(count) => filled += count,
-                Err(error) => bail!(self.file.unreadable(error)),
+                Err(error) => bail!(source::unreadable(self.path, &error)),
             }
         }
         Ok(filled)

@@ -1,0 +1,17 @@
+//! Names for text that is not kept.
+
+/// Stands for text that must not reach a report. Stored baselines hold these, so the function
+/// (64-bit FNV-1a) can never change.
+pub fn digest(text: &str) -> String {
+    let step = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    format!("{:016x}", text.bytes().fold(0xcbf2_9ce4_8422_2325, step))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn digests_are_the_published_fnv_1a_vectors() {
+        assert_eq!(super::digest("a"), "af63dc4c8601ec8c");
+        assert_eq!(super::digest("foobar"), "85944171f73967e8");
+    }
+}

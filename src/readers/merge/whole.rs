@@ -1,0 +1,106 @@
+//! One run from its parts.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::{Result, bail};
+
+use super::arrays::arrays;
+use super::cases::concatenated;
+use super::scores::{declared_cases, partial, united};
+use super::wording::{ONE_RUN, origin};
+use crate::model::{Format, Lineage, Results};
+use crate::notice::Notice;
+
+pub fn merge(mut parts: Vec<Results>) -> Result<Results> {
+    if parts.len() < 2 {
+        let none = || Notice::new("no results are given").fix("Name a results file.");
+        return Ok(parts.pop().ok_or_else(none)?);
+    }
+    let mut whole = Results {
+        origin: origin(&parts),
+        lineage: lineage(&parts)?,
+        added_runs: parts.iter().map(|part| part.added_runs).min().unwrap_or(0),
+        n: declared_cases(&parts)?,
+        tolerance: agreed(&parts, "tolerances", |part| part.tolerance)?,
+        format: format(&parts)?,
+        ..Results::default()
+    };
+    whole.scores = united(&parts, |part| part.scores.iter())?;
+    whole.covers = partial(&parts, whole.n);
+    let sliced = parts.iter().flat_map(|part| part.slice_scores.keys());
+    for metric in sliced.collect::<BTreeSet<_>>() {
+        let slices = united(&parts, |part| {
+            part.slice_scores.get(metric).into_iter().flatten()
+        })?;
+        (whole.slice_scores).insert(metric.clone(), BTreeMap::from_iter(slices));
+    }
+    whole.tensors = arrays(&mut parts)?;
+    let mut with_cases = Vec::new();
+    for part in parts {
+        whole.declared.extend(part.declared);
+        add_new(&mut whole.left_out, part.left_out);
+        add_new(&mut whole.warnings, part.warnings);
+        with_cases.extend(part.cases.map(|cases| (part.origin, cases)));
+    }
+    if !with_cases.is_empty() {
+        whole.cases = Some(concatenated(with_cases)?);
+    }
+    Ok(whole)
+}
+
+fn add_new<T: PartialEq>(known: &mut Vec<T>, more: Vec<T>) {
+    for item in more {
+        if !known.contains(&item) {
+            known.push(item);
+        }
+    }
+}
+
+/// Plain files beside a tool's output are read as more of it.
+fn format(parts: &[Results]) -> Result<Format> {
+    agreed(parts, "kinds of case", kind_of_case)?;
+    let mut formats = parts.iter().map(|part| &part.format);
+    let of_a_tool = formats.find(|format| !matches!(format, Format::Plain(_)));
+    Ok(of_a_tool.unwrap_or(&parts[0].format).clone())
+}
+
+fn kind_of_case(part: &Results) -> Option<&'static str> {
+    (part.cases.as_ref()).map(|_| {
+        if part.is_of_tests() {
+            "tests"
+        } else {
+            "scored cases"
+        }
+    })
+}
+
+/// The value that every part which has one agrees on.
+fn agreed<T: PartialEq + std::fmt::Display>(
+    parts: &[Results],
+    what: &str,
+    of: impl Fn(&Results) -> Option<T>,
+) -> Result<Option<T>> {
+    let mut declared = (parts.iter()).filter_map(|part| Some((&part.origin, of(part)?)));
+    let Some((first, value)) = declared.next() else {
+        return Ok(None);
+    };
+    if let Some((second, other)) = declared.find(|(_, other)| *other != value) {
+        let what = format!("{first} and {second} have different {what}: {value} and {other}");
+        bail!(Notice::new(what).fix(ONE_RUN));
+    }
+    Ok(Some(value))
+}
+
+fn lineage(parts: &[Results]) -> Result<Lineage> {
+    let listed = |of: fn(&Lineage) -> Option<&str>| {
+        let names: BTreeSet<_> = parts.iter().filter_map(|part| of(&part.lineage)).collect();
+        (!names.is_empty()).then(|| Vec::from_iter(names).join(", "))
+    };
+    Ok(Lineage {
+        suite: agreed(parts, "suites", |part| part.lineage.suite.clone())?,
+        commit: agreed(parts, "commits", |part| part.lineage.commit.clone())?,
+        model: listed(|lineage| lineage.model.as_deref()),
+        gpu: listed(|lineage| lineage.gpu.as_deref()),
+        driver: listed(|lineage| lineage.driver.as_deref()),
+    })
+}

@@ -1,0 +1,78 @@
+//! A file of rows or scores, and how messages point into it.
+
+use std::fmt::Display;
+use std::path::Path;
+
+use crate::config::Reading;
+use crate::io::source;
+use crate::notice::Notice;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Syntax {
+    Json,
+    Csv,
+    Parquet,
+    /// Something that is not read: what it is, and what to do.
+    Other(&'static str, &'static str),
+}
+
+impl Syntax {
+    pub fn of(head: &str) -> Self {
+        let start = head.trim_start();
+        let in_list = start.strip_prefix('[').map(str::trim_start);
+        if head.starts_with("PAR1") {
+            Self::Parquet
+        } else if start.starts_with('{')
+            || in_list.is_some_and(|rest| !rest.starts_with(char::is_alphabetic))
+        {
+            Self::Json
+        } else if head.starts_with("PK\x03\x04") {
+            let fix = "Save the sheet as CSV, or unpack the archive and name the results in it.";
+            Self::Other("a spreadsheet or zip archive", fix)
+        } else if (head.bytes().take(512).take_while(|&byte| byte != b'\n'))
+            .any(|byte| byte < b'\t')
+        {
+            let fix =
+                "Write JSON, CSV or Parquet. Text may be UTF-8 or UTF-16, plain, gzip or zstd.";
+            Self::Other("binary data of a kind that is not read", fix)
+        } else if start.starts_with('<') {
+            let fix =
+                "Write JSON, CSV or JUnit XML. If it was downloaded, check for an error page.";
+            Self::Other("HTML, or XML that is not JUnit", fix)
+        } else {
+            Self::Csv
+        }
+    }
+}
+
+/// The file being read, and what to keep of it.
+pub struct File<'a> {
+    pub path: &'a Path,
+    pub reading: &'a Reading,
+    pub syntax: Syntax,
+}
+
+impl File<'_> {
+    /// A notice about one line, or one row where the format has no lines.
+    pub fn at(&self, line: usize, what: impl Display) -> Notice {
+        match self.syntax {
+            Syntax::Parquet => self.whole(format!("row {line}: {what}")),
+            _ => Notice::new(format!("{}:{line}: {what}", self.path.display())),
+        }
+    }
+
+    pub fn whole(&self, what: impl Display) -> Notice {
+        Notice::new(format!("{}: {what}", self.path.display()))
+    }
+
+    pub fn place(&self, line: usize) -> String {
+        match self.syntax {
+            Syntax::Parquet => format!("row {line}"),
+            _ => format!("line {line}"),
+        }
+    }
+
+    pub fn unreadable(&self, error: std::io::Error) -> Notice {
+        source::unreadable(self.path, &error)
+    }
+}
