@@ -20,5 +20,6 @@ pub mod model;
 pub mod notice;
 pub mod readers;
 pub mod report;
+pub mod sys;
 pub mod verdict;
 pub mod workflow;

@@ -44,10 +44,21 @@ pub fn to_stderr(line: &str) {
     let _ = writeln!(std::io::stderr().lock(), "{line}");
 }
 
-/// Writes text that is already safe. A closed stream, as under `| head`, is no failure.
-pub fn to_stdout(text: &str) {
+/// Writes text that is already safe.
+pub fn to_stdout(text: &str) -> Result<(), Notice> {
     let mut out = std::io::stdout().lock();
-    let _ = out.write_all(text.as_bytes()).and_then(|()| out.flush());
+    printed(out.write_all(text.as_bytes()).and_then(|()| out.flush()))
+}
+
+/// What came of a write to standard output. A closed stream, as under `| head`, is no failure.
+pub fn printed(outcome: std::io::Result<()>) -> Result<(), Notice> {
+    match outcome {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(Notice::new(format!(
+            "cannot write to standard output: {error}"
+        ))
+        .fix("Send it to a disk that has room, and check `ulimit -f`.")),
+        _ => Ok(()),
+    }
 }
 
 /// JSON for standard output: the same value, in a spelling that holds no runner command.

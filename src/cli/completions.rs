@@ -22,6 +22,6 @@ pub fn execute(args: Args) -> Result<ExitCode> {
     };
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut super::Cli::command(), name, &mut script);
-    log::to_stdout(&String::from_utf8(script)?.replace(" gpu_ci\n", " gpu-ci\n"));
+    log::to_stdout(&String::from_utf8(script)?.replace(" gpu_ci\n", " gpu-ci\n"))?;
     Ok(ExitCode::SUCCESS)
 }

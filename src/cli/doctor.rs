@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use super::shared::Printing;
-use crate::config::{self, Flags, GpuFlags};
+use crate::config::{Flags, GpuFlags};
 use crate::job;
 
 #[derive(clap::Args)]
@@ -29,6 +29,6 @@ pub fn execute(args: Args) -> Result<ExitCode> {
         gpu: args.gpu,
         ..Flags::default()
     };
-    let report = job::reporting(|report| job::doctor(&config::plan(flags)?, report));
+    let report = job::reporting(|report| job::doctor(flags, args.out.as_deref(), report));
     job::publish(report, args.printing.format, args.out.as_deref())
 }

@@ -28,7 +28,7 @@ pub fn execute(args: Args) -> Result<ExitCode> {
         Format::Text => log::defuse(&outcome.text()),
         Format::Markdown => log::defuse(&outcome.markdown(usize::MAX)),
         Format::Json => log::defuse_json(&outcome.json()?),
-    });
+    })?;
     outcome.annotate();
     if let Err(error) = runner::append_summary(|room| Ok(outcome.markdown(room))) {
         log::warning(&error.into());

@@ -16,14 +16,18 @@ use crate::{job, log};
 
 pub fn refuse(error: &clap::Error, arguments: &[String]) -> Result<ExitCode> {
     if !error.use_stderr() {
-        error.exit();
+        log::printed(error.print())?;
+        return Ok(ExitCode::SUCCESS);
     }
     let explanation = error.to_string();
     let command = arguments.first().map_or("", String::as_str);
     let format = value_of("--format", arguments).and_then(|name| Format::from_str(name, true).ok());
     let out = value_of("--out", arguments);
     let report_is_awaited = runner::is_step() || format.is_some() || out.is_some();
-    if !(matches!(command, "run" | "gate" | "doctor") && report_is_awaited) {
+    let out = out.or((command == "run").then_some(DEFAULT_OUT));
+    let has_earlier_report = out.is_some_and(|out| Path::new(out).join("report.json").exists());
+    if !(matches!(command, "run" | "gate" | "doctor") && (report_is_awaited || has_earlier_report))
+    {
         log::to_stderr(log::defuse(&explanation).trim_end());
         return Ok(Verdict::Error.exit_code().into());
     }
@@ -32,7 +36,6 @@ pub fn refuse(error: &clap::Error, arguments: &[String]) -> Result<ExitCode> {
     let mut notice = Notice::new(words(paragraphs.next().unwrap_or_default()));
     notice.cause = paragraphs.map(words).find(|text| text.starts_with("tip:"));
     let notice = notice.fix(format!("`gpu-ci {command} --help` lists the flags."));
-    let out = out.or((command == "run").then_some(DEFAULT_OUT));
     let report = job::reporting(|_| Err(notice.into()));
     job::publish(report, format.unwrap_or_default(), out.map(Path::new))
 }

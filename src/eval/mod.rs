@@ -18,6 +18,7 @@ pub use secrets::withhold_tokens;
 pub use session::Session;
 pub use supervisor::supervisor_main;
 
+use std::os::fd::RawFd;
 use std::path::Path;
 use std::time::Duration;
 
@@ -38,6 +39,8 @@ pub struct Setting<'a> {
     pub determinism: Determinism,
     /// Set for the service and the eval, over what the user set: the lease and the shard.
     pub environment: &'a [(String, String)],
+    /// The open locks of the GPU lease, which outlive the session.
+    pub lease: Vec<RawFd>,
     /// Called before each attempt, to note which results files are already there.
     pub before_attempt: &'a dyn Fn(),
 }
@@ -50,8 +53,6 @@ pub enum Ending {
     Failed { exit_code: i32, notice: Notice },
     /// By a signal, a timeout, a cancel or a diagnosed crash, or its service failed.
     Crashed(Notice),
-    /// The diagnosis blames the runner, not the eval.
-    Unfit(Notice),
 }
 
 /// What shows that a test command did more than run its tests to their end.
@@ -66,9 +67,7 @@ impl Ending {
     fn notice(&self) -> Option<&Notice> {
         match self {
             Self::Finished => None,
-            Self::Failed { notice, .. } | Self::Crashed(notice) | Self::Unfit(notice) => {
-                Some(notice)
-            }
+            Self::Failed { notice, .. } | Self::Crashed(notice) => Some(notice),
         }
     }
 }

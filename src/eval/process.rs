@@ -1,5 +1,6 @@
 //! Starts a suite's commands as a workflow's `run:` would, with their output captured.
 
+use std::os::fd::RawFd;
 use std::path::PathBuf;
 use std::process::ExitStatus;
 use std::time::Duration;
@@ -15,6 +16,7 @@ use super::{Role, Setting};
 use crate::config::Determinism;
 use crate::io::files::write_atomically;
 use crate::notice::Notice;
+use crate::sys::descriptors;
 
 /// An eval or a service, which can be started again and again.
 pub struct Launcher<'a> {
@@ -24,6 +26,7 @@ pub struct Launcher<'a> {
     pub starts: u32,
     pub ran_nondeterministic_operation: bool,
     determinism: Determinism,
+    lease: Vec<RawFd>,
     /// Holds the script and the start-up hook.
     scratch: TempDir,
 }
@@ -46,6 +49,7 @@ impl<'a> Launcher<'a> {
             starts: 0,
             ran_nondeterministic_operation: false,
             determinism: setting.determinism,
+            lease: setting.lease.clone(),
             scratch,
         })
     }
@@ -64,6 +68,7 @@ impl<'a> Launcher<'a> {
         let script = self.scratch.path().join(format!("{}.sh", self.role.name()));
         write_atomically(&script, format!("{}\n", self.command))?;
         let mut command = Tree::command(self.role);
+        descriptors::share(&self.lease, &mut command);
         command.args(shell()).arg(&script);
         environment.apply(&mut command);
         if self.determinism != Determinism::Off {

@@ -2,7 +2,8 @@
 //! every orphan, so its descendants are exactly the tree to end, however they detached.
 //!
 //! Its standard input is a socket to gpu-ci. It writes the command's wait status there, and ends
-//! the tree when the socket closes, which happens even if gpu-ci is killed.
+//! the tree when the socket closes, which happens even if gpu-ci is killed. It shares the locks of
+//! the GPU lease, which therefore lasts until the tree is gone.
 
 use std::collections::HashMap;
 use std::io::{self, Write};
@@ -21,6 +22,7 @@ use signal_hook::iterator::Signals;
 
 use super::Role;
 use crate::log;
+use crate::sys::descriptors;
 
 /// Lets a `>(tee results.json)` finish what the command gave it.
 const LINGER: Duration = Duration::from_millis(250);
@@ -60,6 +62,7 @@ pub fn supervisor_main(arguments: &[String]) -> ExitCode {
 fn supervise(command: &mut Command, may_detach: bool) -> io::Result<bool> {
     let mut socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     socket.local_addr()?;
+    descriptors::withhold(command)?;
     // A signal to gpu-ci's group, from a terminal or a runner, must leave someone to clean up.
     process::setsid()?;
     #[cfg(target_os = "linux")]

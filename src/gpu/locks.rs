@@ -1,5 +1,5 @@
 //! File locks that every user of a host can take. The kernel releases one on any exit, and no
-//! child inherits it, because Rust opens files close-on-exec.
+//! child inherits it by chance, because Rust opens files close-on-exec.
 
 use std::fs::{self, File, OpenOptions, Permissions, TryLockError};
 use std::io::{self, ErrorKind};
@@ -12,9 +12,7 @@ pub const FOLDER_VARIABLE: &str = "GPU_CI_LOCK_DIR";
 const DEFAULT_FOLDER: &str = "/tmp/gpu-ci-locks";
 
 /// Held until dropped.
-pub struct Lock {
-    _file: File,
-}
+pub type Lock = File;
 
 pub fn folder() -> PathBuf {
     let chosen = std::env::var_os(FOLDER_VARIABLE).filter(|folder| !folder.is_empty());
@@ -30,7 +28,7 @@ pub fn try_lock(folder: &Path, name: &str) -> io::Result<Option<Lock>> {
         open(folder, name)
     })?;
     match file.try_lock() {
-        Ok(()) => Ok(Some(Lock { _file: file })),
+        Ok(()) => Ok(Some(file)),
         Err(TryLockError::WouldBlock) => Ok(None),
         Err(TryLockError::Error(error)) => Err(error),
     }

@@ -27,6 +27,8 @@ pub use record::*;
 pub use trial::damage;
 pub use usage::{Activity, Sampler};
 
+use std::os::fd::{AsRawFd, RawFd};
+
 use crate::config::GpuRequirements;
 
 /// Variables for a child process, over those that it inherits.
@@ -41,6 +43,13 @@ pub struct Claim {
     /// How long the lease took to get: time in which the job had no GPU.
     pub waited: std::time::Duration,
     locks: Vec<locks::Lock>,
+}
+
+impl Claim {
+    /// The lease's open locks. It lasts as long as any process has them.
+    pub fn lease(&self) -> Vec<RawFd> {
+        self.locks.iter().map(AsRawFd::as_raw_fd).collect()
+    }
 }
 
 /// For `run`: checks every layer, and leases `count` GPUs. Unfit when `runner.failure()` is some.

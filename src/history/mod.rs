@@ -17,14 +17,20 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use crate::io::files;
+use crate::log;
 use crate::notice::{Notice, counted};
-use crate::{log, report};
 
 pub fn write(folders: &[PathBuf], output: &Path) -> Result<()> {
-    if output.is_file() && (output.ends_with(load::REPORT) || report::read(output).is_ok()) {
+    let is_filled = output
+        .metadata()
+        .is_ok_and(|old| old.is_file() && old.len() > 0);
+    if is_filled && !is_our_page(&files::first_text(output)) {
         bail!(
-            Notice::new(format!("{}: this is a report", output.display()))
-                .fix("Give the page a file of its own, such as `--output history.html`.")
+            Notice::new(format!(
+                "{}: this is not a page that gpu-ci wrote, so it was kept",
+                output.display()
+            ))
+            .fix("Give the page a file of its own, such as `--output history.html`.")
         );
     }
     let archive = load::read(folders)?;
@@ -36,4 +42,10 @@ pub fn write(folders: &[PathBuf], output: &Path) -> Result<()> {
     let runs = counted(archive.runs.len(), "run");
     log::progress(&format!("wrote {} from {runs}", output.display()));
     Ok(())
+}
+
+fn is_our_page(head: &str) -> bool {
+    head.starts_with("<!doctype html>")
+        && head.contains("default-src 'none'")
+        && head.contains("gpu-ci history</title>")
 }

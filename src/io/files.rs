@@ -1,13 +1,17 @@
 //! Writing files so that a failure leaves the old one whole.
 
-use std::fs;
-use std::io::{self, BufWriter, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Read, Write};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::Path;
 
 use anyhow::Result;
+use tempfile::NamedTempFile;
 
 use crate::notice::Notice;
+
+const DRAFT_PREFIX: &str = ".gpu-ci-";
+const DRAFT_SUFFIX: &str = ".draft";
 
 pub fn write_atomically(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     stream_atomically(path, |out| out.write_all(content.as_ref()))
@@ -35,10 +39,8 @@ fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) ->
     }
     let folder = target.parent().unwrap_or(&target);
     fs::create_dir_all(folder)?;
-    let draft = tempfile::Builder::new()
-        .prefix(".gpu-ci-")
-        .permissions(fs::Permissions::from_mode(0o666))
-        .tempfile_in(folder)?;
+    clear_drafts(folder);
+    let draft = new_draft(folder)?;
     let mut out = BufWriter::with_capacity(1 << 16, draft.as_file());
     write(&mut out)?;
     out.flush()?;
@@ -50,6 +52,65 @@ fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) ->
     }
     draft.persist(&target).map_err(|failed| failed.error)?;
     Ok(())
+}
+
+/// Locked for as long as it is written, which tells it from one that a killed process left.
+fn new_draft(folder: &Path) -> io::Result<NamedTempFile> {
+    loop {
+        let draft = tempfile::Builder::new()
+            .prefix(DRAFT_PREFIX)
+            .suffix(DRAFT_SUFFIX)
+            .permissions(fs::Permissions::from_mode(0o666))
+            .tempfile_in(folder)?;
+        // Where files cannot be locked, none is cleared either.
+        let _ = draft.as_file().lock();
+        // Another process may have cleared it just before the lock.
+        if draft.path().exists() {
+            return Ok(draft);
+        }
+    }
+}
+
+/// Removes the drafts in a folder that nobody is writing.
+pub fn clear_drafts(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let is_draft = |name: &str| name.starts_with(DRAFT_PREFIX) && name.ends_with(DRAFT_SUFFIX);
+        if entry.file_name().to_str().is_some_and(is_draft)
+            && entry.file_type().is_ok_and(|kind| kind.is_file())
+            && let Ok(draft) = open_to_lock(&entry.path())
+            && draft.try_lock().is_ok()
+        {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}
+
+/// Waits for its turn to read a file and replace it. The turn lasts until the result is dropped.
+/// There is none to wait for where there is no file yet.
+pub fn lock_for_update(path: &Path) -> io::Result<Option<File>> {
+    while path.is_file() {
+        let file = open_to_lock(path)?;
+        file.lock()?;
+        // Whoever had the turn before has put another file in this one's place.
+        if file.metadata()?.ino() == path.metadata()?.ino() {
+            return Ok(Some(file));
+        }
+    }
+    Ok(None)
+}
+
+/// Only NFS needs a file to be writable to lock it.
+fn open_to_lock(path: &Path) -> io::Result<File> {
+    (File::options().read(true).write(true).open(path)).or_else(|_| File::open(path))
+}
+
+/// The start of a file as text, for telling whose it is. Empty where there is none to read.
+pub fn first_text(path: &Path) -> String {
+    let mut head = Vec::new();
+    if path.is_file() {
+        let _ = File::open(path).and_then(|file| file.take(4096).read_to_end(&mut head));
+    }
+    String::from_utf8_lossy(&head).into_owned()
 }
 
 /// For a file of the user's where one of ours would go under `--out`.
@@ -64,6 +125,18 @@ pub fn not_ours(path: &Path) -> Notice {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_draft_that_is_being_written_is_not_cleared() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("report.json");
+        let write = |out: &mut dyn Write| {
+            clear_drafts(folder.path());
+            out.write_all(b"new")
+        };
+        stream_atomically(&path, write).unwrap();
+        assert_eq!(fs::read_to_string(&path).unwrap(), "new");
+    }
 
     #[test]
     fn a_failed_write_leaves_the_old_file_whole_and_no_draft() {

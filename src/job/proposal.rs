@@ -144,7 +144,7 @@ fn written(
     let path = out.join(&inside_out);
     // Arrays bear no mark of ours, so the folder must vouch for them.
     let has_arrays = !run.results.tensors.is_empty();
-    let is_ours = || is_stored(&path) || (has_arrays && out::holds_our_proposal(out, &path));
+    let is_ours = || is_stored(&path) || (has_arrays && out::is_ours(out));
     if path.exists() && !is_ours() {
         return Err(files::not_ours(&path).into());
     }

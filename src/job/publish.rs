@@ -24,16 +24,21 @@ pub enum Format {
 
 /// Writes the report's files, prints it, and tells the runner. Gives the exit code.
 pub fn publish(mut report: Report, format: Format, out: Option<&Path>) -> Result<ExitCode> {
-    if let Some(Err(error)) = out.map(|out| out::write_report(&report, out)) {
-        report.verdict = report.verdict.max(Verdict::Error);
-        report.problems.push(error.into());
-        report.problems.dedup();
+    let replaced = out.map(|out| out::replace_earlier_run(&report, out));
+    if let Some(Err(error)) = replaced.map(|earlier| earlier.map(|earlier| earlier.remove(None))) {
+        fail(&mut report, error.into());
     }
     // On a terminal the report is about to say the same.
     if !(format == Format::Text && std::io::stdout().is_terminal()) {
         problems(&report).for_each(log::error);
     }
-    show(&report, format)?;
+    if let Err(error) = print(&report, format) {
+        let notice = Notice::from(error);
+        log::error(&notice);
+        fail(&mut report, notice);
+        warn_of(out.map_or(Ok(()), |out| out::write_report(&report, out)));
+    }
+    summarise(&report);
     annotate(&report);
     let gpus = report.runner.iter().flat_map(|runner| &runner.gpus);
     let gpu = gpus.map(|gpu| gpu.name.as_str()).next().unwrap_or_default();
@@ -47,17 +52,30 @@ pub fn publish(mut report: Report, format: Format, out: Option<&Path>) -> Result
     Ok(report.exit_code().into())
 }
 
+fn fail(report: &mut Report, notice: Notice) {
+    report.verdict = report.verdict.max(Verdict::Error);
+    report.problems.push(notice);
+    report.problems.dedup();
+}
+
 /// Prints the report, and appends it to the step summary.
 pub fn show(report: &Report, format: Format) -> Result<()> {
-    log::to_stdout(&match format {
+    summarise(report);
+    print(report, format)
+}
+
+fn print(report: &Report, format: Format) -> Result<()> {
+    Ok(log::to_stdout(&match format {
         Format::Text => log::defuse(&report::text(report)?),
         Format::Markdown => log::defuse(&report::markdown(report, &[], usize::MAX)?),
         Format::Json => log::defuse_json(&report::json(report)?),
-    });
+    })?)
+}
+
+fn summarise(report: &Report) {
     warn_of(runner::append_summary(|room| {
         report::markdown(report, &[], room)
     }));
-    Ok(())
 }
 
 /// The runner's files are a convenience: failing to write one leaves the verdict as it is.

@@ -6,6 +6,7 @@ use super::inputs::{self, Run};
 use super::source::{self, Source};
 use super::{Stop, proposal};
 use crate::config::{Flags, Suite};
+use crate::io::files;
 use crate::model::{self, Results};
 use crate::notice::{Notice, counted};
 use crate::{baseline, gate, github, log, readers};
@@ -31,6 +32,11 @@ pub fn record(flags: Flags, output: Option<&str>, add: bool) -> Result<(), Stop>
     }
     gate::gaps(&run.results).for_each(|notice| log::warning(&notice));
     let path = inputs::path_for_gpu(output, run.results.lineage.gpu.as_deref())?;
+    let _turn = files::lock_for_update(Path::new(&path)).unwrap_or_else(|error| {
+        let notice = Notice::new(format!("{path}: cannot lock the baseline: {error}"));
+        log::warning(&notice.fix("Add one run to it at a time."));
+        None
+    });
     match (existing(&path, &run, suite)?, add) {
         (Some(mut total), true) => {
             let fix = "Leave out --add to replace the baseline with this run.";

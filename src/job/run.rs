@@ -12,19 +12,29 @@ use crate::report::Report;
 use crate::verdict::Verdict;
 use crate::{cancel, gpu, log};
 
-pub fn doctor(plan: &Plan, report: &mut Report) -> Result<(), Stop> {
+pub fn doctor(flags: Flags, out: Option<&Path>, report: &mut Report) -> Result<(), Stop> {
+    let earlier = out.map(|out| out::begin(report, out)).transpose()?;
+    let plan = config::plan(flags);
+    if let Some(earlier) = earlier {
+        earlier.remove(plan.as_ref().ok());
+    }
+    let plan = plan?;
     report.context.config.clone_from(&plan.file);
     report.runner = Some(gpu::examine(&plan.gpu));
     Ok(())
 }
 
-/// A shard that stops at its config must not leave an earlier run's part standing.
+/// Nothing that an earlier run left in `out` stands, even if this one stops at its config.
 pub fn plan_and_run(flags: Flags, out: &Path, report: &mut Report) -> Result<(), Stop> {
-    let shard = flags.shard;
+    report.shard = flags.shard;
+    let part = flags
+        .shard
+        .filter(|_| out.is_dir())
+        .map(|shard| Part::begin(shard, out));
+    let earlier = out::begin(report, out)?;
     let plan = config::plan(flags);
-    if let (Some(shard), Err(_), true) = (shard, &plan, out.is_dir()) {
-        Part::begin(shard, out)?;
-    }
+    earlier.remove(plan.as_ref().ok());
+    part.transpose()?;
     run(&plan?, out, report)
 }
 

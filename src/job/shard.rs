@@ -71,7 +71,9 @@ impl Part {
     fn write(&self, out: &Path) -> Result<(), Stop> {
         let json = serde_json::to_string_pretty(self).map_err(anyhow::Error::from)?;
         let path = out.join(format!("part-{}.json", self.suffix()));
-        Ok(files::write_atomically(&path, json + "\n")?)
+        // On a full disk an earlier run's part must not stand.
+        let written = files::write_atomically(&path, json + "\n");
+        Ok(written.inspect_err(|_| drop(std::fs::remove_file(&path)))?)
     }
 
     pub fn add(

@@ -78,8 +78,12 @@ pub fn assume_this_gpu(run: &mut Run, context: &Context) {
 }
 
 pub fn gate(flags: Flags, out: Option<&Path>, report: &mut Report) -> Result<(), Stop> {
-    out.map(out::prepare).transpose()?;
-    let source = Source::open(flags)?;
+    let earlier = out.map(|out| out::begin(report, out)).transpose()?;
+    let source = Source::open(flags);
+    if let Some(earlier) = earlier {
+        earlier.remove(source.as_ref().ok().map(|source| &source.plan));
+    }
+    let source = source?;
     report.context.config.clone_from(&source.plan.file);
     if let Some(parts) = &source.parts {
         (report.gpu_minutes, report.cost) = parts.spent();

@@ -92,6 +92,7 @@ fn carry_out(
         stem,
         determinism: machine.plan.determinism,
         environment: &machine.claim.environment,
+        lease: machine.claim.lease(),
         before_attempt: &|| watch.note_existing(),
     };
     let mut session = (suite.eval.as_ref().map(|eval| Session::new(eval, setting))).transpose()?;
@@ -193,6 +194,5 @@ fn results_after(
             failing.map(Some).ok_or(crashed(notice))
         }
         Ending::Failed { notice, .. } | Ending::Crashed(notice) => Err(crashed(notice)),
-        Ending::Unfit(notice) => Err(Stop::new(Verdict::Unfit, notice)),
     }
 }

@@ -18,6 +18,12 @@ pub fn may_hold_results(path: &Path) -> Result<bool> {
     if rows::names_settings(last_word) || among(NEVER_DATA, &extension) {
         return Ok(false);
     }
+    // The running job's own report is there from the start, if `--out` lies below the results.
+    let is_unfinished =
+        |head: String| head.contains("gpu-ci-report") && head.contains("\"suites\": []");
+    if path.ends_with("report.json") && source::head(path).is_ok_and(is_unfinished) {
+        return Ok(false);
+    }
     if is_named_like_data(path) {
         return Ok(true);
     }

@@ -8,6 +8,10 @@ const OUT_OF_MEMORY: &str =
 const PYTEST_SUMMARY: &str =
     "========================= 1 failed, 3 passed in 0.12s ==========================";
 
+const TRACEBACK: &str = "Traceback (most recent call last):\n  File \"eval.py\", line 1";
+const RATE_LIMITED: &str = "Traceback (most recent call last):\n  File \"eval.py\", line 1\n\
+                            requests.exceptions.HTTPError: 429 Client Error: Too Many Requests";
+
 fn fails_with(output: &str) -> Outcome {
     run(
         &Project::new().file("output", output),
@@ -71,17 +75,17 @@ fn a_crash_is_diagnosed_from_its_output() {
         ),
         (
             "\x1b[31mRuntimeError\x1b[0m: CUDA error: uncorrectable ECC error encountered",
-            3,
+            4,
             "ECC",
         ),
         (
             "Unable to determine the device handle for GPU 0000:01:00.0: GPU is lost.",
-            3,
-            "GPU was lost",
+            4,
+            "lost GPU",
         ),
         (
             "Failed to initialize NVML: Driver/library version mismatch",
-            3,
+            4,
             "do not match",
         ),
     ] {
@@ -137,6 +141,10 @@ fn an_error_that_the_eval_survived_is_not_blamed() {
         "WARNING: CUDA out of memory, halving the batch".to_owned(),
         "AssertionError: expected 'GPU is lost'".to_owned(),
         "wrong answer: the parcel has fallen off the bus".to_owned(),
+        "my GPU is lost in the post".to_owned(),
+        "HTTP 429 Too Many Requests\naccuracy 0.41 is below 0.5".to_owned(),
+        format!("{RATE_LIMITED}\nscored 200 cases"),
+        format!("{RATE_LIMITED}\n{TRACEBACK}\nRuntimeError: accuracy is too low"),
     ] {
         let outcome = fails_with(&output).exits(1);
         assert_eq!(
@@ -167,10 +175,10 @@ fn failing_tests_that_mention_an_error_are_a_regression() {
 }
 
 #[test]
-fn an_error_that_a_test_raised_is_named_and_blames_the_runner_only_if_it_is_broken() {
+fn an_error_that_a_test_raised_is_named_and_is_a_crash_only_if_it_is_the_drivers() {
     let raised = |error: &str| fails_with(&format!("E       {error}\n{PYTEST_SUMMARY}"));
     assert!(failure(&raised(OUT_OF_MEMORY).exits(1)).contains("CUDA ran out of memory"));
-    raised("RuntimeError: CUDA error: uncorrectable ECC error encountered").exits(3);
+    raised("RuntimeError: CUDA error: uncorrectable ECC error encountered").exits(4);
 }
 
 #[test]
@@ -246,8 +254,8 @@ fn accepting_exit_1_excuses_failed_cases_and_no_crash() {
     let ecc = "RuntimeError: CUDA error: uncorrectable ECC error encountered";
     for (output, exit) in [
         (format!("{OUT_OF_MEMORY}\nSee the documentation."), 4),
-        (ecc.to_owned(), 3),
-        (format!("E       {ecc}\n{PYTEST_SUMMARY}"), 3),
+        (ecc.to_owned(), 4),
+        (format!("E       {ecc}\n{PYTEST_SUMMARY}"), 4),
         (format!("E       {OUT_OF_MEMORY}\n{PYTEST_SUMMARY}"), 0),
         (format!("{OUT_OF_MEMORY}\n{}", "scored\n".repeat(20)), 0),
         ("case 7 failed: too many requests".to_owned(), 0),
@@ -280,5 +288,23 @@ fn a_command_that_cannot_reach_the_gpu_is_no_regression() {
         let project = crate::support::Project::new().file("output", output);
         let outcome = project.gpu_ci("run --no-require-gpu --run 'cat output; exit 1'");
         outcome.exits(4).says(diagnosis);
+    }
+}
+
+#[test]
+fn a_failed_request_is_blamed_where_the_output_ends_in_it() {
+    let chained = "The above exception was the direct cause of the following exception:";
+    for output in [
+        "curl: (56) Recv failure: Connection reset by peer".to_owned(),
+        RATE_LIMITED.to_owned(),
+        format!("{RATE_LIMITED}\nmake: *** [Makefile:2: eval] Error 1"),
+        format!(
+            "{RATE_LIMITED}\n{chained}\n{TRACEBACK}\nOSError: no model\nSee https://example.com"
+        ),
+        format!("{RATE_LIMITED}\nclosing\n{TRACEBACK}\nsubprocess.CalledProcessError: status 1"),
+    ] {
+        fails_with(&output)
+            .exits(4)
+            .says("a network request failed");
     }
 }

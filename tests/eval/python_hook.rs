@@ -134,3 +134,83 @@ print(tempfile.mktemp(), uuid.uuid4(), secrets.token_hex(), sep='\\n')";
         3
     );
 }
+
+#[test]
+fn workers_that_share_a_name_draw_different_numbers() {
+    let program = "import multiprocessing, random
+def draw(): print(random.random())
+if __name__ == '__main__':
+    for name in ['worker', 'Dask Worker process (from Nanny)'] * 2:
+        worker = multiprocessing.get_context('spawn').Process(target=draw, name=name)
+        worker.start()
+        worker.join()";
+    assert_distinct_and_repeatable(program, 4);
+}
+
+#[test]
+fn a_plain_child_python_has_its_parents_seed() {
+    let program = "import subprocess, sys
+for _ in range(2): subprocess.run([sys.executable, '-c', 'import random; print(random.random())'])";
+    assert_eq!(
+        printed(&Project::new(), "warn", program),
+        "0.8444218515250481\n".repeat(2)
+    );
+}
+
+/// As much of torch as the hook calls.
+const STAND_IN_TORCH: &str = "from unittest.mock import MagicMock
+manual_seed = backends = utils = MagicMock()
+def set_deterministic_debug_mode(mode): pass
+def use_deterministic_algorithms(mode): pass
+def are_deterministic_algorithms_enabled(): return False";
+
+#[test]
+fn torchs_warnings_fail_nothing_and_are_listed_in_the_report() {
+    let program = "import pickle, warnings, torch
+with warnings.catch_warnings():
+    warnings.simplefilter('error')
+    pickle.dumps(warnings.filters)
+    warnings.warn('put_ does not have a deterministic implementation, but you set it')
+    warnings.warn('Flash Attention defaults to a non-deterministic algorithm. To enable it')
+    try: warnings.warn('another')
+    except UserWarning: print('still an error')";
+    let project = Project::new()
+        .file("torch.py", STAND_IN_TORCH)
+        .file("program.py", program);
+    (run(&project, "python3 program.py")
+        .exits(0)
+        .says("still an error"))
+    .says("ran put_, a torch operation that has no deterministic form")
+    .says("the backward pass of Flash Attention is not deterministic");
+}
+
+#[test]
+fn a_program_that_sets_torchs_switch_gets_its_warnings() {
+    let program = "import warnings, torch
+torch.use_deterministic_algorithms(False)
+warnings.warn('put_ does not have a deterministic implementation')";
+    let project = Project::new()
+        .file("torch.py", STAND_IN_TORCH)
+        .file("program.py", program);
+    (run(&project, "python3 program.py")
+        .exits(0)
+        .says("UserWarning: put_"))
+    .says("turned torch's deterministic algorithms off");
+}
+
+#[test]
+fn warn_moves_vllms_engine_only_in_versions_that_then_free_its_memory() {
+    let program = "import os, vllm; print(os.environ.get('VLLM_ENABLE_V1_MULTIPROCESSING'))";
+    for (version, mode, value) in [
+        ("0.35.0", "warn", "0\n"),
+        ("0.9.2", "warn", "None\n"),
+        ("0.9.2", "strict", "0\n"),
+    ] {
+        let project = Project::new().file("vllm.py", format!("__version__ = '{version}'"));
+        assert_eq!(printed(&project, mode, program), value);
+        let listed = project
+            .read("gpu-ci-out/report.json")
+            .contains("batches vary");
+        assert_eq!(listed, value == "None\n");
+    }
+}

@@ -91,3 +91,23 @@ fn tests_that_ended_in_an_exception_on_a_gpu_that_broke_are_unfit() {
         run(&project, "--results new.xml --baseline old.xml", &eval).exits(exit);
     }
 }
+
+#[test]
+fn words_in_the_output_make_the_runner_unfit_only_if_its_gpu_then_fails_the_check() {
+    for (words, on_a_sound_gpu) in [
+        ("my GPU is lost in the post", 1),
+        (
+            "RuntimeError: CUDA error: uncorrectable ECC error encountered",
+            4,
+        ),
+        (
+            "Failed to initialize NVML: Driver/library version mismatch",
+            4,
+        ),
+    ] {
+        for (becomes, exit) in [("t4", on_a_sound_gpu), ("lost", 3)] {
+            let eval = format!("echo {becomes} > state/scenario; echo '{words}'; exit 1");
+            run(&project(), "", &eval).exits(exit);
+        }
+    }
+}

@@ -1,9 +1,10 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
+use std::process::Stdio;
 
 use rustix::process::Signal;
 
-use crate::job::Job;
+use crate::job::{Job, eventually};
 use crate::support::{BINARY, Outcome};
 use crate::{assert_unfit, doctor, on, run};
 
@@ -73,18 +74,21 @@ fn jobs_with_crossed_masks_all_finish_and_never_share_a_gpu() {
 }
 
 #[test]
-fn a_killed_job_frees_its_gpu_and_no_child_holds_the_lock() {
+fn a_killed_job_keeps_its_gpu_until_its_eval_is_dead() {
     let host = on("t4");
-    let first = Job::start(&host, "first", 1, None);
-    first.gpus();
-    for child in first.children() {
-        let open = fs::read_dir(format!("/proc/{child}/fd")).unwrap().flatten();
-        let mut files = open.filter_map(|descriptor| fs::read_link(descriptor.path()).ok());
-        assert!(!files.any(|file| file.starts_with(host.path(".locks"))));
-    }
-    let second = Job::start(&host, "second", 1, None).waits();
-    first.signal(Signal::KILL);
-    assert_eq!(second.gpus(), "0");
+    let stubborn = "trap '' TERM; ls -l /proc/$$/fd/ > open; echo $$ > pid; exec sleep 600";
+    let mut first = host.command(&["run", "--gpu-count", "1", "--run", stubborn]);
+    let mut first = first.stderr(Stdio::null()).spawn().unwrap();
+    eventually("the eval starts", || {
+        host.path("pid").metadata().is_ok_and(|file| file.len() > 0)
+    });
+    assert!(
+        !host.read("open").contains(".locks"),
+        "the eval holds the lock"
+    );
+    first.kill().unwrap();
+    first.wait().unwrap();
+    run(&host, "--gpu-count 1", "test ! -e /proc/$(cat pid)").exits(0);
 }
 
 #[test]

@@ -77,11 +77,27 @@ fn copies_and_shard_parts_are_not_runs() {
 
 #[test]
 fn with_no_report_it_fails_and_leaves_the_old_page() {
-    let project = Project::new().file("history.html", "old");
+    let earlier = downloaded(&steady(1));
+    history(&earlier).exits(0);
+    let old = earlier.read("history.html");
+    let project = Project::new().file("history.html", &old);
     history(&project).exits(2).says("runs: cannot read");
     project.write("runs/1/report.json", "");
     history(&project).exits(2).says("gh run download");
-    assert_eq!(project.read("history.html"), "old");
+    assert_eq!(project.read("history.html"), old);
+}
+
+#[test]
+fn the_page_replaces_only_a_page_of_ours() {
+    let project = downloaded(&steady(1));
+    history(&project).exits(0);
+    history(&project).exits(0);
+    let theirs = "<!doctype html>\n<title>Our gpu-ci history</title>";
+    project.write("history.html", theirs);
+    history(&project)
+        .exits(2)
+        .says("not a page that gpu-ci wrote");
+    assert_eq!(project.read("history.html"), theirs);
 }
 
 #[test]

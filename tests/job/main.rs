@@ -4,7 +4,9 @@
 pub mod support;
 
 mod commands;
+mod earlier_run;
 mod extra_runs;
+mod hostile_machine;
 mod known_failures;
 mod run;
 mod shards;

@@ -2,7 +2,7 @@
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Blame {
-    /// The machine is broken, for certain.
+    /// The driver's own words for a broken machine. Only a check of the GPU makes it `unfit`.
     Runner,
     /// It may not happen again, so `retries` repeats it.
     Chance,
@@ -59,6 +59,26 @@ pub const OOM_KILLER: Fault = Fault {
     fix: "Use fewer data-loader workers, or a runner with more RAM.",
 };
 
+/// Clients log these and go on, so one counts only where the output ends in it.
+pub const NETWORK: Fault = Fault {
+    blame: Blame::Chance,
+    signs: &[
+        "temporary failure in name resolution",
+        "connection reset by peer",
+        "read timed out",
+        "incompleteread(",
+        "too many requests",
+        "502 server error",
+        "503 server error",
+        "504 server error",
+        "couldn't connect to 'https://",
+    ],
+    exit_codes: &[],
+    what: "a network request failed",
+    cause: "A download or an API timed out, or limited the rate.",
+    fix: "Cache models and data on the runner, or set `retries`.",
+};
+
 /// Not among [`FAULTS`]: it counts only at the very end of the output.
 pub const NO_TESTS: Fault = Fault {
     blame: Blame::Job,
@@ -74,26 +94,26 @@ static FAULTS: &[Fault] = &[
     Fault {
         blame: Blame::Runner,
         signs: &[
-            "uncorrectable ecc error",
+            "uncorrectable ecc error encountered",
             "cuda_error_ecc_uncorrectable",
             "cudaerroreccuncorrectable",
         ],
         exit_codes: &[],
-        what: "the GPU had an uncorrectable ECC error",
-        cause: "The GPU's memory is faulty.",
-        fix: "Reset or replace the GPU, and run the job on another runner.",
+        what: "it reported an uncorrectable ECC error",
+        cause: "An error in the GPU's memory ends the process that meets it.",
+        fix: "Run the job again, and replace the GPU if errors come back.",
     },
     Fault {
         blame: Blame::Runner,
         signs: &[
-            "gpu is lost",
+            ": gpu is lost",
             "gpu has fallen off the bus",
             "nvml_error_gpu_is_lost",
         ],
         exit_codes: &[],
-        what: "the GPU was lost",
-        cause: "The driver can no longer reach the GPU.",
-        fix: "Reboot the runner, and replace the GPU if it happens again.",
+        what: "it reported a lost GPU",
+        cause: "The driver could not reach a GPU, which may be another than the job's.",
+        fix: "Run `gpu-ci doctor`, and look for Xid errors in `dmesg`.",
     },
     Fault {
         blame: Blame::Runner,
@@ -103,7 +123,7 @@ static FAULTS: &[Fault] = &[
             "cuda_error_system_driver_mismatch",
         ],
         exit_codes: &[],
-        what: "the NVIDIA driver and its library do not match",
+        what: "it reported that the NVIDIA driver and its library do not match",
         cause: "The driver was upgraded without a reboot, or a stale cuda-compat is in the way.",
         fix: "Reboot the runner, or remove cuda-compat from the image.",
     },
@@ -249,7 +269,7 @@ static FAULTS: &[Fault] = &[
         ],
         exit_codes: &[],
         what: "an operation has no deterministic form",
-        cause: "Under `determinism: strict`, torch raises on such an operation.",
+        cause: "torch raises on one under `determinism: strict`, or after `use_deterministic_algorithms(True)`.",
         fix: "Replace the operation, or set `determinism: warn`.",
     },
     Fault {
@@ -284,24 +304,7 @@ static FAULTS: &[Fault] = &[
         cause: "One rank stalled or died, or the GPUs could not reach each other.",
         fix: "Run it with NCCL_DEBUG=INFO, and give a container `--ipc=host`.",
     },
-    Fault {
-        blame: Blame::Chance,
-        signs: &[
-            "temporary failure in name resolution",
-            "connection reset by peer",
-            "read timed out",
-            "incompleteread(",
-            "too many requests",
-            "502 server error",
-            "503 server error",
-            "504 server error",
-            "couldn't connect to 'https://",
-        ],
-        exit_codes: &[],
-        what: "a network request failed",
-        cause: "A download or an API timed out, or limited the rate.",
-        fix: "Cache models and data on the runner, or set `retries`.",
-    },
+    NETWORK,
     Fault {
         blame: Blame::Job,
         signs: &[],

@@ -34,14 +34,8 @@ impl AttemptOutcome {
         }
     }
 
-    /// `otherwise` gives the ending where the runner is not to blame.
-    fn of(fault: Option<&Fault>, notice: Notice, otherwise: impl FnOnce(Notice) -> Ending) -> Self {
-        let blame = fault.map(|fault| fault.blame);
-        let ending = match blame {
-            Some(Blame::Runner) => Ending::Unfit(notice),
-            _ => otherwise(notice),
-        };
-        let transient = blame == Some(Blame::Chance);
+    fn of(fault: Option<&Fault>, ending: Ending) -> Self {
+        let transient = fault.is_some_and(|fault| fault.blame == Blame::Chance);
         Self { ending, transient }
     }
 
@@ -71,7 +65,7 @@ pub fn hides_crash(exit_code: i32, output: &Transcript) -> bool {
 /// For a process that has failed without ending.
 pub fn explain(message: String, launcher: &Launcher, output: &Transcript) -> AttemptOutcome {
     let fault = Reading::of(&output.last_lines()).fault;
-    AttemptOutcome::of(fault, describe(message, fault, launcher), Ending::Crashed)
+    AttemptOutcome::of(fault, Ending::Crashed(describe(message, fault, launcher)))
 }
 
 fn describe(message: String, fault: Option<&Fault>, launcher: &Launcher) -> Notice {
@@ -122,15 +116,15 @@ impl OomCounter {
 
         let mut notice = describe(format!("the {who} {how}"), fault, launcher);
         notice.cause = fault.map(|fault| self.cause(fault));
-        // A test runner that reached its summary did not crash, whatever one test ran into.
-        let crashed = died || (fault.is_some() && !reading.tests_failed);
-        AttemptOutcome::of(fault, notice, |notice| {
-            if crashed || launcher.role == Role::Service {
-                Ending::Crashed(notice)
-            } else {
-                Ending::Failed { exit_code, notice }
-            }
-        })
+        // A test runner that reached its summary did not crash, unless the driver failed a test.
+        let crashed =
+            fault.is_some_and(|fault| !reading.tests_failed || fault.blame == Blame::Runner);
+        let ending = if died || crashed || launcher.role == Role::Service {
+            Ending::Crashed(notice)
+        } else {
+            Ending::Failed { exit_code, notice }
+        };
+        AttemptOutcome::of(fault, ending)
     }
 
     fn cause(self, fault: &Fault) -> String {

@@ -32,6 +32,16 @@ static TESTS_FAILED: LazyLock<Regex> = LazyLock::new(|| {
 static RAISED: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^(?:E {1,8})?(?:\w+\.)*(\w*(?:Error|Exception))(?::|$)"));
 
+/// What may follow the exception that ended a program: the rest of its message, which points
+/// somewhere or names the request, and the last words of whatever started it.
+static FOOTER: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?i)https?://|request id|rate limit|^\s|^(make|npm|wandb|srun|error)\b|^\[rank\d|warning",
+    )
+});
+
+const LAUNCHERS: [&str; 2] = ["CalledProcessError", "ChildFailedError"];
+
 /// A program that ends in one of these has a bug of its own, whatever it got past before.
 const BUGS: [&str; 9] = [
     "AssertionError",
@@ -74,13 +84,44 @@ impl Reading {
                 |line: &String| exception(line).is_some_and(|name| BUGS.contains(&name));
             let since = recent.iter().rposition(ends_in_bug).unwrap_or(0);
             let errors = recent[since..].iter().filter(|line| !is_aside(line));
-            faults::likeliest(errors.flat_map(|line| faults::shown_by(line)))
+            let seen = errors.flat_map(|line| faults::shown_by(line));
+            let shows_network =
+                |line: &String| faults::NETWORK.is_shown_by(line) && !is_aside(line);
+            let network_ended_it = last_error(recent).iter().any(shows_network);
+            faults::likeliest(
+                seen.filter(|fault| network_ended_it || fault.what != faults::NETWORK.what),
+            )
         };
         Self {
             fault,
             tests_failed: summary,
         }
     }
+}
+
+/// The traceback that the output ends in, with those chained to it, or else the last line.
+fn last_error(lines: &[String]) -> &[String] {
+    let last_line = &lines[lines.len().saturating_sub(1)..];
+    let is_traceback = |line: &String| line.contains("Traceback (most recent call last)");
+    let Some(mut first) = lines.iter().rposition(is_traceback) else {
+        return last_line;
+    };
+    let raised = (first..lines.len()).find(|&at| exception(&lines[at]).is_some());
+    let Some(after) = raised.map(|at| &lines[at..]) else {
+        // Every line has a prefix, as in a server's log, so there is no telling where it ends.
+        return &lines[first..];
+    };
+    // A launcher's own exception follows its worker's, at any distance.
+    if exception(&after[0]).is_some_and(|name| LAUNCHERS.contains(&name)) {
+        return lines;
+    }
+    if after.len() > LAST_WORDS || !after[1..].iter().all(|line| FOOTER.is_match(start(line))) {
+        return last_line;
+    }
+    while first > 0 && lines[first - 1].contains("above exception") {
+        first = lines[..first].iter().rposition(is_traceback).unwrap_or(0);
+    }
+    &lines[first..]
 }
 
 /// Whether the output ends in an exception that shows a fault.

@@ -26,7 +26,10 @@ const TAIL_BYTES: usize = 256 << 10;
 /// The most that a pipe can hold.
 const PIPE_BYTES: usize = 1 << 20;
 /// What torch warns, or raises, of an operation that it cannot pin.
-const NONDETERMINISTIC: &[u8] = b"does not have a deterministic implementation";
+const NONDETERMINISTIC: [&str; 2] = [
+    "does not have a deterministic implementation",
+    "defaults to a non-deterministic algorithm",
+];
 
 /// What is remembered of a process's output.
 #[derive(Default)]
@@ -37,10 +40,10 @@ pub struct Transcript {
 
 impl Transcript {
     fn push(&mut self, bytes: &[u8]) {
-        let fresh = self.tail.len().saturating_sub(NONDETERMINISTIC.len());
+        let fresh = self.tail.len().saturating_sub(NONDETERMINISTIC[0].len());
         self.tail.extend_from_slice(bytes);
-        self.nondeterministic_operation |=
-            memchr::memmem::find(&self.tail[fresh..], NONDETERMINISTIC).is_some();
+        self.nondeterministic_operation |= (NONDETERMINISTIC.iter())
+            .any(|words| memchr::memmem::find(&self.tail[fresh..], words.as_bytes()).is_some());
         if self.tail.len() > 2 * TAIL_BYTES {
             self.tail.drain(..self.tail.len() - TAIL_BYTES);
         }

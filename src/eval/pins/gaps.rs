@@ -11,6 +11,8 @@ use crate::eval::environment::ENV_FILE;
 use crate::eval::process::Launcher;
 use crate::notice::Notice;
 
+const MOST_OPERATIONS: usize = 20;
+
 /// The user's own values that leave something unpinned.
 pub fn in_variables(kept: &BTreeMap<String, String>) -> Vec<Notice> {
     let pins_nothing = |name: &str, value: &str| match name {
@@ -48,22 +50,70 @@ pub fn in_command(launcher: &Launcher, marks: &Marks, mode: Determinism) -> Vec<
         let notice = Notice::new(format!("{module} could not be pinned in the {who}"));
         gaps.push(notice.fix("Seed it in the code: this version lacks the usual calls."));
     }
-    if launcher.ran_nondeterministic_operation {
-        gaps.push(
-            Notice::new(format!(
-                "the {who} ran a torch operation that has no deterministic form"
-            ))
-            .fix(format!(
-                "Search {} for `deterministic implementation`.",
-                launcher.log.path()
-            )),
-        );
-    }
+    gaps.extend(in_torch(launcher, marks));
+    gaps.extend(in_workers(marks));
     if launcher.role == Role::Service {
         gaps.extend(batching(&command, marks));
+    } else if marks.vllm_engine_is_apart() && !is_on("VLLM_BATCH_INVARIANT", &command) {
+        let notice = Notice::new("vLLM's engine runs in another process, so its batches vary")
+            .cause("Before vLLM 0.35, an engine in the eval's own process keeps its GPU memory after `del`.")
+            .fix("Set VLLM_ENABLE_V1_MULTIPROCESSING=0 if the eval loads one model, or upgrade vLLM.");
+        gaps.push(notice);
     }
     if mode == Determinism::Warn {
         gaps.extend(left_to_strict(&command, marks));
+    }
+    gaps
+}
+
+fn in_torch(launcher: &Launcher, marks: &Marks) -> Vec<Notice> {
+    let who = launcher.role.name();
+    let named = marks.operations().into_iter().take(MOST_OPERATIONS);
+    let operation = |name: String| {
+        if name.to_lowercase().ends_with("attention") {
+            Notice::new(format!(
+                "the backward pass of {name} is not deterministic in the {who}"
+            ))
+            .fix("Set `determinism: strict`, under which torch takes its slower, repeatable form.")
+        } else {
+            Notice::new(format!(
+                "the {who} ran {name}, a torch operation that has no deterministic form"
+            ))
+            .fix("Replace it; `determinism: strict` stops at the line that calls it.")
+        }
+    };
+    let mut gaps: Vec<_> = named.map(operation).collect();
+    // Where the hook does not reach, as in a container, only the output tells.
+    if gaps.is_empty() && launcher.ran_nondeterministic_operation {
+        let message = format!("the {who} ran a torch operation that has no deterministic form");
+        let log = launcher.log.path();
+        gaps.push(Notice::new(message).fix(format!("Search {log} for `deterministic`.")));
+    }
+    if marks.switched_off() {
+        let message = format!("the {who} turned torch's deterministic algorithms off");
+        let fix =
+            "Look for `use_deterministic_algorithms(False)`, or a trainer's `deterministic=False`.";
+        gaps.push(Notice::new(message).fix(fix));
+    }
+    gaps
+}
+
+fn in_workers(marks: &Marks) -> Vec<Notice> {
+    let pools = ["joblib", "Ray", "Dask"].into_iter();
+    let unordered = |pool| {
+        Notice::new(format!(
+            "{pool}'s workers take their tasks in no fixed order"
+        ))
+        .cause("Each worker has a seed of its own, so what a task draws depends on who runs it.")
+        .fix("If the tasks draw random numbers, pass each one a seed.")
+    };
+    let mut gaps: Vec<_> = pools
+        .filter(|pool| marks.had_workers(pool))
+        .map(unordered)
+        .collect();
+    if marks.failed("workers") {
+        let notice = Notice::new("the workers' seeds differ from run to run");
+        gaps.push(notice.fix("Set TMPDIR to a folder that the workers can write."));
     }
     gaps
 }

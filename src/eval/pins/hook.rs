@@ -1,9 +1,10 @@
 //! Puts the start-up hook on Python's path, and reads back what it did.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use crate::config::Determinism;
 use crate::io::files::write_atomically;
@@ -22,6 +23,10 @@ pub fn install(folder: &Path, mode: Determinism, command: &mut Command) -> Resul
             _ => write_atomically(&hook, SOURCE)?,
         }
     }
+    // Workers count themselves here, and each run must count from the start.
+    let tickets = folder.join("tickets");
+    let _ = fs::remove_dir_all(&tickets);
+    fs::create_dir_all(&tickets).with_context(|| format!("cannot make {}", tickets.display()))?;
     let mut path = folder.as_os_str().to_owned();
     // An empty entry would put the working folder on the path.
     if let Some(users) = std::env::var_os("PYTHONPATH").filter(|users| !users.is_empty()) {
@@ -32,8 +37,7 @@ pub fn install(folder: &Path, mode: Determinism, command: &mut Command) -> Resul
     Ok(())
 }
 
-/// The empty files that the hook leaves beside itself. Only their presence is read, so nothing
-/// that the eval writes there reaches a report.
+/// The empty files that the hook leaves beside itself. Only their names are read.
 pub struct Marks(PathBuf);
 
 impl Marks {
@@ -53,6 +57,32 @@ impl Marks {
         self.0.join(format!("failed-{module}")).exists()
     }
 
+    pub fn switched_off(&self) -> bool {
+        self.0.join("switched-off").exists()
+    }
+
+    pub fn vllm_engine_is_apart(&self) -> bool {
+        self.0.join("vllm-engine-apart").exists()
+    }
+
+    pub fn had_workers(&self, pool: &str) -> bool {
+        self.0.join(format!("workers-{pool}")).exists()
+    }
+
+    /// The operations that torch said it could not pin, in plain words alone.
+    pub fn operations(&self) -> Vec<String> {
+        let plain = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == ' ';
+        let name = |entry: fs::DirEntry| {
+            let file = entry.file_name();
+            let name = file.to_str()?.strip_prefix("operation-")?;
+            (name.chars().all(plain)).then(|| Vec::from_iter(name.split_whitespace()).join(" "))
+        };
+        let entries = fs::read_dir(&self.0).into_iter().flatten().flatten();
+        let mut names: Vec<_> = entries.filter_map(name).collect();
+        names.sort();
+        names
+    }
+
     pub fn phrases(&self, mode: Determinism) -> Vec<String> {
         let pinned = |module: &str| self.imported(module) && !self.failed(module);
         let seeded = SEEDED.into_iter().filter(|module| pinned(module));
@@ -63,6 +93,9 @@ impl Marks {
                 _ => "torch deterministic algorithms (warn only)".into(),
             });
             phrases.push("cuDNN deterministic".into());
+        }
+        if pinned("vllm") && !self.vllm_engine_is_apart() {
+            phrases.push("vLLM's engine in the eval's process".into());
         }
         phrases
     }

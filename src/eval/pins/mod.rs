@@ -8,15 +8,15 @@ use super::Pins;
 use super::process::Launcher;
 use crate::config::Determinism;
 
-const PINS: [(&str, &str); 4] = [
+const PINS: [(&str, &str); 3] = [
     ("CUBLAS_WORKSPACE_CONFIG", ":4096:8"),
     ("PYTHONHASHSEED", "0"),
     ("TF_CUDNN_DETERMINISTIC", "1"),
-    ("VLLM_ENABLE_V1_MULTIPROCESSING", "0"),
 ];
 
-/// These have no way to warn: they fail an operation that they cannot pin.
-const STRICT_PINS: [(&str, &str); 2] = [
+/// These can fail an eval. Under `warn` the hook sets vLLM's, in the versions where it is safe.
+const STRICT_PINS: [(&str, &str); 3] = [
+    ("VLLM_ENABLE_V1_MULTIPROCESSING", "0"),
     ("TF_DETERMINISTIC_OPS", "1"),
     (XLA_FLAGS, "--xla_gpu_deterministic_ops=true"),
 ];

@@ -17,6 +17,13 @@ FOLDER = os.path.dirname(os.path.abspath(__file__))
 RANK_VARIABLES = ("RANK", "LOCAL_RANK", "OMPI_COMM_WORLD_RANK", "SLURM_PROCID")
 
 
+def fnv1a(value: object) -> int:
+    digest = 2166136261
+    for byte in ascii(value).encode():
+        digest = (digest ^ byte) * 16777619 % 2**32
+    return digest
+
+
 class Stream:
     """This process's seed. Ranks and workers that shared one would all draw the same samples."""
 
@@ -27,11 +34,8 @@ class Stream:
         self.generators = 0
 
     def branch(self, name: str) -> None:
-        """Moves to the seed of the child with this name, by FNV-1a."""
-        digest = 2166136261
-        for byte in ascii((self.seed, name)).encode():
-            digest = (digest ^ byte) * 16777619 % 2**32
-        self.seed, self.forks, self.generators = digest, 0, 0
+        """Moves to the seed of the child with this name."""
+        self.seed, self.forks, self.generators = fnv1a((self.seed, name)), 0, 0
 
     def count_fork(self) -> None:
         self.forks += 1
@@ -49,6 +53,22 @@ def mark(name: str) -> None:
         os.close(os.open(os.path.join(FOLDER, name), os.O_CREAT | os.O_WRONLY, 0o644))
     except OSError:
         pass
+
+
+def take_ticket(queue: str) -> int:
+    """How many processes of this run took one from that queue before."""
+    path = os.path.join(FOLDER, "tickets", str(fnv1a(queue)))
+    try:
+        file = os.open(path, os.O_CREAT | os.O_WRONLY | os.O_APPEND, 0o666)
+        try:
+            os.write(file, b".")
+            return os.lseek(file, 0, os.SEEK_CUR) - 1
+        finally:
+            os.close(file)
+    except OSError:
+        # A stream that does not repeat is better than one that every worker shares.
+        mark("failed-workers")
+        return os.getpid()
 
 
 def pin_random(random: "Any") -> None:
@@ -70,15 +90,95 @@ def pin_numpy(numpy_random: "Any") -> None:
         numpy_random.bit_generator.randbits = entropy
 
 
+class TorchWarnings:
+    """Stands for a message's pattern in a warning filter. It notes each operation that torch cannot
+    pin, and hides the warning, which the program never asked for and may take for an error."""
+
+    pattern = (
+        r"(.*?) (does not have a deterministic implementation"
+        r"|defaults to a non-deterministic algorithm)"
+        r"|Deterministic behavior was enabled .* because it uses (CuBLAS)"
+    )
+
+    def __init__(self) -> None:
+        import re
+
+        self.regex = re.compile(self.pattern)
+        self.program_set_the_switch = False
+
+    def match(self, message: str) -> bool:
+        found = self.regex.match(message)
+        if found:
+            name = (found[1] or found[3] or "")[:60]
+            mark(
+                "operation-"
+                + "".join(c if c.isalnum() or c == "_" else " " for c in name)
+            )
+        return bool(found) and not self.program_set_the_switch
+
+    def __reduce__(self) -> "Any":
+        # scikit-learn sends the filters to its workers, which have a hook of their own.
+        import re
+
+        return re.compile, (self.pattern,)
+
+    def keep_first(self) -> None:
+        """pytest and `simplefilter` put theirs first; the module calls this after each change."""
+        import warnings
+
+        module: Any = warnings
+        ours = ("ignore", self, UserWarning, None, 0)
+        names = ("_filters_mutated_lock_held", "_filters_mutated")
+        name = next(name for name in names if hasattr(module, name))
+        changed = getattr(module, name)
+
+        def put_first() -> None:
+            filters = getattr(module, "_get_filters", lambda: module.filters)()
+            filters[:] = [ours, *(other for other in filters if other is not ours)]
+            changed()
+
+        setattr(module, name, put_first)
+        # Entering and leaving this counts as a change.
+        with warnings.catch_warnings():
+            pass
+
+
+def watch_torch_switch(torch: "Any", name: str, warned: TorchWarnings) -> None:
+    import functools
+
+    original = getattr(torch, name)
+
+    @functools.wraps(original)
+    def switch(*arguments: "Any", **options: "Any") -> None:
+        caller = sys._getframe(1).f_globals.get("__name__", "")
+        if name == "use_deterministic_algorithms" and caller.startswith(
+            "torch._dynamo"
+        ):
+            # The compiler only puts our switch back. Before torch 2.16 this call also turns on
+            # Inductor's deterministic mode, in which the tuning that vLLM has asked for raises.
+            torch._C._set_deterministic_algorithms(*arguments, **options)
+            return
+        original(*arguments, **options)
+        warned.program_set_the_switch = True
+        if not torch.are_deterministic_algorithms_enabled():
+            mark("switched-off")
+
+    setattr(torch, name, switch)
+
+
 def pin_torch(torch: "Any") -> None:
     torch.manual_seed(stream.seed)
     torch.backends.cudnn.benchmark = False
     torch.backends.cudnn.deterministic = True
+    warned = TorchWarnings()
+    warned.keep_first()
     # use_deterministic_algorithms sets the same switch, but first imports the whole compiler.
     torch.set_deterministic_debug_mode("error" if STRICT else "warn")
     # The switch also fills torch.empty with NaN, which can fail a program that worked.
     if not STRICT and hasattr(torch.utils, "deterministic"):
         torch.utils.deterministic.fill_uninitialized_memory = False
+    for name in ("use_deterministic_algorithms", "set_deterministic_debug_mode"):
+        watch_torch_switch(torch, name, warned)
 
 
 def pin_torch_compiler(config: "Any") -> None:
@@ -97,12 +197,43 @@ def pin_tensorflow(tensorflow: "Any") -> None:
     tensorflow.random.set_seed(stream.seed)
 
 
+def pin_vllm(vllm: "Any") -> None:
+    """An engine in another process batches requests as they happen to arrive. Before 0.35, one in
+    this process keeps its GPU memory after `del`, so that a second model does not fit."""
+    version = str(getattr(vllm, "__version__", "")).split(".")[:2]
+    if all(map(str.isdecimal, version)) and list(map(int, version)) >= [0, 35]:
+        os.environ.setdefault("VLLM_ENABLE_V1_MULTIPROCESSING", "0")
+    if os.environ.get("VLLM_ENABLE_V1_MULTIPROCESSING") != "0":
+        mark("vllm-engine-apart")
+
+
+def branch_if_worker(arguments: "list[str]") -> None:
+    """These workers are fresh interpreters, told from a plain Python by their command line."""
+    program, first, second = [*arguments, "", "", ""][:3]
+    if first == "--process-name" and second.startswith("LokyProcess"):
+        mark("workers-joblib")
+        stream.branch(second)
+    elif program.endswith("/workers/default_worker.py") and "/ray/" in program:
+        mark("workers-Ray")
+        stream.branch("Ray " + str(take_ticket("Ray")))
+    elif "dask" in program and "--no-nanny" in arguments:
+        mark("workers-Dask")
+        stream.branch("Dask " + str(take_ticket("Dask")))
+
+
 def branch_when_spawned(spawn: "Any") -> None:
     """A spawned worker learns its name in `prepare`, before it runs any of the program."""
     prepare = spawn.prepare
 
     def branch_and_prepare(data: "dict[str, Any]") -> None:
-        stream.branch(str(data.get("name")))
+        name = str(data.get("name"))
+        # Dask gives all of its workers one name, whichever process starts them.
+        if name.startswith("Dask Worker"):
+            mark("workers-Dask")
+            namesakes = take_ticket(name)
+        else:
+            namesakes = take_ticket(name + str(os.getppid()))
+        stream.branch(name + " " + str(namesakes) if namesakes else name)
         if "random" in sys.modules:
             sys.modules["random"].seed(stream.seed)
         prepare(data)
@@ -117,9 +248,9 @@ PENDING: "dict[str, Callable[[Any], None]]" = {
     "torch._inductor.config": pin_torch_compiler,
     "tensorflow": pin_tensorflow,
     "multiprocessing.spawn": branch_when_spawned,
-    # These have nothing to seed, and are watched so that the report can say what is unpinned.
+    "vllm": pin_vllm,
+    # It has nothing to seed, and is watched so that the report can say what is unpinned.
     "jax": lambda _: None,
-    "vllm": lambda _: None,
 }
 
 
@@ -187,6 +318,7 @@ def run_the_users_sitecustomize() -> None:
 
 def start() -> None:
     mark("started")
+    branch_if_worker(getattr(sys, "argv", []))
     os.register_at_fork(before=stream.count_fork, after_in_child=stream.enter_fork)
     sys.meta_path.insert(0, Finder())
     # A .pth file may have imported one already.

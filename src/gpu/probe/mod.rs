@@ -88,7 +88,7 @@ fn die() {
 fn send<T: Serialize>(message: &Message<T>) {
     if let Ok(json) = serde_json::to_string(message) {
         // The driver may have left half a line of its own.
-        log::to_stdout(&format!("\n{json}\n"));
+        let _ = log::to_stdout(&format!("\n{json}\n"));
     }
 }
 
