@@ -15,6 +15,7 @@ pub fn average(total: &mut Results, next: &Results) -> Result<(), Notice> {
             "{new} cannot be averaged with {old}: {difference}"
         )));
     }
+    let next = &*metric::in_units_of(total, next);
     let share = f64::from(next.runs()) / f64::from(total.runs() + next.runs());
     let blend = |score: &mut f64, other: Option<&f64>| {
         *score += (other.unwrap_or(&f64::NAN) - *score) * share;

@@ -1,7 +1,9 @@
 //! Making a baseline: averaging runs, and writing them in the stored format.
 
+mod admit;
 mod average;
 mod write;
 
+pub use admit::admit;
 pub use average::average;
 pub use write::write;

@@ -5,6 +5,7 @@ mod comment;
 mod completions;
 mod demo;
 mod doctor;
+mod explain;
 mod gate;
 mod history;
 mod init;
@@ -45,6 +46,8 @@ enum Command {
     Doctor(doctor::Args),
     /// Compare results with a baseline; needs no GPU
     Gate(gate::Args),
+    /// Say how results are read: format, cases, and what each metric means
+    Explain(explain::Args),
     /// Write a baseline from results
     Baseline(baseline::Args),
     /// Post or update the pull-request comment from a finished report
@@ -86,6 +89,7 @@ fn dispatch(command: Command) -> Result<ExitCode> {
         Command::Run(args) => run::execute(args),
         Command::Doctor(args) => doctor::execute(args),
         Command::Gate(args) => gate::execute(args),
+        Command::Explain(args) => explain::execute(args),
         Command::Baseline(args) => baseline::execute(args),
         Command::Comment(args) => comment::execute(args),
         Command::Init(args) => init::execute(args),

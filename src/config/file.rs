@@ -83,7 +83,9 @@ pub struct SuiteSection {
     pub slices: Option<Vec<String>>,
     /// A column whose equal values mark cases that are not independent.
     pub cluster: Option<String>,
-    /// Rules by metric name. A bare name covers every filter, scorer and task.
+    /// A column that holds each case's weight in the mean, such as its number of words.
+    pub weight: Option<String>,
+    /// Rules by metric name or glob. A bare name covers every filter, scorer and task.
     #[schemars(with = "std::collections::BTreeMap<String, Option<MetricRule>>")]
     pub metrics: IndexMap<String, Option<MetricRule>>,
     /// Arrays: the relative tolerance, as in numpy.allclose.

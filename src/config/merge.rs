@@ -216,11 +216,13 @@ fn suite(mut file: SuiteSection, flags: &Flags, source: &str) -> Result<Suite> {
         reading: Reading {
             slices: file.slices,
             cluster: file.cluster,
+            weight: file.weight,
             score: file.score.unwrap_or_default(),
         },
         policy: Policy {
             tolerance: flags.tolerance,
             metrics: (rules.map(|(name, rule)| (name, rule.unwrap_or_default()))).collect(),
+            interleaved: false,
             rtol: file.rtol,
             atol: file.atol,
             max_kl: file.drift.and_then(|drift| drift.max_kl),

@@ -106,6 +106,8 @@ pub struct Reading {
     /// that exist.
     pub slices: Option<Vec<String>>,
     pub cluster: Option<String>,
+    /// The column that holds each case's weight in the mean.
+    pub weight: Option<String>,
     /// Metrics to compute from each row's `prediction` and `reference`.
     pub score: Vec<TextScore>,
 }
@@ -125,6 +127,8 @@ pub struct Policy {
     /// `--tolerance`, which beats every metric's own.
     pub tolerance: Option<Tolerance>,
     pub metrics: IndexMap<String, MetricRule>,
+    /// Both sides are measured in turns on one machine, so their timings can be compared.
+    pub interleaved: bool,
     pub rtol: Option<f64>,
     pub atol: Option<f64>,
     pub max_kl: Option<f64>,
@@ -151,4 +155,29 @@ pub struct MetricRule {
     /// Sets the test's level to the normal tail beyond this many standard deviations.
     #[serde(deserialize_with = "size")]
     pub sigma: Option<f64>,
+    /// False shows the metric and never judges it.
+    pub gate: Option<bool>,
+    /// The least and the greatest value that the metric can take, such as [0, 10].
+    pub range: Option<[f64; 2]>,
+}
+
+impl MetricRule {
+    pub fn has_bounds(&self) -> bool {
+        self.min.or(self.max).is_some()
+    }
+
+    /// Whether it says how far the metric may move.
+    pub fn limits_change(&self) -> bool {
+        self.tolerance.or(self.max_drop).is_some() || self.sigma.is_some()
+    }
+
+    pub fn ungates(&self) -> bool {
+        self.gate == Some(false)
+    }
+
+    /// Whether it asks for a comparison with the baseline, and not for bounds alone.
+    pub fn asks_for_comparison(&self) -> bool {
+        let asks = self.limits_change() || self.gate == Some(true) || !self.has_bounds();
+        asks && !self.ungates()
+    }
 }

@@ -4,6 +4,7 @@ use anyhow::{Result, bail};
 
 use super::Flags;
 use super::file::SuiteSection;
+use super::plan::MetricRule;
 use crate::notice::Notice;
 
 pub const SET_RESULTS: &str = "Set `results` (--results) to the file that the eval writes.";
@@ -55,12 +56,34 @@ pub fn contradiction(suite: &SuiteSection, results: &[String]) -> Option<(String
         return found("`ok-exit-codes` is empty", "List at least 0.");
     }
     suite.metrics.iter().find_map(|(name, rule)| {
-        let rule = rule.as_ref()?;
-        if rule.min.zip(rule.max).is_some_and(|(min, max)| min > max) {
-            return found(&format!("{name} has `min` above `max`"), "Swap them.");
-        }
-        let usable = (rule.sigma).is_none_or(|sigma| sigma > 0.0 && sigma <= 10.0);
-        let fault = format!("the `sigma` of {name} is out of range");
-        found(&fault, "Use a number above 0 and at most 10, such as 2.").filter(|_| !usable)
+        let (fault, fix) = contradiction_in(rule.as_ref()?)?;
+        found(&format!("{name} {fault}"), fix)
     })
+}
+
+fn contradiction_in(rule: &MetricRule) -> Option<(&'static str, &'static str)> {
+    let [low, high] = rule.range.unwrap_or([f64::NEG_INFINITY, f64::INFINITY]);
+    let mut bounds = rule.min.iter().chain(&rule.max);
+    if rule.min.zip(rule.max).is_some_and(|(min, max)| min > max) {
+        Some(("has `min` above `max`", "Swap them."))
+    } else if rule.sigma.is_some_and(|sigma| sigma <= 0.0 || sigma > 10.0) {
+        Some((
+            "has a `sigma` that is out of range",
+            "Use a number above 0 and at most 10, such as 2.",
+        ))
+    } else if rule.ungates() && (rule.has_bounds() || rule.limits_change()) {
+        Some(("has `gate: false` beside a limit", "Remove one of the two."))
+    } else if low.is_nan() || high.is_nan() || low >= high {
+        Some((
+            "has a `range` that holds no value",
+            "Write the least value first, as in [0, 10].",
+        ))
+    } else if bounds.any(|bound| !(low..=high).contains(bound)) {
+        Some((
+            "has a `min` or `max` outside its `range`",
+            "Write them on the same scale.",
+        ))
+    } else {
+        None
+    }
 }

@@ -62,6 +62,8 @@ fn explain(name: &str, text: &str, error: &serde_yaml::Error) -> Notice {
             "max-drop",
             "stat",
             "sigma",
+            "gate",
+            "range",
         ];
         let unknown = Notice::new(format!("{name}:{line}: unknown {kind} `{word}`"));
         if kind == "key" && of_a_metric.contains(&word) {
@@ -81,6 +83,8 @@ fn explain(name: &str, text: &str, error: &serde_yaml::Error) -> Notice {
         "The file holds a no-break space, as text copied from a page can: make it a plain space."
     } else if text.trim_start().starts_with("```") {
         "Remove the ``` lines around the YAML."
+    } else if written.contains('*') && (full.contains("anchor") || full.contains("alias")) {
+        "Put quotes around a name that starts with `*`."
     } else if written.contains("{gpu}") {
         "Put quotes around a value that holds `{gpu}`."
     } else {

@@ -4,34 +4,31 @@ use std::borrow::Cow;
 
 use anyhow::{Result, bail};
 
-use super::headline::{Judged, Runs};
 use super::measure::Paired;
 use super::missing_values::{SCORE_EVERY_CASE, in_cases};
 use super::pairing::Pair;
-use super::subjects::Subject;
+use super::runs::{Judged, Runs};
 use super::{CaseList, Metric};
-use crate::metric::names::{Kind, may_count};
+use crate::metric::Resolved;
 use crate::model::series::Series;
-use crate::model::{Better, Results, Stat, is_absent};
+use crate::model::{Results, Stat, is_absent};
 use crate::notice::Notice;
 
-pub fn require_cases(subject: &Subject, paired: bool, runs: &Runs) -> Result<()> {
-    let only_scores = |series| matches!(series, Some(Series::Score(_)));
+pub fn require_cases(resolved: &Resolved, paired: bool, runs: &Runs) -> Result<()> {
+    let is_a_score = |series| matches!(series, Some(Series::Score(_)));
     let lacking = match runs.baseline {
-        Some(baseline) if !only_scores(subject.now) => baseline,
+        Some(baseline) if !is_a_score(resolved.now) => baseline,
         _ => runs.current,
     };
-    let key = if subject.rule.stat != Stat::Mean && only_scores(subject.now) {
+    let lacks_cases = !paired && (is_a_score(resolved.before) || is_a_score(resolved.now));
+    let key = if resolved.stat() != Stat::Mean && is_a_score(resolved.now) {
         "stat"
-    } else if subject.rule.sigma().is_some()
-        && !paired
-        && [subject.before, subject.now].into_iter().any(only_scores)
-    {
+    } else if resolved.rule.sigma.is_some() && lacks_cases {
         "sigma"
     } else {
         return Ok(());
     };
-    let (origin, name) = (&lacking.origin, subject.name);
+    let (origin, name) = (&lacking.origin, &resolved.name);
     bail!(
         Notice::new(format!(
             "{origin}: `{key}` needs cases, and {name} is only a score here"
@@ -52,8 +49,8 @@ pub fn usable_pairs<'a>(
     let all = &paired.pairing.pairs;
     let values = |pair: &Pair| {
         (
-            paired.baseline.values[pair.before()],
-            paired.current.values[pair.now()],
+            paired.baseline.column.values[pair.before()],
+            paired.current.column.values[pair.now()],
         )
     };
     let usable = |pair: &Pair| values(pair).0.is_finite() && values(pair).1.is_finite();
@@ -64,8 +61,8 @@ pub fn usable_pairs<'a>(
     for pair in all.iter().filter(|pair| !usable(pair)) {
         let (before, now) = values(pair);
         let list = match (is_absent(before), is_absent(now)) {
-            // A harness that gives the whole-run score has left out the cases of other tasks.
-            (true, true) if runs.current.scores.contains_key(name) => continue,
+            // In a harness, the cases of other tasks have other metrics.
+            (true, true) if runs.current.is_of_a_harness() => continue,
             (true, true) => &mut unscored,
             _ if !now.is_finite() => &mut lost,
             (true, false) => &mut unscored,
@@ -88,60 +85,23 @@ pub fn usable_pairs<'a>(
     Cow::Owned(all.iter().copied().filter(usable).collect())
 }
 
-/// Why the two values cannot be set against each other.
-pub fn incomparable(
-    subject: &Subject,
+/// The side that has no finite value to judge, if there is one.
+pub fn absent(
+    resolved: &Resolved,
     metric: &Metric,
     whole: Option<f64>,
     runs: &Runs,
 ) -> Option<Notice> {
-    let name = subject.name;
     let unusable = |results: &Results, series: Option<Series>| {
-        let fault = if series.is_some() {
-            "is not a finite number"
-        } else {
-            "is absent"
-        };
-        Notice::new(format!("{}: {name} {fault}", results.origin))
+        let fault = series.map_or("is absent", |_| "is not a finite number");
+        Notice::new(format!("{}: {} {fault}", results.origin, resolved.name))
     };
-    let Some(now) = whole.and(metric.current) else {
+    if whole.and(metric.current).is_none() {
         let fix = "Have the eval write it. If it is gone for good, record a new baseline.";
-        return Some(unusable(runs.current, subject.now).fix(fix));
-    };
-    let baseline = runs.baseline.filter(|_| subject.exempt.is_none())?;
-    let Some(before) = metric.baseline else {
-        return Some(unusable(baseline, subject.before).fix("Record a new baseline."));
-    };
-    let highest = |series: Option<Series>| series.map_or(0.0, |series| series.extent().1);
-    let as_percent = |share: f64, share_series, percent: f64, percent_series| {
-        let likely = match subject.rule.kind {
-            Kind::Rate => 10.0..f64::INFINITY,
-            Kind::Unknown => 30.0..300.0,
-            Kind::Unbounded | Kind::Environment => return false,
-        };
-        highest(share_series) <= 1.0
-            && (1.0 + 1e-6..=100.0).contains(&highest(percent_series))
-            && likely.contains(&(percent / share))
-    };
-    let rescaled = as_percent(before, subject.before, now, subject.now)
-        || as_percent(now, subject.now, before, subject.before);
-    // A failed scorer's -1, or five percent written as 5, is no gain.
-    let (low, high) = subject.now?.extent();
-    let beyond_best = |range: f64| match metric.direction {
-        Some(Better::Lower) => low < 0.0,
-        _ => high > range * (1.0 + 1e-6),
-    };
-    let is_whole = |value: f64| value > 1.0 && value.fract() == 0.0;
-    let counted = may_count(name) && is_whole(before) && is_whole(now);
-    let impossible =
-        !counted && subject.rule.kind == Kind::Rate && metric.range.is_some_and(beyond_best);
-    (rescaled || impossible).then(|| {
-        Notice::new(format!(
-            "{name} is on another scale: {now:.4} against the baseline's {before:.4}"
-        ))
-        .cause(
-            "One is a share and the other a percentage, or a value lies outside the rate's range.",
-        )
-        .fix("Write both on one scale, or record a new baseline.")
-    })
+        Some(unusable(runs.current, resolved.now).fix(fix))
+    } else if resolved.is_compared() && metric.baseline.is_none() {
+        Some(unusable(runs.baseline?, resolved.before).fix("Record a new baseline."))
+    } else {
+        None
+    }
 }

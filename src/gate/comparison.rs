@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::tensors::TensorDetail;
-use crate::model::Better;
+use crate::metric::{Exempt, Kind, Resolved, Treatment};
+use crate::model::{Better, LeftOut, Stat};
 use crate::notice::Notice;
 use crate::verdict::{MetricVerdict, Verdict};
 
@@ -21,6 +22,8 @@ pub struct Comparison {
     pub new_cases: CaseList,
     /// Tests that are skipped now, and were not in the baseline.
     pub skipped_cases: CaseList,
+    /// Numbers in the results that were not read as metrics.
+    pub left_out: Vec<LeftOut>,
     pub warnings: Vec<Notice>,
 }
 
@@ -31,8 +34,15 @@ impl Comparison {
 
     /// Whether anything in it could have failed.
     pub fn gates_anything(&self) -> bool {
-        let gated = |metric: &Metric| metric.verdict != MetricVerdict::Info;
+        let gated = |metric: &Metric| {
+            metric.verdict != MetricVerdict::Info && metric.reason != Reason::UngatedChange
+        };
         !self.mismatches.is_empty() || self.metrics.iter().any(gated)
+    }
+
+    /// Whether it is inconclusive in a way that another run could settle.
+    pub fn awaits_more_runs(&self) -> bool {
+        self.verdict() == Verdict::Inconclusive && self.metrics.iter().any(Metric::awaits_more_runs)
     }
 
     pub fn verdict(&self) -> Verdict {
@@ -54,13 +64,18 @@ pub struct Metric {
     pub n: Option<u64>,
     pub worse: Option<u64>,
     pub better: Option<u64>,
-    /// One-sided, before Holm's adjustment.
+    /// One-sided, before its family's adjustment.
     pub p_value: Option<f64>,
     pub verdict: MetricVerdict,
     pub reason: Reason,
     /// `median`, `p95` or `max`; null for the mean.
     pub stat: Option<String>,
     pub direction: Option<Better>,
+    /// What decided its direction, or that it has none. Slices leave it out.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub why: String,
+    #[serde(skip_serializing_if = "Kind::is_unknown")]
+    pub kind: Kind,
     /// 1 or 100 where the metric is a rate on that scale.
     pub range: Option<f64>,
     /// The absolute band that applied.
@@ -73,6 +88,9 @@ pub struct Metric {
     /// For an inconclusive metric: the smallest drop that this suite confirms four times in five.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub detectable: Option<f64>,
+    /// Its value over the cases that the baseline lacks, which are not compared.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub of_new_cases: Option<f64>,
     /// The cases that fell most and rose most.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub fell: Vec<CaseChange>,
@@ -82,10 +100,43 @@ pub struct Metric {
     pub tensor: Option<TensorDetail>,
 }
 
+impl From<&Resolved<'_>> for Metric {
+    /// The metric before it is measured.
+    fn from(resolved: &Resolved) -> Self {
+        let reason = match resolved.treatment {
+            Treatment::Compared => Reason::Other,
+            Treatment::Equal => Reason::Bookkeeping,
+            Treatment::Watched(exempt) | Treatment::Shown(exempt) => match exempt {
+                Exempt::ByConfig => Reason::NotGated,
+                Exempt::Bookkeeping => Reason::Bookkeeping,
+                Exempt::NoDirection => Reason::NoDirection,
+                Exempt::OfTheMachine => Reason::EnvironmentDependent,
+                Exempt::OtherGpu => Reason::OtherGpu,
+                Exempt::NoBaseline => Reason::NoBaseline,
+                Exempt::SameCases => Reason::SameCases,
+            },
+        };
+        Self {
+            name: resolved.name.clone(),
+            stat: (resolved.stat() != Stat::Mean).then(|| resolved.stat().to_string()),
+            direction: resolved.better,
+            why: resolved.why.clone(),
+            kind: resolved.kind,
+            range: resolved.scale.rate,
+            reason,
+            ..Self::default()
+        }
+    }
+}
+
 impl Metric {
     /// How much worse it is than the baseline; negative when it is better.
     pub fn worse_by(&self) -> f64 {
         self.direction.map_or(0.0, Better::sign_of_drop) * self.delta.unwrap_or_default()
+    }
+
+    pub fn awaits_more_runs(&self) -> bool {
+        self.verdict == MetricVerdict::Inconclusive && self.reason != Reason::UngatedChange
     }
 
     pub fn conclude(&mut self, verdict: MetricVerdict, reason: Reason) {
@@ -128,6 +179,15 @@ pub enum Reason {
     NoBaseline,
     /// Another metric is the mean of the same cases, and has the verdict.
     SameCases,
+    /// The config sets `gate: false`.
+    NotGated,
+    /// A setting, a spread, or an amount of work that is the same.
+    Bookkeeping,
+    UnequalWork,
+    /// Not gated, and it moved too far to pass unseen.
+    UngatedChange,
+    /// A rare rate doubled or halved inside the default band.
+    SmallRate,
     #[default]
     #[serde(other)]
     Other,

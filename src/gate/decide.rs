@@ -1,10 +1,9 @@
-//! From a measured drop to a verdict: the band, the test, and Holm over each family of tests.
+//! From a measured drop to a verdict: the band, the test, and the adjustment of each family of tests.
 
 use std::borrow::Cow;
 
 use super::measure::{Evidence, Paired};
 use super::pairing::Pair;
-use super::rule::exceeds;
 use super::{Metric, Reason, stats};
 use crate::model::Stat;
 use crate::verdict::MetricVerdict;
@@ -14,7 +13,7 @@ pub const SLICE_LEVEL: f64 = 0.005;
 
 /// In a noisy suite some slice always dips beyond the band. It is worth a warning, and more GPU
 /// time, only when chance would give so clear a dip in any slice less often than this.
-const SLICE_SUSPICION: f64 = 0.1;
+pub const SLICE_SUSPICION: f64 = 0.1;
 
 /// Where a comparison stands among the runs that may be spent on it.
 #[derive(Debug, Clone, Copy)]
@@ -57,12 +56,21 @@ pub struct Test<'a> {
     pub level: f64,
     /// The drop that needs no proof, if there is one.
     pub max_drop: Option<f64>,
+    /// A slice lost so much that it is suspect, however few its cases.
+    pub collapsed: bool,
 }
 
 /// A metric, and the test that may still have to decide it.
 pub struct Candidate<'a> {
     pub metric: Metric,
     pub test: Option<Test<'a>>,
+}
+
+/// Whether `drop` is beyond `band` by more than rounding, among values as large as `scale`.
+pub fn exceeds(drop: f64, band: f64, scale: f64) -> bool {
+    // 0.75 - 0.74 is a hair over 0.01, and more than a hair where the scores were once f32.
+    let rounding = (scale * 2e-7).min(band * 1e-3) + scale * 1e-12;
+    drop > band + rounding
 }
 
 fn beyond(metric: &Metric, change: f64, band: f64) -> bool {
@@ -78,6 +86,18 @@ pub fn by_band(metric: &mut Metric, tolerance: f64) {
         metric.conclude(MetricVerdict::Improved, Reason::BeyondTolerance);
     } else {
         metric.conclude(MetricVerdict::Pass, Reason::WithinTolerance);
+    }
+}
+
+/// The default band of one point can be most of a rare rate. One that doubles or halves for the
+/// worse inside it may be noise, and is no clean pass.
+pub fn doubt_a_small_rate(metric: &mut Metric) {
+    let (Some(before), Some(now)) = (metric.baseline, metric.current) else {
+        return;
+    };
+    let twofold = before.min(now) >= 0.0 && before.max(now) >= before.min(now) * 1.999;
+    if metric.verdict == MetricVerdict::Pass && metric.worse_by() > 0.0 && twofold {
+        metric.conclude(MetricVerdict::Inconclusive, Reason::SmallRate);
     }
 }
 
@@ -127,16 +147,17 @@ pub fn settle(candidates: &mut [Candidate], look: Look) {
         let p_values: Vec<f64> = (members.iter())
             .map(|(metric, _)| metric.p_value.unwrap_or(1.0))
             .collect();
-        for ((metric, test), adjusted) in members.into_iter().zip(stats::holm(&p_values)) {
-            if metric.verdict != MetricVerdict::Inconclusive {
+        for ((metric, test), adjusted) in members.into_iter().zip(stats::step_up(&p_values)) {
+            if metric.reason != Reason::Unconfirmed {
                 continue;
             }
             let too_large = test
                 .max_drop
                 .filter(|limit| beyond(metric, metric.worse_by(), *limit));
             let clear_alone = metric.p_value.is_some_and(|p| p <= HEADLINE_LEVEL);
-            let suspect =
-                adjusted <= SLICE_SUSPICION || (clear_alone && steady.contains(&metric.name));
+            let suspect = test.collapsed
+                || adjusted <= SLICE_SUSPICION
+                || (clear_alone && steady.contains(&metric.name));
             if adjusted <= test.level {
                 metric.conclude(MetricVerdict::Regression, Reason::Confirmed);
             } else if too_large.is_some() && look.last {

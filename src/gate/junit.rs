@@ -4,10 +4,10 @@ use anyhow::{Result, bail};
 
 use super::comparison::LISTED_CASES;
 use super::pairing::Pairing;
-use super::{CaseChange, Comparison, Metric, Reason, rule};
+use super::{CaseChange, Comparison, Metric, Reason, bounds};
 use crate::config::Policy;
-use crate::model::series::Series;
-use crate::model::{ABSENT, Better, Cases, Column, Results, Stat};
+use crate::metric::Rules;
+use crate::model::{ABSENT, Better, Cases, Column, Results, means};
 use crate::notice::{Notice, counted};
 use crate::verdict::MetricVerdict;
 
@@ -16,6 +16,10 @@ const PASSED: &str = "passed";
 fn outcomes(results: &Results) -> Option<(&Cases, &Column)> {
     let cases = results.cases.as_ref()?;
     Some((cases, cases.metrics.get(PASSED)?))
+}
+
+fn share_passed(results: &Results) -> f64 {
+    means(results)[PASSED]
 }
 
 /// Whether the results are tests, and record a failure.
@@ -53,7 +57,7 @@ pub fn compare(
                 before[pair.now()] = old.values[pair.before()];
                 skipped_before[pair.now()] = before[pair.now()].is_nan();
             }
-            share_before = Series::Cases(old).value(Stat::Mean);
+            share_before = share_passed(baseline);
             (comparison.missing_cases, comparison.new_cases) = (pairing.missing, pairing.new);
         } else {
             comparison.mismatches.push(
@@ -89,9 +93,10 @@ pub fn compare(
         better: Some(rose.len() as u64),
         direction: Some(Better::Higher),
         range: Some(1.0),
+        why: "a test that newly fails is a regression".to_owned(),
         ..Metric::default()
     };
-    metric.set_values(share_before, Series::Cases(now).value(Stat::Mean));
+    metric.set_values(share_before, share_passed(current));
     match (fell.len(), rose.len()) {
         (0, 0) => metric.conclude(MetricVerdict::Pass, Reason::NoNewFailures),
         (0, _) => metric.conclude(MetricVerdict::Improved, Reason::NoNewFailures),
@@ -100,9 +105,12 @@ pub fn compare(
     fell.truncate(LISTED_CASES);
     rose.truncate(LISTED_CASES);
     (metric.fell, metric.rose) = (fell, rose);
-    if let Some(rule) = rule::configured(policy, PASSED) {
-        let share = metric.current;
-        rule::apply_bounds(rule, &mut metric, share);
+    match Rules::of(policy).find(PASSED) {
+        Some(found) if found.rule.ungates() => {
+            metric.conclude(MetricVerdict::Info, Reason::NotGated)
+        }
+        Some(found) => bounds::apply(found.rule, &mut metric, Some(share_passed(current))),
+        None => {}
     }
     comparison.metrics.push(metric);
 
@@ -118,11 +126,18 @@ pub fn compare(
         comparison.warnings.push(skipping(message));
     }
     let idle = comparison.missing_cases.count + silenced;
-    if idle > 0 {
-        let message = format!(
-            "{} of the baseline did not run: removed or skipped",
-            counted(idle, "test")
-        );
+    let message = format!(
+        "{} of the baseline did not run: removed or skipped",
+        counted(idle, "test")
+    );
+    let still_run = before.iter().filter(|value| !value.is_nan()).count() as u64 - silenced;
+    let ran_before = baseline
+        .and_then(outcomes)
+        .map_or(0, |(_, old)| ran(old) as u64);
+    if still_run * 2 < ran_before {
+        let fix = "Look at the skip reasons in the eval's log. If the tests are gone for good, adopt a new baseline.";
+        comparison.mismatches.push(skipping(message).fix(fix));
+    } else if idle > 0 {
         comparison.warnings.push(Notice::new(message));
     }
     Ok(comparison)

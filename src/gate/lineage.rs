@@ -1,8 +1,8 @@
 //! Whether a run is of the baseline's suite, and from the same kind of machine.
 
 use super::Comparison;
-use super::headline::Runs;
-use crate::gpu::model_slug;
+use super::runs::Runs;
+use crate::metric::gpus_differ;
 use crate::model::Results;
 use crate::model::series::{self, Series, case_count};
 use crate::notice::{Notice, counted};
@@ -53,19 +53,11 @@ pub fn compare_cases(runs: &Runs, comparison: &mut Comparison) -> bool {
             .fix("Have the eval log each case, so that noise can be told from a drop."),
         );
     }
-    let mismatch = sizes.filter(|_| before != now).map(other_suite);
-    let differs = mismatch.is_some();
-    comparison.mismatches.extend(mismatch);
+    let differs = sizes.is_some() && before != now;
+    if differs {
+        comparison.mismatches.extend(sizes.map(other_suite));
+    }
     differs
-}
-
-pub fn gpus_differ(baseline: &Results, current: &Results) -> bool {
-    let both = baseline
-        .lineage
-        .gpu
-        .as_ref()
-        .zip(current.lineage.gpu.as_ref());
-    both.is_some_and(|(before, now)| model_slug(before) != model_slug(now))
 }
 
 /// Points out a baseline of another suite, GPU model or driver.
@@ -85,8 +77,8 @@ pub fn compare_lineage(baseline: &Results, current: &Results, comparison: &mut C
             .fix("Point `baseline` at this suite's own, or adopt a new baseline."),
         );
     }
-    if let Some((before, now)) =
-        differing(&before.gpu, &now.gpu).filter(|_| gpus_differ(baseline, current))
+    if gpus_differ(baseline, current)
+        && let Some((before, now)) = differing(&before.gpu, &now.gpu)
     {
         comparison.warnings.push(
             Notice::new(format!(

@@ -5,15 +5,15 @@ use indexmap::IndexMap;
 use super::comparison::LISTED_CASES;
 use super::pairing::{Grouping, Pair, Pairing};
 use super::{CaseChange, Metric, stats};
-use crate::model::series::{aggregate, runs};
+use crate::model::series::{Sample, runs};
 use crate::model::{Better, Column, Stat};
 
 /// One metric's column in both runs.
 #[derive(Clone, Copy)]
 pub struct Paired<'a> {
     pub pairing: &'a Pairing<'a>,
-    pub baseline: &'a Column,
-    pub current: &'a Column,
+    pub baseline: Sample<'a>,
+    pub current: Sample<'a>,
     pub stat: Stat,
     pub better: Option<Better>,
     pub clusters: Option<Grouping<'a>>,
@@ -24,6 +24,7 @@ pub struct Evidence {
     /// How far each unit that moved got worse. A unit is a case or a cluster.
     drops: Vec<f64>,
     units: usize,
+    total_weight: f64,
 }
 
 impl Evidence {
@@ -31,9 +32,8 @@ impl Evidence {
         stats::sign_flip(&self.drops)
     }
 
-    pub fn p_better(mut self) -> f64 {
-        self.drops.iter_mut().for_each(|drop| *drop = -*drop);
-        self.p_worse()
+    pub fn p_better(&self) -> f64 {
+        stats::sign_flip(&Vec::from_iter(self.drops.iter().map(|drop| -drop)))
     }
 }
 
@@ -43,12 +43,44 @@ impl Paired<'_> {
         self.better.map_or(-1.0, Better::sign_of_drop)
     }
 
+    /// A case's value in the baseline and in this run.
+    fn values(&self, pair: Pair) -> (f64, f64) {
+        (
+            self.baseline.column.values[pair.before()],
+            self.current.column.values[pair.now()],
+        )
+    }
+
     fn change(&self, pair: Pair) -> f64 {
-        let before = self.baseline.values[pair.before()];
-        let change = self.current.values[pair.now()] - before;
+        let (before, now) = self.values(pair);
         // The means of the same values in another order can differ in their last bit.
-        if change.abs() <= before.abs() * 1e-13 {
+        if (now - before).abs() <= before.abs() * 1e-13 {
             0.0
+        } else {
+            now - before
+        }
+    }
+
+    /// What a case adds to the change in a weighted total, where the baseline's mean is `centre`.
+    /// A case that gains weight pulls the mean towards its own value, even if that is unchanged.
+    fn weighted_change(&self, pair: Pair, centre: f64) -> f64 {
+        let (was, is) = (
+            self.baseline.weight(pair.before()),
+            self.current.weight(pair.now()),
+        );
+        is * self.change(pair) + (is - was) * (self.values(pair).0 - centre)
+    }
+
+    /// The baseline's stat over `pairs`, on the column's scale.
+    fn before(&self, pairs: &[Pair], stat: Stat) -> f64 {
+        self.baseline
+            .aggregate(pairs.iter().map(|pair| pair.before()), stat)
+    }
+
+    /// A change on the column's scale, as a change in the score.
+    fn shown_change(&self, before: f64, change: f64) -> f64 {
+        if self.baseline.logarithms {
+            before.exp() * change.exp_m1()
         } else {
             change
         }
@@ -56,18 +88,17 @@ impl Paired<'_> {
 
     /// Fills in the metric's values, counts and interval over `pairs`, which is not empty.
     pub fn measure(&self, pairs: &[Pair], metric: &mut Metric) -> Evidence {
-        let before = aggregate(
-            self.baseline,
-            pairs.iter().map(|pair| pair.before()),
-            self.stat,
-        );
-        let now = aggregate(self.current, pairs.iter().map(|pair| pair.now()), self.stat);
-        metric.set_values(before, now);
+        let before = self.before(pairs, self.stat);
+        let now = self
+            .current
+            .aggregate(pairs.iter().map(|pair| pair.now()), self.stat);
+        metric.set_values(self.baseline.shown(before), self.current.shown(now));
         metric.n = Some(pairs.len() as u64);
 
         let sign = self.sign();
         let drop = |pair: Pair| match self.stat {
-            Stat::Mean | Stat::Max => sign * self.change(pair),
+            Stat::Mean => sign * self.weighted_change(pair, before),
+            Stat::Max => sign * self.change(pair),
             Stat::Percentile(_) => {
                 let beyond = |column: &Column, case: usize| {
                     let beyond = runs(column)
@@ -75,7 +106,8 @@ impl Paired<'_> {
                         .filter(|run| sign * (run[case] - before) > 0.0);
                     beyond.count() as f64 / runs(column).len() as f64
                 };
-                beyond(self.current, pair.now()) - beyond(self.baseline, pair.before())
+                beyond(self.current.column, pair.now())
+                    - beyond(self.baseline.column, pair.before())
             }
         };
         let mut drops: Vec<f64> = pairs.iter().map(|&pair| drop(pair)).collect();
@@ -84,42 +116,73 @@ impl Paired<'_> {
             metric.better = Some(drops.iter().filter(|drop| **drop < 0.0).count() as u64);
         }
 
-        let mean = drops.iter().sum::<f64>() / pairs.len() as f64;
+        let weight = |pair: &Pair| match self.stat {
+            Stat::Mean => self.current.weight(pair.now()),
+            _ => 1.0,
+        };
+        let total_weight: f64 = pairs.iter().map(weight).sum();
+        let mean = drops.iter().sum::<f64>() / total_weight;
+        let squared = |(drop, weight): (f64, f64)| (drop - mean * weight).powi(2);
+        let cases = drops.iter().copied().zip(pairs.iter().map(weight));
         let scatter: f64 = match self.clusters {
-            None => drops.iter().map(|drop| (drop - mean).powi(2)).sum(),
+            None => cases.map(squared).sum(),
             Some(clusters) => {
-                let totals = cluster_totals(clusters, pairs, &drops);
+                let totals = cluster_totals(clusters, pairs, cases);
                 drops = totals.iter().map(|(total, _)| *total).collect();
-                (totals
-                    .iter()
-                    .map(|(total, cases)| (total - mean * cases).powi(2)))
-                .sum()
+                totals.into_iter().map(squared).sum()
             }
         };
         let units = drops.len();
         if self.stat == Stat::Mean && units > 1 {
-            let error = (scatter * units as f64 / (units - 1) as f64).sqrt() / pairs.len() as f64;
+            let error = (scatter * units as f64 / (units - 1) as f64).sqrt() / total_weight;
             let reach = stats::t_critical(units - 1) * error;
-            let around = metric.delta.map(|delta| [delta - reach, delta + reach]);
-            metric.interval = around.filter(|_| reach.is_finite());
+            let ends = [-reach, reach].map(|reach| self.shown_change(before, now - before + reach));
+            metric.interval = Some(ends).filter(|ends| ends.iter().all(|end| end.is_finite()));
         }
         drops.retain(|drop| *drop != 0.0);
-        Evidence { drops, units }
+        Evidence {
+            drops,
+            units,
+            total_weight,
+        }
+    }
+
+    /// The stat over the cases that the baseline lacks, if they have one.
+    pub fn of_new_cases(&self) -> Option<f64> {
+        if self.pairing.new.count == 0 {
+            return None;
+        }
+        let is_new = |case: &usize| {
+            (self
+                .pairing
+                .pairs
+                .binary_search_by_key(case, |pair| pair.now()))
+            .is_err()
+        };
+        let value = self
+            .current
+            .aggregate(self.current.present().filter(is_new), self.stat);
+        Some(self.current.shown(value)).filter(|value| value.is_finite())
     }
 
     /// The smallest drop that a test of `pairs` at `level` confirms four times in five.
     pub fn detectable(&self, pairs: &[Pair], level: f64) -> Option<f64> {
-        let Evidence { drops, units } = self.measure(pairs, &mut Metric::default());
-        let share = stats::detectable(&drops, units, level)? / pairs.len() as f64;
-        let Stat::Percentile(percent) = self.stat else {
-            return Some(share);
+        let evidence = self.measure(pairs, &mut Metric::default());
+        let share =
+            stats::detectable(&evidence.drops, evidence.units, level)? / evidence.total_weight;
+        let before = self.before(pairs, self.stat);
+        let change = match self.stat {
+            // The shift that would carry that share of the cases across the percentile.
+            Stat::Percentile(percent) => {
+                before
+                    - self.before(
+                        pairs,
+                        Stat::Percentile(percent - self.sign() * share * 100.0),
+                    )
+            }
+            _ => share,
         };
-        // The shift that would carry that share of the cases across the percentile.
-        let at = |percent| {
-            let cases = pairs.iter().map(|pair| pair.before());
-            aggregate(self.baseline, cases, Stat::Percentile(percent))
-        };
-        Some((at(percent) - at(percent - self.sign() * share * 100.0)).abs())
+        Some(self.shown_change(before, change.abs()))
     }
 
     /// Lists the cases that fell most and rose most.
@@ -128,7 +191,7 @@ impl Paired<'_> {
             let mut kept: Vec<(f64, Pair)> = Vec::new();
             let mut least = 0.0;
             for &pair in pairs {
-                let size = sign * self.change(pair);
+                let size = sign * self.change(pair) * self.current.weight(pair.now());
                 if size > least {
                     let place = kept.partition_point(|(other, _)| *other >= size);
                     kept.insert(place, (size, pair));
@@ -141,8 +204,8 @@ impl Paired<'_> {
             kept.sort_by(|a, b| b.0.total_cmp(&a.0).then(length(a.1).cmp(&length(b.1))));
             let change = |(_, pair): (f64, Pair)| CaseChange {
                 id: self.pairing.current.ids.get(pair.now()).to_owned(),
-                baseline: Some(self.baseline.values[pair.before()]),
-                current: Some(self.current.values[pair.now()]),
+                baseline: Some(self.baseline.shown(self.values(pair).0).min(f64::MAX)),
+                current: Some(self.current.shown(self.values(pair).1).min(f64::MAX)),
             };
             kept.into_iter().map(change).collect()
         };
@@ -151,14 +214,17 @@ impl Paired<'_> {
     }
 }
 
-/// Each cluster's total drop and number of cases. A case with no cluster stands alone.
-fn cluster_totals(clusters: Grouping, pairs: &[Pair], drops: &[f64]) -> Vec<(f64, f64)> {
+/// Each cluster's total drop and weight. A case with no cluster stands alone.
+fn cluster_totals(
+    clusters: Grouping,
+    pairs: &[Pair],
+    cases: impl Iterator<Item = (f64, f64)>,
+) -> Vec<(f64, f64)> {
     let mut totals = IndexMap::<_, (f64, f64), foldhash::fast::RandomState>::default();
-    for (&pair, drop) in pairs.iter().zip(drops) {
+    for (&pair, (drop, weight)) in pairs.iter().zip(cases) {
         let unit = clusters.group(pair).ok_or(pair.now());
-        let (total, cases) = totals.entry(unit).or_default();
-        *total += drop;
-        *cases += 1.0;
+        let total = totals.entry(unit).or_default();
+        *total = (total.0 + drop, total.1 + weight);
     }
     totals.into_values().collect()
 }

@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 
 use super::CaseList;
-use super::headline::{Judged, Runs};
+use super::runs::{Judged, Runs};
+use crate::metric::Resolved;
 use crate::model::series::case_count;
-use crate::model::{Results, UNLABELLED, is_absent};
+use crate::model::{Format, Results, UNLABELLED, is_absent};
 use crate::notice::{Notice, counted};
 
 pub const SCORE_EVERY_CASE: &str =
@@ -13,7 +14,7 @@ pub const SCORE_EVERY_CASE: &str =
 
 /// The cases of a run that have no value for a metric.
 fn gap(results: &Results, name: &str) -> Option<Notice> {
-    let cases = results.cases.as_ref().filter(|_| !results.is_of_tests())?;
+    let cases = results.cases.as_ref()?;
     let values = cases.metrics.get(name)?.values.iter().enumerate();
     let mut absent = CaseList::default();
     for (case, _) in values.filter(|(_, value)| is_absent(**value)) {
@@ -30,23 +31,32 @@ pub fn in_cases(origin: &str, name: &str, fault: &str, list: &CaseList) -> Optio
     )))
 }
 
-/// Those of every metric, but for the ones whose whole-run score a harness vouches for.
+/// Those of every metric of a plain file. Tests are skipped, and a harness's tasks have metrics of
+/// their own.
 pub fn gaps(results: &Results) -> impl Iterator<Item = Notice> {
     let names = results.cases.iter().flat_map(|cases| cases.metrics.keys());
-    let unstated = names.filter(|name| !results.scores.contains_key(*name));
+    let is_plain = matches!(results.format, Format::Plain(_));
+    let unstated = names.filter(move |name| is_plain && !results.scores.contains_key(*name));
     unstated.filter_map(|name| gap(results, name))
 }
 
-/// With no cases to pair with, nothing shows that the baseline had the same gaps. A run that
-/// states the score has said which cases count, and so has one whose gaps are whole slices.
-pub fn check_unpaired(name: &str, current: &Results, judged: &mut Judged) {
-    let gap = gap(current, name);
-    if gap.is_some() && (current.scores.contains_key(name) || spares_whole_slices(current, name)) {
-        judged.warning = gap.map(|gap| Notice::new(gap.message).cause("They are left out of it."));
-    } else {
-        judged.mismatch = gap.map(|gap| {
-            gap.cause("If it applies to some cases only, a baseline with cases can show that.")
-        });
+/// With no cases to pair with, nothing shows that the baseline had the same gaps. They are excused
+/// where they are whole slices, or where the run states the score and the baseline gives no `n`.
+pub fn check_unpaired(resolved: &Resolved, runs: &Runs, judged: &mut Judged) {
+    let (name, current) = (&resolved.name, runs.current);
+    let Some(gap) = gap(current, name) else {
+        return;
+    };
+    let has_a_size = runs.baseline.and_then(case_count).is_some();
+    let is_vouched_for =
+        current.scores.contains_key(name) && (current.is_of_a_harness() || !has_a_size);
+    match (is_vouched_for, spares_whole_slices(current, name)) {
+        (true, true) if current.is_of_a_harness() => {}
+        (false, false) => {
+            let cause = "If it applies to some cases only, a baseline with cases can show that.";
+            judged.mismatch = Some(gap.cause(cause));
+        }
+        _ => judged.warning = Some(Notice::new(gap.message).cause("They are left out of it.")),
     }
 }
 

@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 
-use super::decide::{self, Candidate, Family, Look, SLICE_LEVEL, Test};
-use super::headline::Runs;
+use super::decide::{self, Candidate, Family, Look, SLICE_LEVEL, SLICE_SUSPICION, Test};
 use super::measure::Paired;
 use super::pairing::Pair;
+use super::runs::Runs;
 use super::{Metric, Reason, parallel};
+use crate::metric::Resolved;
 use crate::notice::Notice;
 use crate::verdict::MetricVerdict;
 
@@ -20,32 +21,55 @@ fn slice_of(headline: &Metric, slice: String) -> Metric {
         stat: headline.stat.clone(),
         direction: headline.direction,
         range: headline.range,
+        kind: headline.kind,
         ..Metric::default()
     }
 }
 
 pub fn of_cases<'a>(
     headline: &Metric,
+    resolved: &Resolved,
     paired: Paired<'a>,
     pairs: &[Pair],
     tolerance: f64,
-    sigma: Option<f64>,
     look: Look,
 ) -> Vec<Candidate<'a>> {
+    let (slices, sigma) = (split(paired, pairs), resolved.rule.sigma);
+    // Noise moves cases both ways alike, so those that got better show how much there is.
+    let noise = (headline.better.unwrap_or_default() + 1) as f64 / pairs.len() as f64;
+    let count = slices.len();
     let judge = |(slice, pairs): (String, Vec<Pair>)| {
         let mut metric = slice_of(headline, slice);
         let evidence = paired.measure(&pairs, &mut metric);
-        let collapse = headline.range.filter(|_| pairs.len() >= COLLAPSE_CASES);
+        let half_the_range = resolved.scale.span.map(|span| span / 2.0);
         let test = Test {
             paired,
-            pairs: Cow::Owned(pairs),
             family: sigma.map_or(Family::Slices, |_| Family::SlicesOf(headline.name.clone())),
             level: look.level(SLICE_LEVEL, sigma),
-            max_drop: collapse.map(|range| range / 2.0),
+            max_drop: if pairs.len() >= COLLAPSE_CASES {
+                half_the_range
+            } else {
+                None
+            },
+            collapsed: is_wiped_out(&metric, resolved, noise * pairs.len() as f64, count),
+            pairs: Cow::Owned(pairs),
         };
         decide::by_test(metric, evidence, tolerance, test)
     };
-    parallel::map(split(paired, pairs), pairs.len(), judge)
+    parallel::map(slices, pairs.len(), judge)
+}
+
+/// Whether a slice lost over half its range or all that it had, in more cases than `by_noise` in
+/// each of `slices` slices would explain.
+fn is_wiped_out(slice: &Metric, resolved: &Resolved, by_noise: f64, slices: usize) -> bool {
+    let Some((span, worse)) = resolved.scale.span.zip(slice.worse) else {
+        return false;
+    };
+    let lost_half = slice.worse_by() > span / 2.0;
+    let lost_all = slice.current == Some(resolved.scale.least);
+    let chance = by_noise.powf(worse as f64) * slices as f64;
+    let is_beyond_noise = worse >= 2 && chance <= SLICE_SUSPICION;
+    (lost_half && worse >= 3) || ((lost_half || lost_all) && is_beyond_noise)
 }
 
 /// The pairs of each slice, by name. A slice of every case is the headline, and is left out.
@@ -85,6 +109,7 @@ fn split(paired: Paired, pairs: &[Pair]) -> Vec<(String, Vec<Pair>)> {
 /// Slices that a harness scored without logging their cases.
 pub fn of_scores<'a>(
     headline: &Metric,
+    resolved: &Resolved,
     runs: &Runs,
     mismatch: &mut Option<Notice>,
 ) -> Vec<Candidate<'a>> {
@@ -101,13 +126,15 @@ pub fn of_scores<'a>(
     let judge = |(slice, score): (&String, &f64)| {
         let mut metric = slice_of(headline, slice.clone());
         metric.set_values(*score, now.get(slice).copied().unwrap_or(f64::NAN));
-        if metric.delta.is_some() {
+        if metric.delta.is_some() && metric.current.is_some_and(|now| resolved.scale.allows(now)) {
             decide::by_band(&mut metric, headline.tolerance.unwrap_or_default());
         } else {
             metric.conclude(MetricVerdict::Mismatch, Reason::NotComparable);
             mismatch.get_or_insert(
-                Notice::new(format!("{name} of {slice} is absent or not finite"))
-                    .fix("Run the baseline's tasks, or record a new baseline."),
+                Notice::new(format!(
+                    "{name} of {slice} is absent, not finite or out of range"
+                ))
+                .fix("Run the baseline's tasks, or record a new baseline."),
             );
         }
         Candidate { metric, test: None }

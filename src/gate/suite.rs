@@ -3,21 +3,24 @@
 use anyhow::{Result, bail};
 
 use super::decide::{self, Look};
-use super::headline::{self, Runs};
 use super::lineage::compare_cases;
 use super::pairing::Pairing;
-use super::restated::defer_to_cases;
-use super::subjects::{left_ungated, misspelt, subjects};
-use super::{Comparison, Reason, parallel, rule};
-use crate::config::{Reading, Suite};
+use super::runs::Runs;
+use super::{Comparison, Reason, bounds, headline, parallel};
+use crate::config::Reading;
+use crate::metric::Resolved;
 use crate::model::Results;
-use crate::notice::Notice;
+use crate::notice::{Notice, counted};
 use crate::verdict::MetricVerdict;
+
+/// Gated metrics times slices. Each is a row of the report, of about half a kilobyte.
+const MOST_SLICE_TESTS: usize = 200_000;
 
 pub fn compare(
     baseline: Option<&Results>,
     current: &Results,
-    suite: &Suite,
+    metrics: &[Resolved],
+    reading: &Reading,
     look: Look,
 ) -> Result<Comparison> {
     let cases = baseline
@@ -25,38 +28,30 @@ pub fn compare(
         .zip(current.cases.as_ref());
     let pairing = cases.map(|(baseline, current)| Pairing::new(baseline, current));
     if let Some(pairing) = &pairing {
-        require_columns(pairing, &suite.reading, &current.origin)?;
+        require_columns(pairing, reading, &current.origin)?;
+        limit_slices(pairing, metrics, &current.origin)?;
     }
     let runs = Runs {
         baseline,
         current,
         pairing: pairing.as_ref(),
-        clustered: suite.reading.cluster.is_some()
-            || cases.is_some_and(|(_, now)| now.cluster.is_some()),
+        clustered: reading.cluster.is_some() || cases.is_some_and(|(_, now)| now.cluster.is_some()),
         look,
     };
     let mut comparison = Comparison::default();
     let other_size = compare_cases(&runs, &mut comparison);
 
-    let mut subjects = subjects(baseline, current, &suite.policy);
-    if !current.is_of_a_harness() {
-        defer_to_cases(&mut subjects);
-    }
-    comparison.warnings.extend(misspelt(baseline, &subjects));
     let size = pairing.as_ref().map_or(0, |pairing| pairing.pairs.len());
-    let judged = parallel::map(Vec::from_iter(&subjects), size, |subject| {
-        headline::judge(subject, &runs)
+    let judged = parallel::map(Vec::from_iter(metrics), size, |it| {
+        headline::judge(it, &runs)
     });
     let (mut candidates, mut wholes) = (Vec::new(), Vec::new());
-    for (judged, subject) in judged.into_iter().zip(&subjects) {
+    for judged in judged {
         let judged = judged?;
         wholes.push(judged.whole);
         candidates.extend(judged.candidates);
         comparison.mismatches.extend(judged.mismatch);
         comparison.warnings.extend(judged.warning);
-        comparison
-            .warnings
-            .extend(left_ungated(subject, baseline.is_some())?);
     }
     decide::settle(&mut candidates, look);
     candidates.sort_by_key(|candidate| candidate.metric.slice.is_some());
@@ -65,20 +60,46 @@ pub fn compare(
         .map(|candidate| candidate.metric)
         .collect();
 
-    for ((metric, subject), whole) in comparison.metrics.iter_mut().zip(&subjects).zip(wholes) {
-        if let Some(rule) = &subject.rule.configured {
-            rule::apply_bounds(rule, metric, whole);
+    for ((metric, resolved), whole) in comparison.metrics.iter_mut().zip(metrics).zip(wholes) {
+        bounds::apply(&resolved.rule, metric, whole);
+    }
+    // Scores of other work say nothing of the model.
+    if other_size
+        || comparison
+            .metrics
+            .iter()
+            .any(|metric| metric.reason == Reason::UnequalWork)
+    {
+        for metric in &mut comparison.metrics {
+            if !matches!(
+                metric.verdict,
+                MetricVerdict::Info | MetricVerdict::Mismatch
+            ) {
+                metric.conclude(MetricVerdict::Mismatch, Reason::NotComparable);
+            }
         }
     }
-    // Scores of other cases say nothing of the model.
-    let gated = comparison
-        .metrics
-        .iter_mut()
-        .filter(|metric| metric.verdict != MetricVerdict::Info);
-    for metric in gated.filter(|_| other_size) {
-        metric.conclude(MetricVerdict::Mismatch, Reason::NotComparable);
-    }
     Ok(comparison)
+}
+
+fn limit_slices(pairing: &Pairing, metrics: &[Resolved], origin: &str) -> Result<()> {
+    let is_sliced =
+        |it: &&Resolved| it.is_compared() && it.now.is_some_and(|now| now.sample().is_some());
+    let metrics = metrics.iter().filter(is_sliced).count();
+    let slices: usize = (pairing.slice_columns().iter())
+        .map(|(_, column)| column.labels().names.len())
+        .sum();
+    if metrics * slices > MOST_SLICE_TESTS {
+        let (metrics, slices) = (counted(metrics, "metric"), counted(slices, "slice"));
+        let limit = counted(MOST_SLICE_TESTS, "test");
+        bail!(
+            Notice::new(format!(
+                "{origin}: {metrics} in {slices} are over the limit of {limit}"
+            ))
+            .fix("Set `slices` to columns with fewer values, or give some metrics `gate: false`.")
+        );
+    }
+    Ok(())
 }
 
 fn require_columns(pairing: &Pairing, reading: &Reading, origin: &str) -> Result<()> {
@@ -93,10 +114,10 @@ fn require_columns(pairing: &Pairing, reading: &Reading, origin: &str) -> Result
         .iter()
         .flatten()
         .find(|wanted| !known(wanted));
-    let cluster = reading
-        .cluster
-        .as_ref()
-        .filter(|_| pairing.clusters().is_none());
+    let cluster = match pairing.clusters() {
+        Some(_) => None,
+        None => reading.cluster.as_ref(),
+    };
     let absent = slice
         .map(|column| ("slices", column))
         .or(cluster.map(|column| ("cluster", column)));

@@ -5,7 +5,7 @@ use crate::baseline;
 use crate::config::Suite;
 use crate::gate::{self, Comparison, Look, Metric};
 use crate::model::{self, Results};
-use crate::verdict::{MetricVerdict, Verdict};
+use crate::verdict::Verdict;
 
 /// Judges `current`, averaging up to `extra_runs` more runs into it for as long as that may help.
 pub fn settle(
@@ -23,11 +23,11 @@ pub fn settle(
     loop {
         let last = left == 0;
         let comparison = gate::compare(baseline, current, suite, Look { extra_runs, last })?;
-        if last || comparison.verdict() != Verdict::Inconclusive {
+        if last || !comparison.awaits_more_runs() {
             return Ok(comparison);
         }
         let next = run_again()?;
-        let in_doubt = |metric: &&Metric| metric.verdict == MetricVerdict::Inconclusive;
+        let in_doubt = |metric: &&Metric| metric.awaits_more_runs();
         let mut doubted = comparison.metrics.iter().filter(in_doubt);
         let repeated = doubted.all(|metric| repeats(current, &next, &metric.name));
         left = if repeated { 0 } else { left - 1 };

@@ -158,9 +158,10 @@ fn unjudged(baseline: &Baseline, comparison: &Comparison) -> Option<Notice> {
             ))
             .fix("Check the path, or record a new baseline."),
         ),
-        _ => Some(Notice::new(
-            "nothing is gated: no metric is known to be one that can get worse",
-        )),
+        _ => Some(
+            Notice::new("nothing is gated: no metric is known to be one that can get worse")
+                .fix("`gpu-ci explain` with the path of the results says how each number is read."),
+        ),
     }
 }
 

@@ -1,6 +1,7 @@
 //! The order of the stages: suites, extra runs, shards and the demo.
 
 mod demo;
+mod explain;
 pub mod extra_runs;
 mod inputs;
 mod judge;
@@ -16,6 +17,7 @@ mod stale_results;
 mod suite;
 
 pub use demo::demo;
+pub use explain::explain;
 pub use publish::{Format, publish, show};
 pub use record::record;
 pub use run::{doctor, plan_and_run};

@@ -40,7 +40,9 @@ pub fn record(flags: Flags, output: Option<&str>, add: bool) -> Result<(), Stop>
     match (existing(&path, &run, suite)?, add) {
         (Some(mut total), true) => {
             let fix = "Leave out --add to replace the baseline with this run.";
+            let before = total.clone();
             baseline::average(&mut total, &run.results).map_err(|notice| notice.fix(fix))?;
+            baseline::admit(&before, &run.results, suite)?;
             run.results = total;
         }
         (None, true) => {

@@ -1,6 +1,25 @@
 //! What a metric means. No other code interprets a metric's name.
 
-pub mod names;
+mod bands;
+mod configured;
+mod kind;
+mod meaning;
+mod name;
+mod resolve;
+mod resolved;
+mod restated;
+mod scale;
+mod sides;
+mod table;
+mod units;
+mod vocabulary;
+mod wording;
 mod words;
 
-pub use names::is_a_score;
+pub use bands::Bands;
+pub use configured::Rules;
+pub use kind::Kind;
+pub use name::{Meaning, is_a_score, of_name};
+pub use resolve::{Resolution, STATED, gpus_differ, resolve};
+pub use resolved::{Exempt, Resolved, Treatment};
+pub use units::in_units_of;

@@ -1,44 +1,86 @@
-//! Cutting a metric's name into words, with `_` around each.
-
-use std::collections::HashSet;
+//! Cutting a metric's name into words.
 
 /// Longer than any few known words together.
 const SQUASHED_BYTES: usize = 40;
 
-/// `_top_1_accuracy_` of `top1Accuracy`. `f1` stays one word.
-pub fn words(name: &str) -> String {
-    let mut words = String::from("_");
-    let mut last = '_';
-    for letter in name.chars() {
-        let digits_start = letter.is_numeric() && last.is_alphabetic() && !words.ends_with("_f");
-        let capital_starts = letter.is_uppercase() && !last.is_uppercase();
-        let breaks = !letter.is_alphanumeric() || digits_start || capital_starts;
-        if breaks && !words.ends_with('_') {
-            words.push('_');
+/// Names whose capitals start no word.
+const OWN_CAPITALS: [(&str, &str); 8] = [
+    ("mAP", "Map"),
+    ("mAR", "Mar"),
+    ("nDCG", "Ndcg"),
+    ("IoU", "Iou"),
+    ("chrF", "Chrf"),
+    ("MiB", "Mib"),
+    ("GiB", "Gib"),
+    ("KiB", "Kib"),
+];
+
+/// `top 1 accuracy` of `top1Accuracy`. `f1` and `p99` stay whole, `/` is a word, and `@` is `at`.
+pub fn words(name: &str) -> Vec<String> {
+    let mut name = name.replace('/', " / ").replace('@', " at ");
+    for (written, plain) in OWN_CAPITALS {
+        if name.contains(written) {
+            name = name.replace(written, plain);
         }
-        if letter.is_alphanumeric() {
-            words.extend(letter.to_lowercase());
+    }
+    let mut words = vec![String::new()];
+    let mut last = ' ';
+    let mut letters = name.chars().peekable();
+    while let Some(letter) = letters.next() {
+        let word = words.last().map_or("", String::as_str);
+        let is_kept = letter.is_alphanumeric() || "/#".contains(letter);
+        let digits_start =
+            letter.is_numeric() && last.is_alphabetic() && !matches!(word, "f" | "p");
+        // The S of `BLEUScore` starts a word, and the last capital of `APs` does not.
+        let ends_capitals =
+            word.len() > 2 && letters.peek().is_some_and(|next| next.is_lowercase());
+        let capital_starts = letter.is_uppercase() && (!last.is_uppercase() || ends_capitals);
+        if (!is_kept || digits_start || capital_starts) && !word.is_empty() {
+            words.push(String::new());
+        }
+        if let Some(word) = words.last_mut().filter(|_| is_kept) {
+            word.extend(letter.to_lowercase());
         }
         last = letter;
     }
-    // mAP is the one common name whose capital starts no word.
-    words.replace("_m_ap", "_map").replace("_n_dcg", "_ndcg") + "_"
+    words.retain(|word| !word.is_empty());
+    words
 }
 
-/// `_exact_match_` of `exactmatch`: a word is cut only where all its pieces are known.
-pub fn separated(name: &str, known: &HashSet<&str>) -> String {
-    let cut = |word: &str| pieces(word, known).unwrap_or(word.to_owned());
-    let words = words(&name.to_lowercase());
-    words.split('_').map(cut).collect::<Vec<_>>().join("_")
+/// `exact match` of `exactmatch`: a word is cut only where all its pieces are known.
+pub fn separated(name: &str, is_known: impl Fn(&str) -> bool) -> Vec<String> {
+    let cut = |word: String| pieces(&word, &is_known).unwrap_or(vec![word]);
+    words(&name.to_lowercase())
+        .into_iter()
+        .flat_map(cut)
+        .collect()
 }
 
-fn pieces(word: &str, known: &HashSet<&str>) -> Option<String> {
-    if known.contains(word) || word.len() > SQUASHED_BYTES {
-        return Some(word.to_owned());
+fn pieces(word: &str, is_known: &impl Fn(&str) -> bool) -> Option<Vec<String>> {
+    if is_known(word) || word.len() > SQUASHED_BYTES {
+        return Some(vec![word.to_owned()]);
     }
-    (2..word.len()).rev().find_map(|end| {
+    (2..word.len().saturating_sub(1)).rev().find_map(|end| {
         let (first, rest) = word.split_at_checked(end)?;
-        let rest = (known.contains(first) && rest.len() > 1).then(|| pieces(rest, known))??;
-        Some(format!("{first}_{rest}"))
+        if !is_known(first) {
+            return None;
+        }
+        Some([vec![first.to_owned()], pieces(rest, is_known)?].concat())
     })
+}
+
+pub fn is_number(word: &str) -> bool {
+    word.bytes()
+        .all(|byte| byte.is_ascii_digit() || byte == b'#')
+}
+
+/// `exact_match` of lm-eval's `exact_match,strict-match`.
+pub fn without_filter(name: &str) -> &str {
+    name.split(',').next().unwrap_or(name)
+}
+
+/// `accuracy` of Inspect's `match/accuracy`: the name without its task, scorer or filter.
+pub fn bare(name: &str) -> &str {
+    let name = without_filter(name);
+    name.rsplit('/').next().unwrap_or(name)
 }

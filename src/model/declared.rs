@@ -33,6 +33,12 @@ pub struct Declared {
     /// The unit that the values are in, as [`super::Unit`] reads it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unit: Option<String>,
+    /// The column that holds each case's weight in the mean.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub weight: Option<String>,
+    /// The cases hold logarithms, and the score is `exp` of their mean.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub logarithms: bool,
 }
 
 /// What a number is for, where it is no score of the model.

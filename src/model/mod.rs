@@ -14,7 +14,7 @@ mod unit;
 pub use builder::{CasesBuilder, LabelsBuilder};
 pub use cases::*;
 pub use declared::*;
-pub use name::{among, plain_name, same_name};
+pub use name::{among, folded_name, plain_name, same_name};
 pub use results::*;
 pub use rule::{Better, Stat, Tolerance};
 pub use series::{case_count, mean_of_runs, means, runs};

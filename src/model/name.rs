@@ -14,5 +14,10 @@ pub fn plain_name(name: &str) -> String {
 
 /// `Exact Match` is `exact_match`.
 pub fn same_name(a: &str, b: &str) -> bool {
-    plain_name(a).to_lowercase() == plain_name(b).to_lowercase()
+    folded_name(a) == folded_name(b)
+}
+
+/// The spelling that all forms of one name share.
+pub fn folded_name(name: &str) -> String {
+    plain_name(name).to_lowercase()
 }

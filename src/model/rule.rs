@@ -23,6 +23,12 @@ impl Better {
     }
 }
 
+impl fmt::Display for Better {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(out)
+    }
+}
+
 /// How far a metric may fall before it counts.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Tolerance {

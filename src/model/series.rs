@@ -1,28 +1,52 @@
-//! One metric of one side, whether it came as a score or as cases.
+//! One metric of one run, whether it came as a score or as cases.
 
 use indexmap::IndexMap;
 
-use super::{Column, Results, Stat, is_absent, same_name};
+use super::{Column, Results, Stat, is_absent};
 
 #[derive(Debug, Clone, Copy)]
 pub enum Series<'a> {
     Score(f64),
-    Cases(&'a Column),
+    Cases(Sample<'a>),
+}
+
+/// A column, and how its cases add up to a score.
+#[derive(Debug, Clone, Copy)]
+pub struct Sample<'a> {
+    pub column: &'a Column,
+    /// Each case's weight in the mean, where they are not all equal.
+    pub weights: Option<&'a [f64]>,
+    /// The column holds logarithms, and the score is `exp` of their mean, as a perplexity is.
+    pub logarithms: bool,
 }
 
 /// Every metric of a run. Cases stand in for a score of the same name.
 pub fn all(results: &Results) -> IndexMap<&str, Series<'_>> {
-    let scores =
-        (results.scores.iter()).map(|(name, score)| (name.as_str(), Series::Score(*score)));
-    let columns = results.cases.iter().flat_map(|cases| &cases.metrics);
-    let columns = columns.map(|(name, column)| (name.as_str(), Series::Cases(column)));
-    scores.chain(columns).collect()
-}
-
-/// The metric of that name, in any letter case.
-pub fn find<'a>(all: &IndexMap<&str, Series<'a>>, name: &str) -> Option<Series<'a>> {
-    let alike = || all.iter().find(|(own, _)| same_name(own, name));
-    all.get(name).or_else(|| Some(alike()?.1)).copied()
+    let mut all = IndexMap::new();
+    for (name, score) in &results.scores {
+        all.insert(name.as_str(), Series::Score(*score));
+    }
+    let Some(cases) = &results.cases else {
+        return all;
+    };
+    for (name, column) in &cases.metrics {
+        let declared = results.declared.get(name);
+        let weights = declared.and_then(|it| cases.metrics.get(it.weight.as_ref()?));
+        let sample = Sample {
+            column,
+            weights: weights.map(|column| column.values.as_slice()),
+            logarithms: declared.is_some_and(|it| it.logarithms),
+        };
+        all.insert(name.as_str(), Series::Cases(sample));
+    }
+    for weight in results
+        .declared
+        .values()
+        .filter_map(|it| it.weight.as_deref())
+    {
+        all.shift_remove(weight);
+    }
+    all
 }
 
 /// Each metric's score, or its mean over the cases that have it.
@@ -31,16 +55,12 @@ pub fn means(results: &Results) -> IndexMap<String, f64> {
     all(results).into_iter().map(mean).collect()
 }
 
-impl Series<'_> {
+impl<'a> Series<'a> {
     /// NaN where there is no finite value to give.
     pub fn value(self, stat: Stat) -> f64 {
         match self {
             Self::Score(score) => score,
-            Self::Cases(column) => {
-                let present =
-                    (0..column.values.len()).filter(|&case| !is_absent(column.values[case]));
-                aggregate(column, present, stat)
-            }
+            Self::Cases(sample) => sample.shown(sample.aggregate(sample.present(), stat)),
         }
     }
 
@@ -48,12 +68,103 @@ impl Series<'_> {
     pub fn extent(self) -> (f64, f64) {
         match self {
             Self::Score(score) => (score, score),
-            Self::Cases(column) => (column.values.iter())
-                .fold((f64::MAX, f64::MIN), |(low, high), &value| {
-                    (low.min(value), high.max(value))
-                }),
+            Self::Cases(sample) => {
+                let widen = |(low, high): (f64, f64), &value| (low.min(value), high.max(value));
+                let (low, high) = sample
+                    .column
+                    .values
+                    .iter()
+                    .fold((f64::MAX, f64::MIN), widen);
+                (sample.shown(low), sample.shown(high))
+            }
         }
     }
+
+    pub fn score(self) -> Option<f64> {
+        match self {
+            Self::Score(score) => Some(score),
+            Self::Cases(_) => None,
+        }
+    }
+
+    pub fn sample(self) -> Option<Sample<'a>> {
+        match self {
+            Self::Score(_) => None,
+            Self::Cases(sample) => Some(sample),
+        }
+    }
+}
+
+impl Sample<'_> {
+    /// The cases that have a value.
+    pub fn present(self) -> impl Iterator<Item = usize> + Clone {
+        let values = &self.column.values;
+        (0..values.len()).filter(|&case| !is_absent(values[case]))
+    }
+
+    #[inline]
+    pub fn weight(self, case: usize) -> f64 {
+        self.weights.map_or(1.0, |weights| weights[case])
+    }
+
+    /// A value of the column, on the scale of the score.
+    pub fn shown(self, value: f64) -> f64 {
+        if self.logarithms { value.exp() } else { value }
+    }
+
+    /// A stat over some cases, on the column's scale. Averaging runs first would pull in the
+    /// tails, so a stat other than the mean is computed for each run.
+    pub fn aggregate(self, cases: impl Iterator<Item = usize> + Clone, stat: Stat) -> f64 {
+        let values = cases
+            .clone()
+            .map(|case| (self.column.values[case], self.weight(case)));
+        let mean = weighted_mean(values);
+        let percent = match stat {
+            _ if !mean.is_finite() => return f64::NAN,
+            Stat::Mean => return mean,
+            Stat::Percentile(percent) => percent,
+            Stat::Max => 100.0,
+        };
+        let of_run = |run: &Vec<f64>| {
+            let mut values: Vec<f64> = cases.clone().map(|case| run[case]).collect();
+            percentile(&mut values, percent)
+        };
+        let runs = runs(self.column);
+        runs.iter().map(of_run).sum::<f64>() / runs.len() as f64
+    }
+}
+
+/// Of values, each with its weight. NaN when there are none.
+pub fn weighted_mean(values: impl Iterator<Item = (f64, f64)>) -> f64 {
+    let add = |(sum, total), (value, weight)| (sum + value * weight, total + weight);
+    let (sum, total): (f64, f64) = values.fold((0.0, 0.0), add);
+    sum / total
+}
+
+/// How exactly a file writes its scores.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Digits {
+    /// As harnesses do, though some add up in single precision.
+    All,
+    /// As an eval of one's own may, in the score or in its cases.
+    Rounded,
+}
+
+/// Whether a score that a run states is this mean of its cases.
+pub fn is_mean(stated: f64, mean: f64, digits: Digits) -> bool {
+    let gap = (stated - mean).abs();
+    if digits == Digits::All {
+        return gap <= 1e-6 * stated.abs().max(1e-3);
+    }
+    let decimals = (stated.to_string().split_once('.')).map_or(0, |(_, digits)| digits.len());
+    // 0.5 is taken as 0.50, since nobody rounds a share to one decimal.
+    let decimals = if stated.abs() > 1.0 {
+        decimals
+    } else {
+        decimals.max(2)
+    };
+    let half_a_digit = 0.1_f64.powi(decimals as i32) / 2.0 + 1e-9;
+    gap <= mean.abs() * 2e-3 || gap <= half_a_digit.min(mean.abs() / 20.0)
 }
 
 /// The values of each run of a column.
@@ -62,25 +173,6 @@ pub fn runs(column: &Column) -> &[Vec<f64>] {
         [] => std::slice::from_ref(&column.values),
         runs => runs,
     }
-}
-
-/// A stat over some cases. Averaging cases first would pull in the tails, so a stat other than
-/// the mean is computed for each run.
-pub fn aggregate(column: &Column, cases: impl Iterator<Item = usize> + Clone, stat: Stat) -> f64 {
-    let values = cases.clone().map(|case| column.values[case]);
-    let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
-    let mean: f64 = sum / count;
-    let percent = match stat {
-        _ if !mean.is_finite() => return f64::NAN,
-        Stat::Mean => return mean,
-        Stat::Percentile(percent) => percent,
-        Stat::Max => 100.0,
-    };
-    let of_run = |run: &Vec<f64>| {
-        let mut values: Vec<f64> = cases.clone().map(|case| run[case]).collect();
-        percentile(&mut values, percent)
-    };
-    runs(column).iter().map(of_run).sum::<f64>() / runs(column).len() as f64
 }
 
 /// How many cases a run has, counted or declared.

@@ -4,6 +4,7 @@ use super::SuiteReport;
 use super::headline::{leading_metric, metric_name};
 use super::numbers::Style;
 use crate::gate::{Metric, Reason};
+use crate::metric::STATED;
 use crate::notice::Notice;
 use crate::verdict::{MetricVerdict, Verdict};
 
@@ -41,6 +42,17 @@ pub fn on_unconfirmed(suite: &SuiteReport) -> Option<Notice> {
                     .fix(sharpen(suite, metric)),
             )
         }
+        Reason::UngatedChange => {
+            let doubt = match metric.direction {
+                Some(_) => "is not gated, and got much worse",
+                None => "moved a long way, and nothing says which way is better",
+            };
+            Some(Notice::new(format!("Inconclusive: {name} {doubt}.")))
+        }
+        Reason::SmallRate => Some(
+            Notice::new(format!("Inconclusive: {name} is within the default tolerance, but is small and changed twofold."))
+                .fix("Give it a `tolerance` of its own in the config."),
+        ),
         _ => None,
     }
 }
@@ -78,34 +90,51 @@ pub fn on_baseline(suite: &SuiteReport) -> Option<(Notice, bool)> {
     Some((Notice::new(message).snippet(commands), is_next_step))
 }
 
-/// The lines of config that would gate the metrics that are only shown.
-pub fn on_ungated(suite: &SuiteReport) -> Option<Notice> {
+/// The lines of config that would gate the metrics that are only shown, and whether adding one
+/// is the next step or only an option.
+pub fn on_ungated(suite: &SuiteReport) -> Option<(Notice, bool)> {
+    let moved = |metric: &&Metric| metric.reason == Reason::UngatedChange;
+    let headlines = || suite.comparison.headlines();
+    let has_moved = headlines().any(|metric| moved(&metric));
+    let listed = headlines().filter(|metric| !has_moved || moved(metric));
+    let snippet = config_lines(listed)?;
+    let advice = Notice::new("To gate a metric, add its line to the suite in `gpu-ci.config.yml`:");
+    Some((
+        advice.snippet(snippet),
+        has_moved || !suite.comparison.gates_anything(),
+    ))
+}
+
+const ADVISED_METRICS: usize = 10;
+
+/// A `metrics` section for the first of the metrics that could be gated and are not.
+fn config_lines<'a>(metrics: impl Iterator<Item = &'a Metric>) -> Option<String> {
     let line = |metric: &Metric| {
         let rule = match (metric.verdict, metric.reason, metric.direction) {
+            (_, Reason::UngatedChange, None) => {
+                "{better: higher}  # or lower; {gate: false} silences it"
+            }
+            (_, Reason::UngatedChange, Some(_)) => "{tolerance: 15%}  # {gate: false} silences it",
             (MetricVerdict::Info, Reason::NoDirection | Reason::EnvironmentDependent, None) => {
                 "{better: higher}  # or lower"
             }
             (MetricVerdict::Info, Reason::EnvironmentDependent, _) => "{tolerance: 15%}",
             _ => return None,
         };
-        let plain = metric.name.starts_with(char::is_alphabetic)
-            && metric
-                .name
-                .chars()
-                .all(|c| c.is_alphanumeric() || "_-./@".contains(c));
-        let key = if plain {
-            metric.name.clone()
-        } else {
-            serde_json::to_string(&metric.name).ok()?
-        };
-        Some(format!("\n  {key}: {rule}"))
+        Some(format!("\n  {}", config_line(&metric.name, rule)))
     };
-    let lines: String = suite
-        .comparison
-        .headlines()
-        .filter_map(line)
-        .take(10)
-        .collect();
-    let advice = Notice::new("To gate a metric, add its line to the suite in `gpu-ci.config.yml`:");
-    (!lines.is_empty()).then(|| advice.snippet(format!("metrics:{lines}")))
+    let mut lines: Vec<String> = metrics.filter_map(line).take(ADVISED_METRICS).collect();
+    lines.dedup();
+    (!lines.is_empty()).then(|| format!("metrics:{}", lines.concat()))
+}
+
+/// A metric's line under `metrics`, its name quoted where YAML needs that.
+pub fn config_line(name: &str, rule: &str) -> String {
+    let name = name.strip_suffix(STATED).unwrap_or(name);
+    let is_plain = |c: char| c.is_alphanumeric() || "_-./@".contains(c);
+    if name.starts_with(char::is_alphabetic) && name.chars().all(is_plain) {
+        format!("{name}: {rule}")
+    } else {
+        format!("{}: {rule}", serde_json::Value::from(name))
+    }
 }

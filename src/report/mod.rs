@@ -3,6 +3,7 @@
 mod advice;
 mod details;
 pub mod escape;
+mod explanation;
 mod headline;
 mod model;
 pub mod numbers;
@@ -11,6 +12,7 @@ mod stored;
 mod table;
 mod view;
 
+pub use explanation::explanation;
 pub use headline::{finding, headline};
 pub use model::*;
 pub use render::{json, markdown, text};

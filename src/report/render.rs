@@ -20,7 +20,11 @@ pub fn json(report: &Report) -> Result<String> {
 }
 
 pub fn text(report: &Report) -> Result<String> {
-    render(TEXT, escape::one_line, &View::new(report, &[]))
+    view_as_text(&View::new(report, &[]))
+}
+
+pub fn view_as_text(view: &View) -> Result<String> {
+    render(TEXT, escape::one_line, view)
 }
 
 /// The report in at most `max_bytes`, with `flags` above it. A longer one is cut at a row, worst

@@ -7,6 +7,7 @@ use super::numbers::Style;
 use crate::digits::short;
 use crate::gate::{CaseChange, Metric, Reason};
 use crate::gpu::Check;
+use crate::model::LeftOut;
 use crate::verdict::MetricVerdict;
 
 #[derive(Debug, Default, Serialize)]
@@ -25,7 +26,7 @@ pub struct Heading {
 
 impl Table {
     /// Leaves out each column that is empty in every row. `#` marks a numeric heading.
-    fn new(headings: &[&'static str], mut rows: Vec<Vec<String>>) -> Self {
+    pub fn new(headings: &[&'static str], mut rows: Vec<Vec<String>>) -> Self {
         let used: Vec<bool> = (0..headings.len())
             .map(|column| rows.iter().any(|row| !row[column].is_empty()))
             .collect();
@@ -113,6 +114,11 @@ impl Table {
         }
     }
 
+    pub fn of_left_out(all: &[LeftOut]) -> Self {
+        let row = |it: &LeftOut| vec![it.name.clone(), it.reason.clone()];
+        Self::new(&["name", "why"], all.iter().map(row).collect())
+    }
+
     pub fn of_checks(checks: &[Check]) -> Self {
         let row = |check: &Check| {
             let status = format!("{:?}", check.status).to_lowercase();
@@ -169,8 +175,12 @@ fn verdict_in_words(metric: &Metric, style: Style) -> String {
         (_, Reason::NoDirection) => "not gated: direction unknown".into(),
         (_, Reason::EnvironmentDependent) => "not gated: environment-dependent".into(),
         (_, Reason::OtherGpu) => "not gated: another GPU model".into(),
-        (_, Reason::NoBaseline) => "not gated: no baseline".into(),
+        (_, Reason::NoBaseline) => "not gated: new, with no baseline".into(),
         (_, Reason::SameCases) => "the same cases as another row".into(),
+        (_, Reason::NotGated) => "not gated: by the config".into(),
+        (_, Reason::Bookkeeping) => "not a score".into(),
+        (_, Reason::UnequalWork) => "mismatch: must be equal".into(),
+        (_, Reason::UngatedChange) => "inconclusive: not gated, and it moved".into(),
         (verdict, _) => verdict.to_string(),
     }
 }

@@ -5,10 +5,12 @@ use std::cmp::Reverse;
 use serde::Serialize;
 
 use super::headline::{self, main_and_other, metric_name};
+use super::numbers::Style;
 use super::table::Table;
 use super::{Report, SuiteReport, advice, details};
 use crate::gate::{Metric, Reason};
 use crate::gpu::Status;
+use crate::model::LeftOut;
 use crate::notice::{Notice, counted};
 use crate::verdict::{MetricVerdict, Verdict};
 
@@ -195,10 +197,11 @@ fn of_suite(suite: &SuiteReport, several: bool) -> Section {
     } else {
         "skipped"
     };
+    let new = format!("not in the baseline{}", scores_of_new_cases(suite));
     let lists = [
         (&comparison.missing_cases, "baseline case", "did not run"),
         (&comparison.skipped_cases, "test", skipped),
-        (&comparison.new_cases, "new case", "not in the baseline"),
+        (&comparison.new_cases, "new case", &*new),
     ];
     for (list, noun, state) in lists.into_iter().filter(|(list, ..)| list.count > 0) {
         section.folds.push(Fold {
@@ -207,10 +210,10 @@ fn of_suite(suite: &SuiteReport, several: bool) -> Section {
             ..Fold::default()
         });
     }
-    let ungated = advice::on_ungated(suite).map(|advice| (advice, !comparison.gates_anything()));
+    section.folds.extend(left_out(&comparison.left_out));
     let advice = [
         ("If the change is meant", advice::on_baseline(suite)),
-        ("Gate the other metrics", ungated),
+        ("Gate the other metrics", advice::on_ungated(suite)),
     ];
     for (summary, advice) in advice {
         match advice {
@@ -224,6 +227,37 @@ fn of_suite(suite: &SuiteReport, several: bool) -> Section {
         }
     }
     section
+}
+
+/// Such as `; there, accuracy is 40.0%`.
+fn scores_of_new_cases(suite: &SuiteReport) -> String {
+    let gated = suite
+        .comparison
+        .headlines()
+        .filter(|metric| metric.verdict != MetricVerdict::Info);
+    let score = |metric: &Metric| {
+        Some(format!(
+            "{} is {}",
+            metric_name(metric),
+            Style::of(metric).value(metric.of_new_cases?)
+        ))
+    };
+    let scores: Vec<String> = gated.filter_map(score).take(3).collect();
+    if scores.is_empty() {
+        String::new()
+    } else {
+        format!("; there, {}", scores.join(", "))
+    }
+}
+
+fn left_out(all: &[LeftOut]) -> Option<Fold> {
+    let mut table = Table::of_left_out(all);
+    table.keep(SHOWN_SLICES);
+    (!all.is_empty()).then(|| Fold {
+        summary: "Numbers that were not read as metrics".to_owned(),
+        table: Some(table),
+        ..Fold::default()
+    })
 }
 
 fn worse_cases(metric: &Metric, name_it: bool) -> Fold {

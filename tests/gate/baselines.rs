@@ -263,3 +263,28 @@ fn a_proposal_does_not_replace_a_users_file_even_in_a_folder_that_gpu_ci_made() 
     project.gate("--out out").exits(1).says("is not gpu-ci's");
     assert_eq!(project.read("out/baselines/baseline.json"), "mine");
 }
+
+#[test]
+fn a_run_on_another_scale_or_far_from_the_rest_is_not_added() {
+    let add = |before: String, run: String| {
+        let project = pair(&before, run);
+        let outcome =
+            project.gpu_ci("baseline --results results.json --output baseline.json --add");
+        assert_eq!(
+            project.read("baseline.json") == before,
+            outcome.code != Some(0)
+        );
+        outcome
+    };
+    let score = |accuracy: f64| format!(r#"{{"accuracy": {accuracy}}}"#);
+    add(score(0.75), score(75.0))
+        .exits(2)
+        .says("on another scale");
+    add(score(0.75), score(0.5))
+        .exits(2)
+        .says("its accuracy is 0.5, too far from the baseline's 0.75");
+    add(score(0.5), score(0.75)).exits(2).says("too far");
+    add(score(0.75), score(0.745)).exits(0);
+    add(flipped(0, 0), flipped(10, 0)).exits(2).says("too far");
+    add(flipped(0, 0), flipped(8, 4)).exits(0);
+}

@@ -5,7 +5,10 @@ pub mod support;
 
 mod baselines;
 mod config;
+mod explain;
 mod gaps;
+mod meaning;
+mod names;
 mod paired;
 mod properties;
 mod reference;
@@ -13,6 +16,7 @@ mod restated;
 mod rules;
 mod scores;
 mod slices;
+mod weights;
 
 use serde_json::{Value, json};
 use support::{Outcome, Project};

@@ -71,12 +71,12 @@ fn the_flag_beats_the_config_which_beats_the_baseline() {
 }
 
 #[test]
-fn a_relative_tolerance_of_a_zero_baseline_asks_for_an_absolute_one() {
-    let project = pair(r#"{"error_rate": 0}"#, r#"{"error_rate": 0}"#);
-    project
-        .gate("--tolerance 5%")
-        .exits(2)
-        .says("absolute `tolerance`");
+fn a_relative_tolerance_of_zero_is_zero_and_the_rest_is_still_judged() {
+    let run = |errors: f64, f1: f64| format!(r#"{{"error_rate": {errors}, "f1": {f1}}}"#);
+    let gate = |now| pair(run(0.0, 0.5), now).gate("--tolerance 5%");
+    gate(run(0.0, 0.5)).exits(0);
+    gate(run(0.0, 0.4)).exits(1).says("f1 fell");
+    gate(run(0.01, 0.5)).exits(1).says("error_rate rose");
 }
 
 #[test]

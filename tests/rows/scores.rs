@@ -73,11 +73,11 @@ fn a_score_that_contradicts_its_cases_is_pointed_out() {
     }
     for other in ["0.2", "0.61", "0", "1", "64"] {
         stating(&format!("\"f1\": {other}")).says(&format!(
-            "`f1` is stated as {other}, but its cases average 0.6250"
+            "`f1` is stated as {other}, which is not the mean of its cases"
         ));
     }
-    let capital = stating(r#""Accuracy": 0.2"#).says("`Accuracy` is stated as 0.2");
-    assert_eq!(metrics(&capital), ["accuracy", "f1"]);
+    let capital = stating(r#""Accuracy": 0.2"#).says("`accuracy` is stated as 0.2");
+    assert_eq!(metrics(&capital), ["accuracy", "accuracy (stated)", "f1"]);
 }
 
 #[test]

@@ -40,6 +40,20 @@ pub fn holm(p_values: &[f64]) -> Vec<f64> {
     adjusted
 }
 
+/// Benjamini and Hochberg's adjustment, in the order given. An unchanged run fails it no more
+/// often than it fails one test, and tests that fall together count as one.
+pub fn step_up(p_values: &[f64]) -> Vec<f64> {
+    let mut order: Vec<usize> = (0..p_values.len()).collect();
+    order.sort_by(|&a, &b| p_values[a].total_cmp(&p_values[b]));
+    let mut adjusted = vec![1.0; p_values.len()];
+    let mut ceiling: f64 = 1.0;
+    for (rank, &test) in order.iter().enumerate().rev() {
+        ceiling = ceiling.min(p_values[test] * order.len() as f64 / (rank + 1) as f64);
+        adjusted[test] = ceiling;
+    }
+    adjusted
+}
+
 /// The smallest total drop that a test at `level` confirms four times in five, by the normal
 /// approximation, given how `units` cases or clusters moved. `None` when they are too few.
 pub fn detectable(drops: &[f64], units: usize, level: f64) -> Option<f64> {

@@ -6,7 +6,8 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::number::Number;
-use crate::model::{Better, Declared, Format, Results, Role};
+use crate::model::series::{self, Digits, Series, is_mean};
+use crate::model::{Better, Declared, Format, Results, Role, Stat};
 
 pub const KIND: &str = "gpu-ci-baseline";
 pub const FORMAT: u32 = 1;
@@ -36,7 +37,11 @@ pub struct Header {
     pub n: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tolerance: Option<serde_json::Value>,
+    /// For a metric that has cases, their mean.
     pub scores: IndexMap<String, Number>,
+    /// The scores that the run stated beside cases of the same name.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub stated: BTreeMap<String, Number>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub covers: BTreeMap<String, u64>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
@@ -66,6 +71,14 @@ impl Header {
             Format::Harness(name) if name.is_empty() => {}
             Format::Harness(name) => header.harness = Some(name.clone()),
             Format::Tests => header.tests = true,
+        }
+        for (name, series) in series::all(results) {
+            if let (Some(&score), Series::Cases(_)) = (results.scores.get(name), series)
+                && !(results.is_of_a_harness()
+                    && is_mean(score, series.value(Stat::Mean), Digits::All))
+            {
+                header.stated.insert(name.to_owned(), Number(score));
+            }
         }
         for (name, mut declared) in results.declared.clone() {
             if let Some(better) = declared.better.take() {
@@ -97,6 +110,14 @@ impl Header {
             declared: self.declared.clone(),
             ..Results::default()
         };
+        let columns = Vec::from_iter(self.columns.iter().flat_map(|columns| &columns.metrics));
+        for (name, mean) in &self.scores {
+            // A plain run may have stated nothing, and the mean of its cases is no statement.
+            let is_a_score = results.is_of_a_harness() || !columns.contains(&name);
+            if let Some(score) = self.stated.get(name).or(is_a_score.then_some(mean)) {
+                results.scores.insert(name.clone(), score.0);
+            }
+        }
         for (name, &better) in &self.better {
             results.declare(name).better = Some(better);
         }

@@ -118,11 +118,6 @@ fn parse(text: &str) -> Result<Results> {
         added_runs: header.runs - 1,
         n: header.n,
         tolerance: tolerance.transpose().map_err(anyhow::Error::msg)?,
-        scores: (header
-            .scores
-            .into_iter()
-            .map(|(name, score)| (name, score.0)))
-        .collect(),
         covers: header.covers,
         slice_scores: by_slice.collect(),
         cases,

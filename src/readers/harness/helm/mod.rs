@@ -74,8 +74,6 @@ fn read(input: &Input) -> Result<Results> {
                 entry.model.as_deref().unwrap_or_default()
             );
         }
-        let direction = |name: &String| Some((name.clone(), stats::direction(name)?));
-        all.better.extend(task.scores.keys().filter_map(direction));
         all.tasks.push(task);
     }
     if all
@@ -87,6 +85,11 @@ fn read(input: &Input) -> Result<Results> {
     }
     let models: IndexSet<_> = entries.iter().flat_map(|it| &it.model).collect();
     results.lineage.model = Some(some_of(models)).filter(|it| !it.is_empty());
+    // HELM counts it as copying from a protected text. Other harnesses want it long.
+    all.better.insert(
+        "longest_common_prefix_length".to_owned(),
+        model::Better::Lower,
+    );
     results.declare(RUNTIME).role = Some(model::Role::Environment);
     all.finish(input, results)
 }

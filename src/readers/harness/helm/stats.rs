@@ -3,7 +3,6 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::model::Better;
 use crate::readers::harness::value::{number, text};
 
 /// The one timing that is measured and not estimated.
@@ -125,37 +124,4 @@ fn perturbation_name(perturbation: &Value) -> Option<String> {
         true => name.to_owned(),
         false => format!("{name}({})", settings.join(" ")),
     })
-}
-
-/// HELM keeps directions in its site's schema, and not with a run.
-pub fn direction(name: &str) -> Option<Better> {
-    const LOWER: [&str; 7] = [
-        "perplexity",
-        "bits_per_byte",
-        RUNTIME,
-        "toxic",
-        "bias_metric",
-        "absolute_value_difference",
-        "longest_common_prefix_length",
-    ];
-    const HIGHER: [&str; 12] = [
-        "match",
-        "f1",
-        "rouge",
-        "bleu_",
-        "math_equiv",
-        "NDCG@",
-        "RR@",
-        "BERTScore",
-        "accuracy",
-        "_acc",
-        "correctness",
-        "summac",
-    ];
-    let metric = name.split(',').next().unwrap_or(name);
-    let among = |parts: &[&str]| parts.iter().any(|part| metric.contains(part));
-    match among(&LOWER) {
-        true => Some(Better::Lower),
-        false => among(&HIGHER).then_some(Better::Higher),
-    }
 }

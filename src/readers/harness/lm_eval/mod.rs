@@ -66,8 +66,6 @@ fn read(input: &Input) -> Result<Results> {
         let Some(summary) = summary else {
             for (name, path) in samples {
                 let task = samples::read_alone(name, &path, input, &mut results.warnings)?;
-                all.better
-                    .extend(Summary::default().directions(std::slice::from_ref(&task)));
                 all.tasks.push(task);
             }
             continue;

@@ -31,16 +31,6 @@ pub fn split(name: &str) -> (&str, &str) {
     name.split_once(',').unwrap_or((name, ""))
 }
 
-/// Directions for the files that declare none: 0.3's results, and samples.
-fn usual_direction(metric: &str) -> Option<Better> {
-    match metric {
-        "acc" | "acc_norm" | "em" | "exact_match" | "f1" | "mcc" | "mc1" | "mc2" | "bleu"
-        | "chrf" => Some(Better::Higher),
-        "ppl" | "bits_per_byte" | "ter" | "brier_score" => Some(Better::Lower),
-        _ => metric.ends_with("perplexity").then_some(Better::Lower),
-    }
-}
-
 impl Summary {
     pub fn has_task(&self, name: &str) -> bool {
         self.results.contains_key(name) && !self.is_group(name)
@@ -52,7 +42,7 @@ impl Summary {
             name: name.clone(),
             size: whole(&self.sizes[name]["effective"]),
             scores: self.scores(name),
-            cases: Vec::new(),
+            ..Task::default()
         };
         names.map(task).collect()
     }
@@ -80,7 +70,7 @@ impl Summary {
                 let better = match self.higher_is_better[&task.name][metric].as_bool() {
                     Some(true) => Some(Better::Higher),
                     Some(false) => Some(Better::Lower),
-                    None => usual_direction(metric),
+                    None => continue,
                 };
                 let agreed = found.entry(name.clone()).or_insert(better);
                 agreed.take_if(|agreed| Some(*agreed) != better);

@@ -1,0 +1,59 @@
+//! Whether a run is close enough to a baseline to be averaged into it.
+
+use anyhow::{Result, bail};
+
+use crate::config::Suite;
+use crate::digits::short;
+use crate::gate::{self, Look, Metric, Reason};
+use crate::metric;
+use crate::model::Results;
+use crate::notice::Notice;
+use crate::verdict::MetricVerdict;
+
+/// A broken run would lower the bar for good, and a run on another scale would make it nonsense.
+pub fn admit(baseline: &Results, run: &Results, suite: &Suite) -> Result<()> {
+    let refusal = |what: String| {
+        Notice::new(format!(
+            "{} cannot be averaged with {}: {what}",
+            run.origin, baseline.origin
+        ))
+    };
+    let comparison = gate::compare(Some(baseline), run, suite, Look::ONLY)?;
+    if let Some(mismatch) = comparison.mismatches.first() {
+        bail!(
+            refusal(mismatch.message.clone())
+                .fix("Leave out --add to replace the baseline with this run.")
+        );
+    }
+    let resolved = metric::resolve(Some(baseline), run, suite)?.metrics;
+    let is_far_better = |found: &Metric| {
+        let own = resolved
+            .iter()
+            .find(|it| it.name == found.name && found.slice.is_none());
+        own.zip(found.baseline)
+            .is_some_and(|(own, before)| -found.worse_by() > own.bands(before).max_drop)
+    };
+    let is_far = |found: &&Metric| match (found.verdict, found.reason) {
+        // A flaky test is recorded by adding a run in which it failed, and a bound is no distance.
+        (_, Reason::TestsFailed | Reason::NoNewFailures) => false,
+        (_, Reason::BelowMin | Reason::AboveMax) => {
+            found.tolerance.is_some_and(|band| found.worse_by() > band)
+        }
+        (MetricVerdict::Regression, _) => true,
+        (MetricVerdict::Improved, _) => is_far_better(found),
+        _ => false,
+    };
+    if let Some(far) = comparison.metrics.iter().find(is_far) {
+        let [before, now] = [far.baseline, far.current].map(|it| short(it.unwrap_or(f64::NAN)));
+        let slice = far
+            .slice
+            .as_ref()
+            .map(|slice| format!(" in {slice}"))
+            .unwrap_or_default();
+        bail!(
+            refusal(format!("its {}{slice} is {now}, too far from the baseline's {before}", far.name))
+                .fix("Check the run. If the metric does wander that far, widen its `tolerance` in the config.")
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,100 @@
+//! Finding a metric's rule among the config's names and globs.
+
+use std::cmp::Reverse;
+
+use regex_lite::Regex;
+
+use super::words::{bare, without_filter};
+use crate::config::{MetricRule, Policy};
+use crate::model::folded_name;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Match<'a> {
+    pub rule: &'a MetricRule,
+    pub by_glob: bool,
+}
+
+struct Entry<'a> {
+    key: &'a str,
+    folded: String,
+    /// Only `*` and `?` are wild, since a benchmark's name may hold brackets.
+    glob: Option<Regex>,
+    rule: &'a MetricRule,
+}
+
+pub struct Rules<'a>(Vec<Entry<'a>>);
+
+/// Lower is more specific: names before globs, then the glob with more letters, then the fuller
+/// spelling of the metric.
+type Closeness = (bool, Reverse<usize>, usize);
+
+impl<'a> Rules<'a> {
+    pub fn of(policy: &'a Policy) -> Self {
+        let entry = |(key, rule): (&'a String, &'a MetricRule)| {
+            let folded = folded_name(key);
+            Entry {
+                key,
+                glob: glob(&folded),
+                folded,
+                rule,
+            }
+        };
+        Self(policy.metrics.iter().map(entry).collect())
+    }
+
+    /// The most specific rule that covers the metric; among equals, the first.
+    pub fn find(&self, name: &str) -> Option<Match<'a>> {
+        let spellings = spellings(name);
+        let matching =
+            (self.0.iter()).filter_map(|entry| Some((entry.closeness(&spellings)?, entry.rule)));
+        let ((by_glob, ..), rule) = matching.min_by_key(|(closeness, _)| *closeness)?;
+        Some(Match { rule, by_glob })
+    }
+
+    /// Whether the config says of any metric how to judge it.
+    pub fn gate_anything(&self) -> bool {
+        self.0.iter().any(|entry| !entry.rule.ungates())
+    }
+
+    /// The keys that ask for a metric to be judged, and cover none of these.
+    pub fn unmatched(&self, names: &[&str]) -> Vec<&'a str> {
+        let all: Vec<_> = names.iter().map(|name| spellings(name)).collect();
+        let is_unmatched = |entry: &&Entry| {
+            !entry.rule.ungates() && all.iter().all(|name| entry.closeness(name).is_none())
+        };
+        self.0
+            .iter()
+            .filter(is_unmatched)
+            .map(|entry| entry.key)
+            .collect()
+    }
+}
+
+impl Entry<'_> {
+    fn closeness(&self, spellings: &[String; 3]) -> Option<Closeness> {
+        if let Some(place) = spellings.iter().position(|name| *name == self.folded) {
+            return Some((false, Reverse(0), place));
+        }
+        let glob = self.glob.as_ref()?;
+        let place = spellings.iter().position(|name| glob.is_match(name))?;
+        Some((
+            true,
+            Reverse(self.folded.replace(['*', '?'], "").len()),
+            place,
+        ))
+    }
+}
+
+fn spellings(name: &str) -> [String; 3] {
+    [name, without_filter(name), bare(name)].map(folded_name)
+}
+
+fn glob(key: &str) -> Option<Regex> {
+    if !key.contains(['*', '?']) {
+        return None;
+    }
+    let pattern = regex_lite::escape(key)
+        .replace(r"\*", ".*")
+        .replace(r"\?", ".");
+    Regex::new(&format!("^{pattern}$")).ok()
+}

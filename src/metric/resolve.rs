@@ -1,0 +1,247 @@
+//! Deciding, once for each metric of a suite, what it means and what the gate does with it.
+
+use anyhow::{Result, bail};
+
+use super::configured::{Match, Rules};
+use super::kind::Kind;
+use super::meaning::{self, Evidence};
+use super::resolved::{Exempt, Resolved, Treatment};
+use super::restated::defer_to_cases;
+use super::scale::Scale;
+use super::sides::{self, Sides};
+use crate::config::{Policy, Suite};
+use crate::gpu::model_slug;
+use crate::model::series::Series;
+use crate::model::{Results, Stat, Tolerance};
+use crate::notice::Notice;
+
+/// For timings that are measured in turns, and so share the machine's noise.
+const INTERLEAVED_TOLERANCE: Tolerance = Tolerance::Percent(3.0);
+
+/// Ends the name of a score that is judged beside the column of the same name.
+pub const STATED: &str = " (stated)";
+
+pub struct Resolution<'a> {
+    /// This run's metrics, then the gated ones that only the baseline has.
+    pub metrics: Vec<Resolved<'a>>,
+    pub warnings: Vec<Notice>,
+}
+
+/// What the metrics of a suite share.
+struct Context<'a> {
+    policy: &'a Policy,
+    baseline: Option<&'a Results>,
+    other_gpu: bool,
+}
+
+pub fn resolve<'a>(
+    baseline: Option<&'a Results>,
+    current: &'a Results,
+    suite: &Suite,
+) -> Result<Resolution<'a>> {
+    let context = Context {
+        policy: &suite.policy,
+        baseline,
+        other_gpu: baseline.is_some_and(|it| gpus_differ(it, current)),
+    };
+    let rules = Rules::of(&suite.policy);
+    let (mut metrics, mut warnings) = (Vec::new(), Vec::new());
+    for sides in sides::matched(baseline, current, suite.reading.weight.as_deref())? {
+        let configured = rules.find(sides.name);
+        metrics.push(context.resolve(sides, configured, &mut warnings)?);
+    }
+    context.gate_lone_timings(&mut metrics);
+    if !rules.gate_anything() {
+        context.watch_the_ungated(&mut metrics);
+    }
+    warnings.extend(baseline.and_then(|baseline| misspelt(baseline, &metrics)));
+    metrics.retain(|metric| metric.now.is_some() || metric.is_gated());
+    if !current.is_of_a_harness() {
+        defer_to_cases(&mut metrics);
+    }
+    for metric in metrics.iter().filter(|metric| metric.is_compared()) {
+        metric.check_tolerance()?;
+    }
+    Ok(Resolution { metrics, warnings })
+}
+
+/// Whether the runs are known to be from different GPU models, whose timings cannot be compared.
+pub fn gpus_differ(baseline: &Results, current: &Results) -> bool {
+    let both = (baseline.lineage.gpu.as_ref()).zip(current.lineage.gpu.as_ref());
+    both.is_some_and(|(before, now)| model_slug(before) != model_slug(now))
+}
+
+impl Context<'_> {
+    fn resolve<'a>(
+        &self,
+        sides: Sides<'a>,
+        configured: Option<Match>,
+        warnings: &mut Vec<Notice>,
+    ) -> Result<Resolved<'a>> {
+        let Sides {
+            name, before, now, ..
+        } = sides;
+        let reference = before.or(now).unwrap_or(Series::Score(f64::NAN));
+        let is_whole = |side: &Series| side.score().is_some_and(|score| score.fract() == 0.0);
+        let (mut meaning, overruled) = meaning::decide(&Evidence {
+            name,
+            configured,
+            declared: &sides.declared,
+            reference,
+            is_a_count: before.iter().chain(&now).all(is_whole),
+        });
+        warnings.extend(overruled);
+        let mut rule = configured.map(|it| it.rule.clone()).unwrap_or_default();
+        let by_glob = configured.is_some_and(|it| it.by_glob);
+        if by_glob && meaning.kind.describes_the_run() && !rule.ungates() {
+            rule = Default::default();
+        }
+        let has_cases = now.is_some_and(|now| now.sample().is_some());
+        if sides.is_stated || (by_glob && !has_cases) {
+            (rule.stat, rule.sigma) = (None, None);
+        }
+        let scale = Scale::of(&meaning, &rule, reference, now);
+        scale.check_bounds(name, meaning.kind, &rule, reference)?;
+        let fault = sides
+            .fault
+            .or_else(|| scale.fault(name, &meaning, before, now?));
+        if sides.is_stated {
+            meaning.why += "; the run states it beside its cases, and it is not their mean";
+        }
+        let interleaved = self.policy.interleaved && meaning.kind == Kind::Machine;
+        let mut metric = Resolved {
+            name: if sides.is_stated {
+                format!("{name}{STATED}")
+            } else {
+                name.to_owned()
+            },
+            before,
+            now,
+            better: meaning.better,
+            kind: meaning.kind,
+            why: meaning.why,
+            scale,
+            treatment: Treatment::Compared,
+            tolerance: (self.policy.tolerance.or(rule.tolerance))
+                .or(self.baseline.and_then(|baseline| baseline.tolerance))
+                .or(interleaved.then_some(INTERLEAVED_TOLERANCE)),
+            rule,
+            fault,
+        };
+        let asked = configured.is_some() && metric.rule.asks_for_comparison();
+        metric.treatment = self.treatment(&metric, asked);
+        if asked && !by_glob && !sides.is_stated {
+            self.honour_its_rule(&mut metric, warnings)?;
+        }
+        if sides.is_stated && metric.treatment == Treatment::Shown(Exempt::NoBaseline) {
+            warnings.push(stated_alone(name, reference));
+        }
+        Ok(metric)
+    }
+
+    fn treatment(&self, metric: &Resolved, asked: bool) -> Treatment {
+        let exempt = match metric.kind {
+            _ if metric.rule.ungates() => Exempt::ByConfig,
+            Kind::Work if metric.before.is_some() => return Treatment::Equal,
+            Kind::Work | Kind::Bookkeeping => Exempt::Bookkeeping,
+            Kind::Machine if !asked => Exempt::OfTheMachine,
+            Kind::Machine if self.other_gpu => Exempt::OtherGpu,
+            _ if metric.better.is_none() => Exempt::NoDirection,
+            _ if metric.before.is_none() => Exempt::NoBaseline,
+            _ => return Treatment::Compared,
+        };
+        Treatment::Shown(exempt)
+    }
+
+    /// The config names this metric and asks for a comparison, so its absence must not be silent.
+    fn honour_its_rule(&self, metric: &mut Resolved, warnings: &mut Vec<Notice>) -> Result<()> {
+        let notice = Notice::new(format!(
+            "{} is in the config, but is not compared",
+            metric.name
+        ));
+        match metric.treatment {
+            Treatment::Shown(Exempt::NoDirection) => {
+                let notice = notice.fix("Add `better: higher` or `better: lower` to its rule.");
+                if metric.rule.limits_change() || metric.rule.gate == Some(true) {
+                    bail!(notice);
+                }
+                warnings.push(notice);
+            }
+            Treatment::Shown(Exempt::NoBaseline) if self.baseline.is_some() => {
+                metric.treatment = Treatment::Compared
+            }
+            Treatment::Shown(Exempt::NoBaseline) => {
+                warnings.push(notice.fix("It needs a baseline."))
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// In a suite of timings alone, a tolerance can be meant for nothing else. A count of failed
+    /// requests beside them does not change that, unless the tolerance is an amount.
+    fn gate_lone_timings(&self, metrics: &mut [Resolved]) {
+        let is_relative = matches!(self.policy.tolerance, None | Some(Tolerance::Percent(_)));
+        let is_beside_the_point = |metric: &Resolved| metric.kind == Kind::Failures && is_relative;
+        let holds_more = metrics
+            .iter()
+            .any(|it| it.is_gated() && !is_beside_the_point(it));
+        if holds_more || !(self.policy.interleaved || self.policy.tolerance.is_some()) {
+            return;
+        }
+        for metric in metrics {
+            if metric.treatment == Treatment::Shown(Exempt::OfTheMachine) {
+                metric.treatment = self.treatment(metric, true);
+            }
+        }
+    }
+
+    /// Where nobody has said what matters, a large move in what is not gated is worth a look.
+    fn watch_the_ungated(&self, metrics: &mut [Resolved]) {
+        let compared = || metrics.iter().filter(|metric| metric.is_compared());
+        let only_failures = !self.other_gpu
+            && compared().count() > 0
+            && compared().all(|it| it.kind == Kind::Failures);
+        for metric in metrics.iter_mut().filter(|metric| metric.before.is_some()) {
+            metric.treatment = match metric.treatment {
+                Treatment::Shown(why @ Exempt::NoDirection) if metric.kind != Kind::Machine => {
+                    Treatment::Watched(why)
+                }
+                Treatment::Shown(why @ Exempt::OfTheMachine)
+                    if only_failures && metric.better.is_some() =>
+                {
+                    Treatment::Watched(why)
+                }
+                other => other,
+            };
+        }
+    }
+}
+
+fn stated_alone(name: &str, stated: Series) -> Notice {
+    let stated = stated.value(Stat::Mean);
+    Notice::new(format!(
+        "`{name}` is stated as {stated}, which is not the mean of its cases"
+    ))
+    .cause("The baseline states no such score, so only the cases are compared.")
+    .fix("Record a new baseline to gate both. If it is a weighted mean, set `weight`.")
+}
+
+/// A metric goes ungated when a hand-written baseline has it under a slightly wrong name.
+fn misspelt(baseline: &Results, metrics: &[Resolved]) -> Option<Notice> {
+    // Short names are all alike, and long ones are slow to compare.
+    let names = |of: fn(&Resolved) -> bool| {
+        let typed = metrics
+            .iter()
+            .filter(move |it| of(it) && (5..=40).contains(&it.name.len()));
+        typed.map(|metric| metric.name.as_str()).take(100)
+    };
+    let new: Vec<&str> = names(|it| it.treatment == Treatment::Shown(Exempt::NoBaseline)).collect();
+    names(|it| it.now.is_none() && !it.is_gated()).find_map(|name| {
+        let meant = new
+            .iter()
+            .find(|new| strsim::damerau_levenshtein(name, new) <= 2)?;
+        let message = format!("{}: this run has no {name}", baseline.origin);
+        Some(Notice::new(message).fix(format!("Did you mean `{meant}`? It is not gated.")))
+    })
+}
