@@ -35,10 +35,37 @@ fn documents_pair_by_hash_when_the_data_set_is_reordered() {
 fn each_filter_is_a_metric_and_corpus_scores_are_not_paired() {
     let outcome = gate(&pair("lm-eval-filters"));
     assert_eq!(outcome.metric("exact_match,flexible-extract")["worse"], 2);
-    let perplexity = outcome.metric("word_perplexity,none");
-    assert_eq!(perplexity["verdict"], "regression");
-    assert!(perplexity["p_value"].is_null());
+    assert!(outcome.metric("bleu,none")["p_value"].is_null());
     assert_eq!(headlines(&outcome).len(), 5);
+}
+
+#[test]
+fn perplexities_pair_by_document_so_added_ones_are_left_out() {
+    let project = pair("lm-eval-filters");
+    let gate_prose = || {
+        project.gpu_ci("gate --format json --results current/samples_prose* --baseline stored.json")
+    };
+    let whole = gate(&project).metric("word_perplexity,none");
+    remove(&project, "current", "results");
+    project
+        .gpu_ci("baseline --results current/samples_prose* --output stored.json")
+        .exits(0);
+    edit_rows(&project, "samples_prose", |rows| {
+        let mut added = rows[0].clone();
+        (added["doc_id"], added["doc_hash"]) = (99.into(), "f".repeat(64).into());
+        for metric in ["word_perplexity", "bits_per_byte"] {
+            added[metric] = serde_json::json!([-900.0, 100]);
+        }
+        rows.push(added);
+    });
+    let perplexity = gate_prose().exits(0).metric("word_perplexity,none");
+    assert_eq!([&whole["worse"], &perplexity["worse"]], [1, 0]);
+    crate::support::assert_close(
+        &perplexity["current"],
+        whole["current"].as_f64().unwrap(),
+        1e-9,
+    );
+    crate::support::assert_close(&perplexity["of_new_cases"], 9_f64.exp(), 1e-6);
 }
 
 #[test]
@@ -90,7 +117,7 @@ fn corpus_scores_need_the_results_file() {
     let project = pair("lm-eval-filters");
     remove(&project, "current", "results");
     let outcome = gate_alone(&project).exits(2);
-    outcome.says("word_perplexity, bits_per_byte cannot be worked out from samples");
+    outcome.says("bleu cannot be worked out from samples");
 }
 
 #[test]

@@ -99,7 +99,7 @@ fn sliced_groups<'a>(run: &'a Tasks, metrics: &[&str]) -> Vec<&'a Group> {
         let tasks: Vec<&Task> = run.tasks.iter().filter(|task| group.holds(task)).collect();
         let pooled = |&metric: &&str| {
             let score = group.scores.get(metric);
-            score.is_none_or(|&score| is_mean(score, metric, tasks.iter().copied()))
+            score.is_none_or(|&score| is_mean(score, metric, &tasks))
         };
         tasks.len() < run.tasks.len() && metrics.iter().all(pooled)
     };

@@ -6,8 +6,8 @@ use anyhow::{Result, bail};
 use indexmap::{IndexMap, IndexSet};
 
 use super::metadata::Metadata;
-use super::value::{agree, mean};
 use super::{Input, slicing};
+use crate::model::series::{self, Digits};
 use crate::model::{Better, Results};
 use crate::notice::Notice;
 
@@ -20,12 +20,15 @@ pub struct Task {
     pub size: Option<u64>,
     pub scores: Scores,
     pub cases: Vec<Case>,
+    /// The metrics whose cases hold logarithms.
+    pub logarithms: IndexSet<String>,
 }
 
 #[derive(Default)]
 pub struct Case {
     /// Unique within its task.
     pub id: String,
+    /// By metric. A metric's weight, where it has one, is under [`weight_of`] its name.
     pub values: Vec<(String, f64)>,
     pub metadata: Metadata,
 }
@@ -56,7 +59,7 @@ impl Case {
 
 impl Task {
     pub fn mean(&self, metric: &str) -> Option<f64> {
-        mean(self.cases.iter().filter_map(|case| case.value(metric)))
+        pooled(metric, &[self])
     }
 
     /// For a file that holds cases and no totals.
@@ -64,7 +67,27 @@ impl Task {
         let values = self.cases.iter().flat_map(|case| &case.values);
         let metrics: IndexSet<&String> = values.map(|(metric, _)| metric).collect();
         let scored = |metric: &String| Some((metric.clone(), self.mean(metric)?));
-        self.scores = metrics.into_iter().filter_map(scored).collect();
+        let metrics = metrics
+            .into_iter()
+            .filter(|metric| !metric.ends_with(WEIGHT));
+        self.scores = metrics.filter_map(scored).collect();
+    }
+
+    fn rename(&mut self, old: &str, new: &str) {
+        let (old_weight, new_weight) = (weight_of(old), weight_of(new));
+        for (name, _) in self.cases.iter_mut().flat_map(|case| &mut case.values) {
+            if *name == old {
+                new.clone_into(name);
+            } else if *name == old_weight {
+                name.clone_from(&new_weight);
+            }
+        }
+        if let Some(place) = self.scores.get_index_of(old) {
+            let _ = self.scores.replace_index(place, new.to_owned());
+        }
+        if self.logarithms.shift_remove(old) {
+            self.logarithms.insert(new.to_owned());
+        }
     }
 }
 
@@ -74,16 +97,38 @@ impl Group {
     }
 }
 
+const WEIGHT: &str = " (weight)";
+
+/// The name of the column that weighs a metric's cases.
+pub fn weight_of(metric: &str) -> String {
+    format!("{metric}{WEIGHT}")
+}
+
+/// A metric over all the cases of these tasks, if any has it.
+fn pooled(metric: &str, tasks: &[&Task]) -> Option<f64> {
+    let weight = weight_of(metric);
+    let weighed = |case: &Case| Some((case.value(metric)?, case.value(&weight).unwrap_or(1.0)));
+    let mut cases = tasks
+        .iter()
+        .flat_map(|task| &task.cases)
+        .filter_map(weighed)
+        .peekable();
+    cases.peek()?;
+    let mean = series::weighted_mean(cases);
+    let has_logarithms = tasks.iter().any(|task| task.logarithms.contains(metric));
+    Some(if has_logarithms { mean.exp() } else { mean })
+}
+
 /// Whether `score` is the mean of all the cases of these tasks.
-pub fn is_mean<'a>(score: f64, metric: &str, tasks: impl IntoIterator<Item = &'a Task>) -> bool {
-    let cases = tasks.into_iter().flat_map(|task| &task.cases);
-    mean(cases.filter_map(|case| case.value(metric))).is_some_and(|mean| agree(mean, score))
+pub fn is_mean(score: f64, metric: &str, tasks: &[&Task]) -> bool {
+    pooled(metric, tasks).is_some_and(|mean| series::is_mean(score, mean, Digits::All))
 }
 
 impl Tasks {
     /// Fills in the scores and cases of `results`.
     pub fn finish(mut self, input: &Input, mut results: Results) -> Result<Results> {
         self.tasks.sort_by(|a, b| a.name.cmp(&b.name));
+        self.name_perplexities_by_task();
         let names = self.tasks.iter().flat_map(|task| task.scores.keys());
         let metrics: IndexSet<&String> = names.collect();
         if metrics.is_empty() {
@@ -95,14 +140,61 @@ impl Tasks {
         let mut paired = Vec::new();
         for metric in metrics {
             if self.score(metric, input, &mut results) {
-                paired.push(metric.as_str());
+                paired.push(metric.clone());
+                paired.extend(self.declare_pooling(metric, &mut results));
             }
         }
         results.n = self.tasks.iter().map(|task| task.size).sum();
         if !paired.is_empty() {
+            let paired: Vec<&str> = paired.iter().map(String::as_str).collect();
             results.cases = Some(slicing::cases(&self, &paired, input)?);
         }
         Ok(results)
+    }
+
+    /// Perplexities differ by orders of magnitude, so a band around their mean would fit none.
+    /// Stored baselines hold these names, so which metrics get them cannot change.
+    fn name_perplexities_by_task(&mut self) {
+        let names = self.tasks.iter().flat_map(|task| task.scores.keys());
+        let names: IndexSet<String> = names
+            .filter(|it| it.contains("perplexity"))
+            .cloned()
+            .collect();
+        for name in names {
+            let mut tasks = Vec::from_iter(
+                self.tasks
+                    .iter_mut()
+                    .filter(|it| it.scores.contains_key(&name)),
+            );
+            let has_a_total = |group: &Group| {
+                group.scores.contains_key(&name) && tasks.iter().all(|task| group.holds(task))
+            };
+            if tasks.len() < 2 || self.groups.iter().any(has_a_total) {
+                continue;
+            }
+            for task in &mut tasks {
+                let own = format!("{}/{name}", task.name);
+                task.rename(&name, &own);
+                let better = self.better.get(&name).copied();
+                self.better.extend(better.map(|better| (own, better)));
+            }
+        }
+    }
+
+    /// Declares how a metric's cases add up, and gives its column of weights if it has one.
+    fn declare_pooling(&self, metric: &str, results: &mut Results) -> Option<String> {
+        if self
+            .tasks
+            .iter()
+            .any(|task| task.logarithms.contains(metric))
+        {
+            results.declare(metric).logarithms = true;
+        }
+        let weight = weight_of(metric);
+        let mut first_cases = self.tasks.iter().filter_map(|task| task.cases.first());
+        first_cases.find_map(|case| case.value(&weight))?;
+        results.declare(metric).weight = Some(weight.clone());
+        Some(weight)
     }
 
     /// Records a metric's scores, and says whether its cases can be gated in their place.
@@ -113,24 +205,14 @@ impl Tasks {
         let (whole, parts): (Vec<&Group>, Vec<&Group>) = (self.groups.iter().filter(scored))
             .partition(|group| tasks.iter().all(|task| group.holds(task)));
         let declared = whole.first().map(|group| group.scores[metric]);
-        let mut headline = |name: String, score| {
-            if let Some(&better) = self.better.get(metric) {
-                results.declare(&name).better = Some(better);
-            }
-            results.scores.insert(name, score);
-        };
-        // Perplexities differ by orders of magnitude, so a band around their mean fits none.
-        if declared.is_none() && tasks.len() > 1 && metric.contains("perplexity") {
-            for task in tasks {
-                headline(format!("{}/{metric}", task.name), task.scores[metric]);
-            }
-            return false;
-        }
         let overall = declared.unwrap_or_else(|| weighted(metric, &tasks));
-        headline(metric.to_owned(), overall);
+        results.scores.insert(metric.to_owned(), overall);
+        if let Some(&better) = self.better.get(metric) {
+            results.declare(metric).better = Some(better);
+        }
 
-        let paired = (tasks.iter()).all(|&task| is_mean(task.scores[metric], metric, [task]))
-            && declared.is_none_or(|score| is_mean(score, metric, tasks.iter().copied()));
+        let paired = (tasks.iter()).all(|&task| is_mean(task.scores[metric], metric, &[task]))
+            && declared.is_none_or(|score| is_mean(score, metric, &tasks));
         // Even a paired metric or a lone task keeps these: against a run that logged no cases,
         // they alone show that the tasks are the same.
         let mut slice = |column, name: &str, score| {
@@ -156,6 +238,5 @@ fn weighted(metric: &str, tasks: &[&Task]) -> f64 {
     }
     let sized = tasks.iter().all(|task| task.size > Some(0));
     let weight = |task: &Task| task.size.filter(|_| sized).unwrap_or(1) as f64;
-    let parts = tasks.iter().map(|task| weight(task) * task.scores[metric]);
-    parts.sum::<f64>() / tasks.iter().map(|task| weight(task)).sum::<f64>()
+    series::weighted_mean(tasks.iter().map(|task| (task.scores[metric], weight(task))))
 }

@@ -62,11 +62,6 @@ pub fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
     (count > 0.0).then(|| sum / count)
 }
 
-/// Equal but for a harness's single-precision sums.
-pub fn agree(ours: f64, theirs: f64) -> bool {
-    (ours - theirs).abs() <= 1e-6 * theirs.abs().max(1e-3)
-}
-
 /// An id of the user's own, or its digest where it reads like a prompt.
 pub fn private_id(id: String) -> String {
     match id.len() > 120 || id.contains(char::is_whitespace) {

@@ -1,6 +1,7 @@
 //! lm-eval's samples file: a row for each document and filter of one task.
 
 use std::collections::BTreeMap;
+use std::f64::consts::LN_2;
 use std::path::Path;
 
 use anyhow::{Result, bail};
@@ -9,11 +10,12 @@ use serde_json::{Map, Value};
 
 use super::summary::{Summary, split};
 use crate::io::json_lines;
+use crate::model::series::{Digits, is_mean};
 use crate::notice::Notice;
 use crate::readers::harness::Input;
 use crate::readers::harness::metadata::{Metadata, USUAL_SLICES};
-use crate::readers::harness::tasks::{Case, Task};
-use crate::readers::harness::value::{Twins, agree, digest, number, some_of, whole};
+use crate::readers::harness::tasks::{Case, Task, weight_of};
+use crate::readers::harness::value::{Twins, digest, number, some_of, whole};
 
 /// The keys of a row that are not metrics.
 const RECORD: [&str; 11] = [
@@ -30,8 +32,36 @@ const RECORD: [&str; 11] = [
     "target_hash",
 ];
 
-/// A row holds a number for these, but their score is not its mean.
-const NOT_MEANS: [&str; 2] = ["perplexity", "bypass"];
+/// One document's share in a metric.
+struct Part {
+    value: f64,
+    weight: Option<f64>,
+    is_a_logarithm: bool,
+}
+
+/// For a perplexity, a row holds the document's log-likelihood, and its words or bytes.
+fn part(metric: &str, written: &Value) -> Option<Part> {
+    let each = || {
+        Some((
+            number(&written[0])?,
+            number(&written[1]).filter(|size| *size > 0.0)?,
+        ))
+    };
+    let (value, weight, is_a_logarithm) = match metric {
+        "bypass" => return None,
+        "perplexity" => (-number(written)?, None, true),
+        "word_perplexity" | "byte_perplexity" => {
+            each().map(|(sum, size)| (-sum / size, Some(size), true))?
+        }
+        "bits_per_byte" => each().map(|(sum, size)| (-sum / size / LN_2, Some(size), false))?,
+        _ => (number(written)?, None, false),
+    };
+    Some(Part {
+        value,
+        weight,
+        is_a_logarithm,
+    })
+}
 
 struct Document {
     case: Case,
@@ -42,12 +72,14 @@ struct Samples {
     cases: Vec<Case>,
     /// Metrics that only the harness can total, such as BLEU.
     corpus_metrics: IndexSet<String>,
+    logarithms: IndexSet<String>,
 }
 
 /// Adds the cases to a task of the results file, once they are seen to be that run's.
 pub fn read_into(task: &mut Task, path: &Path, summary: &Summary, input: &Input) -> Result<()> {
     let filters: IndexSet<&str> = task.scores.keys().map(|name| split(name).1).collect();
-    task.cases = read(path, &filters, input)?.cases;
+    let samples = read(path, &filters, input)?;
+    (task.cases, task.logarithms) = (samples.cases, samples.logarithms);
     let differs = |what: String| {
         Notice::new(format!("{}: {what}", path.display()))
             .fix("The file is cut short, edited or from another run. Run the eval again.")
@@ -61,7 +93,9 @@ pub fn read_into(task: &mut Task, path: &Path, summary: &Summary, input: &Input)
     let mut means = (task.scores.iter())
         .filter(|(name, _)| summary.declares_mean(&task.name, split(name).0))
         .filter_map(|(name, &score)| Some((name, task.mean(name)?, score)));
-    if let Some((name, ours, theirs)) = means.find(|it| it.2.is_finite() && !agree(it.1, it.2)) {
+    if let Some((name, ours, theirs)) =
+        means.find(|it| it.2.is_finite() && !is_mean(it.2, it.1, Digits::All))
+    {
         bail!(differs(format!(
             "{name} is {ours} over these {count} documents, but {theirs} in the results file"
         )));
@@ -102,6 +136,7 @@ pub fn read_alone(
         name,
         size: Some(samples.cases.len() as u64),
         cases: samples.cases,
+        logarithms: samples.logarithms,
         ..Task::default()
     };
     task.score_by_means();
@@ -111,7 +146,7 @@ pub fn read_alone(
 /// Rows of early 0.4 versions do not name their filter, but come in the order of `filters`.
 fn read(path: &Path, filters: &IndexSet<&str>, input: &Input) -> Result<Samples> {
     let mut documents = BTreeMap::<u64, Document>::new();
-    let mut corpus_metrics = IndexSet::new();
+    let (mut corpus_metrics, mut logarithms) = (IndexSet::new(), IndexSet::new());
     json_lines(path, |row: Map<String, Value>, line| {
         let refuse = |what: &str| {
             Notice::new(format!("{}:{line}: {what}", path.display()))
@@ -132,11 +167,19 @@ fn read(path: &Path, filters: &IndexSet<&str>, input: &Input) -> Result<Samples>
             .iter()
             .filter(|(key, _)| !RECORD.contains(&key.as_str()))
         {
-            match number(value).filter(|_| !NOT_MEANS.contains(&metric.as_str())) {
-                Some(value) => (document.case.values).push((format!("{metric},{filter}"), value)),
-                None if value.is_null() => {}
-                None => drop(corpus_metrics.insert(metric.clone())),
+            let Some(part) = part(metric, value) else {
+                if !value.is_null() {
+                    corpus_metrics.insert(metric.clone());
+                }
+                continue;
+            };
+            let name = format!("{metric},{filter}");
+            if part.is_a_logarithm {
+                logarithms.insert(name.clone());
             }
+            let values = &mut document.case.values;
+            values.extend(part.weight.map(|weight| (weight_of(&name), weight)));
+            values.push((name, part.value));
         }
         Ok(())
     })?;
@@ -159,6 +202,7 @@ fn read(path: &Path, filters: &IndexSet<&str>, input: &Input) -> Result<Samples>
     Ok(Samples {
         cases: documents.into_values().map(named).collect(),
         corpus_metrics,
+        logarithms,
     })
 }
 
