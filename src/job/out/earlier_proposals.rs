@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use crate::config::Plan;
 use crate::io::files;
+use crate::readers::{stored, tensors};
 use crate::report;
 
 const FOLDER: &str = "baselines";
@@ -26,6 +27,7 @@ impl EarlierProposals {
             folder: out.join(FOLDER),
             files: named
                 .filter_map(|path| find(Path::new(&path), out))
+                .filter(|path| is_a_proposal(path))
                 .collect(),
         }
     }
@@ -51,6 +53,11 @@ impl EarlierProposals {
         (entries.filter(|entry| entry.file_type().is_dir()))
             .for_each(|entry| files::clear_drafts(entry.path()));
     }
+}
+
+/// The user may have put a file of their own in its place.
+fn is_a_proposal(path: &Path) -> bool {
+    stored::is_stored(&files::first_text(path)) || matches!(tensors::read(path), Ok(Some(_)))
 }
 
 /// The earlier run may have reached the same folder by another path.
