@@ -33,18 +33,18 @@ fn a_diff_shows_the_case_that_moved() {
 #[test]
 fn add_averages_each_case_over_the_runs() {
     let project = recorded(flipped(0, 0));
-    for worse in [3, 6] {
+    for worse in [2, 4] {
         project.write("results.json", flipped(worse, 0));
         project.gpu_ci(&format!("{RECORD} --add")).exits(0);
     }
     let stored = project.json("baseline.json");
     assert_eq!(
-        (&stored["runs"], &stored["cases"][4]),
-        (&json!(3), &json!(["q0004", [1, 1, 0]]))
+        (&stored["runs"], &stored["cases"][3]),
+        (&json!(3), &json!(["q0003", [1, 1, 0]]))
     );
     assert_close(
         &project.judged().metric("exact_match")["baseline"],
-        0.735,
+        0.74,
         1e-12,
     );
 }

@@ -6,6 +6,7 @@ pub mod support;
 mod baselines;
 mod config;
 mod explain;
+mod fixtures;
 mod gaps;
 mod meaning;
 mod names;
