@@ -40,11 +40,23 @@ conda_tools() {
 }
 
 lint_tools() {
-  conda_tools lint act actionlint zizmor shellcheck ruff uv
+  conda_tools lint act=0.2.87 actionlint=1.7.12 zizmor=1.23.1 shellcheck=0.11.0 ruff=0.16.9 uv=0.12.21
+}
+
+# pin PACKAGE…: sets PINNED to those PyPI packages, each with its own version or that in versions.txt.
+pin() {
+  local package
+  PINNED=()
+  for package; do
+    [[ $package == *==* ]] || package=$(grep "^$package==" "$ROOT/.ci/versions.txt") ||
+      fail "each of these needs a version in .ci/versions.txt: $*"
+    PINNED+=("$package")
+  done
 }
 
 # python_tools PACKAGE…: puts a Python with CPU torch, and these PyPI packages, first on PATH.
 python_tools() {
-  conda_tools ml python=3.11 pytorch-cpu torchvision pip
-  once ml python -m pip install -q --root-user-action=ignore "$@"
+  conda_tools ml python=3.11 pytorch-cpu=2.13.0 torchvision=0.28.0 pip
+  pin "$@"
+  once ml python -m pip install -q --root-user-action=ignore "${PINNED[@]}"
 }

@@ -72,7 +72,8 @@ afresh
 new_project itself
 copy_checkout
 release .
-run_workflow pull_request --workflows .github/workflows/self-test.yml -P ubuntu-24.04=-self-hosted || true
+run_workflow pull_request --workflows .github/workflows/self-test.yml -P ubuntu-24.04=-self-hosted \
+  --local-repository "$(grep -om1 'actions/cache@[0-9a-f]*' .github/workflows/self-test.yml)=$ROOT/fixtures/workflow/stand-ins/nothing" || true
 logged 'Job succeeded'
 github_says 'len(comments) == 1'
 echo "ok: self-test.yml"
@@ -85,7 +86,7 @@ fetch_description() {
   mkdir -p "$TOOLS/openapi"
   (cd "$TOOLS/openapi" && tar -xzf "$(npm pack --silent "$1")" package/generated/api.github.com.json)
 }
-command -v npm >/dev/null || conda_tools node nodejs
+command -v npm >/dev/null || conda_tools node nodejs=22
 once openapi fetch_description @octokit/openapi@24.0.0
 uv run --quiet --no-project --with openapi-schema-validator==0.6.3 python -B \
   "$ROOT/fixtures/github/check_replies.py" "$TOOLS/openapi/package/generated/api.github.com.json"

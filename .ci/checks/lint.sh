@@ -3,8 +3,8 @@
 # shellcheck source=.ci/lib.sh
 source "$(dirname "$0")/../lib.sh"
 
+# The quickest go first.
 cargo fmt --check
-cargo clippy --locked --all-targets -- -D warnings
 
 lint_tools
 mapfile -t scripts < <(git grep -lE '^#!/.*[/ ](ba)?sh$|^# shellcheck shell=' -- ':!*.rs' ':!*.md')
@@ -14,6 +14,9 @@ actionlint
 ruff check --no-cache
 ruff format --no-cache --check
 mapfile -t sources < <(git ls-files '*.py' ':!*/tests/*')
-python_tools mypy
+pin mypy
 # Blind to installed packages, so that the result does not depend on which checks ran before.
-python -m mypy --strict --ignore-missing-imports --no-site-packages --cache-dir "$TOOLS/mypy-cache" "${sources[@]}"
+uv tool run --quiet "${PINNED[@]}" --strict --ignore-missing-imports --no-site-packages \
+  --cache-dir "$TOOLS/mypy-cache" "${sources[@]}"
+
+cargo clippy --locked --all-targets -- -D warnings

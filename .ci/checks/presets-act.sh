@@ -6,9 +6,10 @@ source "$(dirname "$0")/../lib.sh"
 # shellcheck source=.ci/act.sh
 source "$ROOT/.ci/act.sh"
 install_pytest() {
-  uv venv -q --clear --seed "$TOOLS/presets-act" && uv pip install -q -p "$TOOLS/presets-act" pytest
+  uv venv -q --clear --seed "$TOOLS/presets-act" && uv pip install -q -p "$TOOLS/presets-act" "$@"
 }
-once presets-act install_pytest
+pin pytest
+once presets-act install_pytest "${PINNED[@]}"
 PATH=$TOOLS/presets-act/bin:$PATH
 
 start_github

@@ -7,7 +7,8 @@ lint_tools
 install_validators() {
   uv venv -q --clear "$TOOLS/presets" && uv pip install -q -p "$TOOLS/presets" "$@"
 }
-once presets install_validators check-jsonschema hera pyyaml pytest
+pin check-jsonschema hera pyyaml pytest
+once presets install_validators "${PINNED[@]}"
 PATH=$TOOLS/presets/bin:$PATH
 
 scratch=$(mktemp -d)

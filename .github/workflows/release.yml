@@ -13,6 +13,8 @@ concurrency:
 jobs:
   checks:
     uses: ./.github/workflows/ci.yml
+    with:
+      all: true
 
   # Apart from `publish`, so that no dependency's build script runs beside a token that can write.
   build:

@@ -23,10 +23,18 @@ jobs:
     env:
       LD_LIBRARY_PATH: ${{ github.workspace }}/target/driver
       STAND_IN_GPU: t4
+      CARGO_TARGET_DIR: ${{ github.workspace }}/target/action
     steps:
       - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
         with:
           persist-credentials: false
+      - uses: actions/cache@0057852bfaa89a56745cba8c7296529d2fc39830 # v4.3.0
+        with:
+          path: |
+            ~/.cargo/registry
+            target/action
+          key: self-test-${{ hashFiles('Cargo.lock') }}
+          restore-keys: self-test-
       - run: fixtures/driver/build target/driver
 
       # No branch is a release, so this builds the binary from the checkout.
