@@ -3,7 +3,6 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::CommandFactory;
 use clap_complete::Shell;
 
 use crate::log;
@@ -13,7 +12,7 @@ pub struct Args {
     shell: Shell,
 }
 
-pub fn execute(args: Args) -> Result<ExitCode> {
+pub fn execute(args: Args, mut command: clap::Command) -> Result<ExitCode> {
     // Bash's generator spells a hyphenated name two ways, and then completes no command's flags.
     let name = if args.shell == Shell::Bash {
         "gpu_ci"
@@ -21,7 +20,7 @@ pub fn execute(args: Args) -> Result<ExitCode> {
         "gpu-ci"
     };
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut super::Cli::command(), name, &mut script);
+    clap_complete::generate(args.shell, &mut command, name, &mut script);
     log::to_stdout(&String::from_utf8(script)?.replace(" gpu_ci\n", " gpu-ci\n"))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -17,7 +17,7 @@ mod usage;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 pub use crate::job::Format;
 use crate::log;
@@ -96,6 +96,6 @@ fn dispatch(command: Command) -> Result<ExitCode> {
         Command::Lint(args) => lint::execute(args),
         Command::History(args) => history::execute(args),
         Command::Demo(args) => demo::execute(args),
-        Command::Completions(args) => completions::execute(args),
+        Command::Completions(args) => completions::execute(args, Cli::command()),
     }
 }

@@ -3,7 +3,8 @@
 use half::f16;
 use rayon::prelude::*;
 
-use super::{Closeness, Finding, Pair};
+use super::pair::Pair;
+use super::{Closeness, Finding};
 use crate::config::Policy;
 use crate::gate::{Metric, Reason};
 use crate::model::Dtype;

@@ -3,25 +3,19 @@
 mod allclose;
 mod detail;
 mod drift;
+mod pair;
 
 use anyhow::{Result, bail};
+use pair::Pair;
 
 pub use detail::*;
 
-use super::{Comparison, Metric, Reason};
+use super::{Comparison, Metric};
 use crate::config::Policy;
-use crate::model::{Better, Results, Tensor};
+use crate::model::{Results, Tensor};
 use crate::notice::Notice;
 use crate::readers::tensors::UNNAMED;
 use crate::verdict::MetricVerdict;
-
-/// An array of this run and its baseline.
-#[derive(Clone, Copy)]
-struct Pair<'a> {
-    name: &'a str,
-    baseline: &'a Tensor,
-    current: &'a Tensor,
-}
 
 /// Called when either side holds arrays.
 pub fn compare(baseline: &Results, current: &Results, policy: &Policy) -> Result<Comparison> {
@@ -124,39 +118,5 @@ fn nothing_gated(current: &Results, policy: &Policy) -> Notice {
             .fix("Save the embeddings with one row an input."),
         None => Notice::new(format!("{origin}: every array is empty"))
             .fix("Check that the eval saves its outputs there."),
-    }
-}
-
-impl Pair<'_> {
-    fn metric(self, verdict: MetricVerdict, reason: Reason, finding: Finding) -> Metric {
-        Metric {
-            name: self.name.to_owned(),
-            verdict,
-            reason,
-            direction: Some(Better::Lower),
-            tensor: Some(TensorDetail {
-                shape: self.current.shape().to_vec(),
-                dtype: self.current.dtype().name(),
-                baseline_shape: self.baseline.shape().to_vec(),
-                baseline_dtype: self.baseline.dtype().name(),
-                finding,
-            }),
-            ..Metric::default()
-        }
-    }
-
-    fn mismatch(self, why: impl Into<String>) -> Metric {
-        let finding = Finding::NotCompared { why: why.into() };
-        self.metric(MetricVerdict::Mismatch, Reason::NotComparable, finding)
-    }
-
-    fn changed_shape(self) -> Metric {
-        let (old, new) = (self.baseline.shape(), self.current.shape());
-        self.mismatch(format!("the shape changed from {old:?} to {new:?}"))
-    }
-
-    fn left_out(self, why: &str) -> Metric {
-        let finding = Finding::NotCompared { why: why.into() };
-        self.metric(MetricVerdict::Info, Reason::NotComparable, finding)
     }
 }

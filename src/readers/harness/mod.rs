@@ -13,6 +13,7 @@ mod reader;
 mod runs;
 mod slicing;
 mod sniff;
+mod task;
 mod tasks;
 mod value;
 

@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 
 use super::Input;
 use super::metadata::USUAL_SLICES;
-use super::tasks::{Case, Group, Task, Tasks, is_mean};
+use super::task::{Case, Group, Task, is_mean};
 use super::value::digest;
 use crate::config::Reading;
 use crate::model::{Cases, CasesBuilder};
@@ -16,12 +16,19 @@ use crate::notice::Notice;
 /// The columns of an outer and an inner group. Groups nested deeper are not slices.
 const LEVELS: [&str; 2] = ["group", "subgroup"];
 
+/// What the cases are gathered from.
+pub struct Run<'a> {
+    pub tasks: &'a [Task],
+    pub groups: &'a [Group],
+    pub dimensions: &'a [String],
+}
+
 /// Whether to slice by a column that is one by default.
 pub fn wanted(reading: &Reading, column: &str) -> bool {
     (reading.slices.as_ref()).is_none_or(|slices| slices.iter().any(|name| name == column))
 }
 
-pub fn cases(run: &Tasks, metrics: &[&str], input: &Input) -> Result<Cases> {
+pub fn cases(run: &Run, metrics: &[&str], input: &Input) -> Result<Cases> {
     let columns = match &input.reading.slices {
         Some(slices) => slices.iter().map(String::as_str).collect(),
         None => default_columns(run),
@@ -29,7 +36,7 @@ pub fn cases(run: &Tasks, metrics: &[&str], input: &Input) -> Result<Cases> {
     let groups = sliced_groups(run, metrics);
     let mut builder = CasesBuilder::default();
     let mut found = HashSet::new();
-    for task in &run.tasks {
+    for task in run.tasks {
         let groups = groups.iter().filter(|group| group.holds(task));
         let mut own: Vec<_> = LEVELS.into_iter().zip(groups.map(|it| &*it.name)).collect();
         own.extend((!task.name.is_empty()).then_some(("task", &*task.name)));
@@ -76,10 +83,10 @@ pub fn no_such_column(input: &Input, column: &str) -> Notice {
     Notice::new(format!("{}: no case has the field {column}", input.name))
 }
 
-fn default_columns(run: &Tasks) -> IndexSet<&str> {
+fn default_columns<'a>(run: &Run<'a>) -> IndexSet<&'a str> {
     let mut columns: IndexSet<&str> = ["task"].into_iter().chain(LEVELS).collect();
     // Beside several tasks, a field such as MMLU's `subject` would repeat them.
-    if let [task] = run.tasks.as_slice() {
+    if let [task] = run.tasks {
         columns.extend(USUAL_SLICES.iter().filter(|it| divides(&task.cases, it)));
     }
     columns.extend(run.dimensions.iter().map(String::as_str));
@@ -94,7 +101,7 @@ fn divides(cases: &[Case], field: &str) -> bool {
 }
 
 /// The groups that are a part of the run, and whose scores are the means of their cases.
-fn sliced_groups<'a>(run: &'a Tasks, metrics: &[&str]) -> Vec<&'a Group> {
+fn sliced_groups<'a>(run: &Run<'a>, metrics: &[&str]) -> Vec<&'a Group> {
     let is_slice = |group: &&Group| {
         let tasks: Vec<&Task> = run.tasks.iter().filter(|task| group.holds(task)).collect();
         let pooled = |&metric: &&str| {

@@ -1,6 +1,7 @@
 //! sacreBLEU's sentence score: the `13a` tokeniser, exponential smoothing and effective order.
 
-use super::{counts, python};
+use super::overlap::counts;
+use super::python;
 
 const MAX_ORDER: usize = 4;
 

@@ -2,13 +2,10 @@
 //! Python code that the field uses, quirks included, so that published figures carry over.
 
 mod bleu;
+mod overlap;
 mod python;
 mod rouge;
 mod squad;
-
-use std::hash::Hash;
-
-use foldhash::HashMap;
 
 use crate::config::TextScore;
 
@@ -37,20 +34,4 @@ pub fn score(metric: TextScore, prediction: &str, references: &[&str]) -> f64 {
         TextScore::RougeL => best(rouge::rouge_l),
         TextScore::Bleu => bleu::sentence_bleu(prediction, references),
     }
-}
-
-/// The harmonic mean of precision and recall.
-fn f_measure(shared: usize, predicted: usize, expected: usize) -> f64 {
-    match shared {
-        0 => 0.0,
-        _ => 2.0 * shared as f64 / (predicted + expected) as f64,
-    }
-}
-
-fn counts<T: Hash + Eq>(items: impl IntoIterator<Item = T>) -> HashMap<T, usize> {
-    let mut counts = HashMap::default();
-    for item in items {
-        *counts.entry(item).or_default() += 1;
-    }
-    counts
 }

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::f_measure;
+use super::overlap::f_measure;
 
 pub fn rouge_l(prediction: &str, reference: &str) -> f64 {
     let (prediction, reference) = (prediction.to_lowercase(), reference.to_lowercase());

@@ -1,6 +1,7 @@
 //! Exact match and token F1, as the SQuAD 2.0 evaluation script defines them.
 
-use super::{counts, f_measure, python};
+use super::overlap::{counts, f_measure};
+use super::python;
 
 pub fn exact_match(prediction: &str, reference: &str) -> f64 {
     let (prediction, reference) = (normalise(prediction), normalise(reference));

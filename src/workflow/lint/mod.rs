@@ -3,8 +3,10 @@
 mod files;
 mod render;
 mod rules;
+mod severity;
 mod silence;
 
+pub use severity::Severity;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
@@ -15,14 +17,6 @@ use super::model::Workflow;
 use crate::notice::Notice;
 use crate::verdict::Verdict;
 use silence::Silences;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Severity {
-    /// Fails the lint.
-    Error,
-    Advice,
-}
 
 #[derive(Debug, Serialize)]
 pub struct Finding {

@@ -7,7 +7,8 @@ mod samples;
 
 use anyhow::{Result, bail};
 
-use super::{Drift, Finding, Pair};
+use super::pair::Pair;
+use super::{Drift, Finding};
 use crate::gate::{Metric, Reason};
 use crate::model::Tensor;
 use crate::notice::{Notice, counted};

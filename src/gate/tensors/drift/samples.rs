@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::matrix::{Matrix, add_scaled, dot};
-use crate::gate::tensors::Pair;
+use crate::gate::tensors::pair::Pair;
 use crate::model::Tensor;
 
 /// More rows than this cost time and memory, and sampling noise is already far below any limit.

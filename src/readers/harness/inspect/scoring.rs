@@ -9,7 +9,8 @@ use serde_json::Value;
 use super::log::{Body, Metric, Scorer, Totals};
 use crate::model::Better;
 use crate::notice::Notice;
-use crate::readers::harness::tasks::{Case, Task, Tasks};
+use crate::readers::harness::task::{Case, Task};
+use crate::readers::harness::tasks::Tasks;
 use crate::readers::harness::value::{mean, number, private_id, text, whole};
 
 /// Built-in scorers whose `mean` is a share of right answers.

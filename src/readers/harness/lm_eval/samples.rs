@@ -14,7 +14,7 @@ use crate::model::series::{Digits, is_mean};
 use crate::notice::Notice;
 use crate::readers::harness::Input;
 use crate::readers::harness::metadata::{Metadata, USUAL_SLICES};
-use crate::readers::harness::tasks::{Case, Task, weight_of};
+use crate::readers::harness::task::{Case, Task, weight_of};
 use crate::readers::harness::value::{Twins, digest, number, some_of, whole};
 
 /// The keys of a row that are not metrics.

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::model::Better;
-use crate::readers::harness::tasks::{Group, Scores, Task};
+use crate::readers::harness::task::{Group, Scores, Task};
 use crate::readers::harness::value::{number, text, whole};
 
 #[derive(Deserialize, Default)]

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::config::Reading;
 use crate::readers::harness::metadata::{Metadata, USUAL_SLICES};
-use crate::readers::harness::tasks::Case;
+use crate::readers::harness::task::Case;
 use crate::readers::harness::value::{Twins, count, digest, mean, number, text, whole};
 
 const PASS_RATE: &str = "pass_rate";

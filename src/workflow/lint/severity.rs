@@ -1,0 +1,11 @@
+//! Whether a finding fails the lint.
+
+use serde::Serialize;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// Fails the lint.
+    Error,
+    Advice,
+}
