@@ -14,6 +14,10 @@ inputs:
     description: What the eval writes, as one path or glob a line. Without it the command's exit status is the verdict
   baseline:
     description: The file that the results are compared with. `{gpu}` in its path selects one per GPU model
+  against:
+    description: A commit to run in the same job and compare with. `base` is a pull request's base, or the commit before a push
+  setup:
+    description: A shell command that builds or installs the code. It runs once in each tree, before the eval
   tolerance:
     description: How far a metric may fall, as an amount (0.01) or a share of the baseline (5%)
   timeout:
@@ -86,6 +90,8 @@ runs:
         GPU_CI_IN_RUN: ${{ inputs.run }}
         GPU_CI_IN_RESULTS: ${{ inputs.results }}
         GPU_CI_IN_BASELINE: ${{ inputs.baseline }}
+        GPU_CI_IN_AGAINST: ${{ inputs.against }}
+        GPU_CI_IN_SETUP: ${{ inputs.setup }}
         GPU_CI_IN_TOLERANCE: ${{ inputs.tolerance }}
         GPU_CI_IN_TIMEOUT: ${{ inputs.timeout }}
         GPU_CI_IN_GPU: ${{ inputs.gpu }}

@@ -9,6 +9,7 @@ pub mod config;
 pub mod digits;
 pub mod eval;
 pub mod gate;
+pub mod git;
 pub mod github;
 pub mod gpu;
 pub mod history;

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Executes the `eval`, `pytest` and `sharded` presets and the `--forks` companion, unedited, under
+# Executes the `eval`, `pytest`, `speed` and `sharded` presets and the `--forks` companion, unedited, under
 # act. The GPU, GitHub and the third-party actions are stand-ins; our action and binary are real.
 # shellcheck source=.ci/lib.sh
 source "$(dirname "$0")/../lib.sh"
@@ -26,7 +26,7 @@ scaffold() {
   new_project "$1"
   cp -r "$ROOT/fixtures/workflow/project/." .
   echo gpu-ci-out >.gitignore
-  "$GPU_CI" init --preset "$1" --action example/gpu-ci@v0 --runner self-hosted,gpu --gpu T4 --forks \
+  "$GPU_CI" init --preset "$1" --action example/gpu-ci@v0 --runner self-hosted,gpu --gpu T4 --forks "${@:2}" \
     >"$SCRATCH/next-steps"
   commit "Add GPU CI"
   github_state '{"comments": [], "pulls": [{"number": 7}]}'
@@ -119,6 +119,23 @@ echo 120 >skill
 expect fail pull_request
 verdict_is regression
 github_says 'len(comments) == 1 and "keeps_its_skill" in comments[0]["body"].replace("\\", "")'
+
+# Its timings are made up, so that the verdict does not depend on this machine.
+# shellcheck disable=SC2016
+scaffold speed --run 'echo "{\"latency_ms\": $((100000 / $(cat skill) + GPU_CI_SEED))}" > results.json'
+first=$(event first "s/b\{40\}/$(git rev-parse HEAD~1)/")
+EVENT_FILE=$first expect pass pull_request
+verdict_is inconclusive
+later=$(event later "s/b\{40\}/$(git rev-parse HEAD)/")
+touch change
+commit "Change nothing that is timed"
+EVENT_FILE=$later expect pass pull_request
+verdict_is pass
+echo 120 >skill
+commit "Slow down"
+EVENT_FILE=$later expect fail pull_request
+verdict_is regression
+github_says 'len(comments) == 1 and "times the base" in comments[0]["body"]'
 
 scaffold sharded
 first_baseline_then_a_regression

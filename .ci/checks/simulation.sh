@@ -6,6 +6,8 @@ source "$(dirname "$0")/../lib.sh"
 
 cargo run --locked --release -- demo
 
-table=$(cargo run --locked --release --example simulate)
-echo "$table"
-[[ $(<docs/gate.md) == *"$table"* ]] || fail "docs/gate.md does not hold this table"
+for place in gate:gate timings:against; do
+  table=$(cargo run --locked --release --example simulate "${place%:*}")
+  echo "$table"
+  [[ $(<"docs/${place#*:}.md") == *"$table"* ]] || fail "docs/${place#*:}.md does not hold this table"
+done

@@ -37,7 +37,7 @@ pub struct World {
     levels: Vec<Vec<f64>>,
 }
 
-fn normal(random: &mut impl Rng) -> f64 {
+pub fn normal(random: &mut impl Rng) -> f64 {
     StandardNormal.sample(random)
 }
 

@@ -48,6 +48,7 @@ fn header(results: &Results, layout: Option<&Layout>) -> Header {
         commit: lineage.commit,
         gpu: lineage.gpu,
         driver: lineage.driver,
+        image: lineage.image,
         runs: results.runs(),
         n: model::case_count(results),
         tolerance: results.tolerance.map(|tolerance| match tolerance {

@@ -14,14 +14,16 @@ pub struct Args {
     printing: Printing,
 }
 
-/// Succeeds when the unchanged model passes and the broken one is caught.
+/// Succeeds when the unchanged model passes and the worse ones are caught.
 pub fn execute(args: Args) -> Result<ExitCode> {
     let report = job::reporting(job::demo);
     job::show(&report, args.printing.format)?;
-    let verdicts = report.suites.iter().map(|suite| suite.verdict);
-    if verdicts.eq([Verdict::Pass, Verdict::Regression]) {
+    let verdicts = Vec::from_iter(report.suites.iter().map(|suite| suite.verdict));
+    if let [Verdict::Pass, broken @ ..] = verdicts.as_slice()
+        && broken.iter().all(|verdict| *verdict == Verdict::Regression)
+    {
         log::progress(
-            "the unchanged model passed and the broken one was caught; `gpu-ci init` sets this up for yours",
+            "the unchanged model passed and the worse ones were caught; `gpu-ci init` sets this up for yours",
         );
         return Ok(ExitCode::SUCCESS);
     }

@@ -16,6 +16,12 @@ pub struct Args {
     run: Option<String>,
     #[command(flatten)]
     judging: Judging,
+    /// Also run this commit, and compare with it: base, or any git revision
+    #[arg(long, value_name = "REV")]
+    against: Option<String>,
+    /// A shell command that builds or installs the code, once in each tree
+    #[arg(long, value_name = "COMMAND")]
+    setup: Option<String>,
     /// How long the eval may take [default: 1h]
     #[arg(long, value_name = "TIME")]
     timeout: Option<TimeLimit>,
@@ -34,6 +40,8 @@ pub struct Args {
 pub fn execute(args: Args) -> Result<ExitCode> {
     let flags = Flags {
         run: args.run,
+        against: args.against,
+        setup: args.setup,
         timeout: args.timeout,
         shard: args.shard,
         gpu: args.gpu,

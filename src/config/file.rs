@@ -63,6 +63,13 @@ pub struct SuiteSection {
     pub results: Option<Vec<String>>,
     /// What to compare with. {gpu} stands for the GPU model.
     pub baseline: Option<String>,
+    /// A commit to run in the same job and compare with: base, or any git revision.
+    pub against: Option<String>,
+    /// A shell command that builds or installs the code, once in each tree before its eval.
+    pub setup: Option<String>,
+    /// With `against`: the most rounds in which timings are measured.
+    #[serde(deserialize_with = "count")]
+    pub rounds: Option<u32>,
     /// How long one run of the eval may take.
     pub timeout: Option<TimeLimit>,
     /// Exit codes with which the eval counts as finished.

@@ -25,6 +25,8 @@ pub struct Flags {
     pub run: Option<String>,
     pub results: Vec<String>,
     pub baseline: Option<String>,
+    pub against: Option<String>,
+    pub setup: Option<String>,
     pub tolerance: Option<Tolerance>,
     pub timeout: Option<TimeLimit>,
     pub shard: Option<Shard>,
@@ -80,6 +82,17 @@ pub fn plan(flags: Flags) -> Result<Plan> {
         bail!(
             Notice::new("there is a `tolerance`, and there are no results to judge")
                 .fix(SET_RESULTS)
+        );
+    }
+    if flags.shard.is_some() && suites.iter().any(|suite| suite.against.is_some()) {
+        bail!(
+            Notice::new("`against` compares two whole runs in one job, and --shard runs a part")
+                .fix("Leave out one of the two.")
+        );
+    }
+    if flags.against.is_some() && suites.is_empty() {
+        bail!(
+            Notice::new("there is `against`, and no eval to run").fix("Pass --run and --results.")
         );
     }
     Ok(Plan {
@@ -178,6 +191,8 @@ fn suite(mut file: SuiteSection, flags: &Flags, source: &str) -> Result<Suite> {
     file.name = file.name.or(flags.suite.clone());
     file.run = flags.run.clone().or(file.run);
     file.baseline = flags.baseline.clone().or(file.baseline);
+    file.against = flags.against.clone().or(file.against);
+    file.setup = flags.setup.clone().or(file.setup);
     let only_a_command = file.run.is_some()
         && file.results.is_none()
         && file.baseline.is_none()
@@ -211,6 +226,9 @@ fn suite(mut file: SuiteSection, flags: &Flags, source: &str) -> Result<Suite> {
         eval,
         results,
         baseline: file.baseline,
+        against: file.against,
+        setup: file.setup,
+        rounds: file.rounds,
         extra_runs: file.extra_runs.unwrap_or(0),
         inconclusive: file.inconclusive.unwrap_or_default(),
         reading: Reading {

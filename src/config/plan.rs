@@ -66,10 +66,21 @@ pub struct Suite {
     pub results: Vec<String>,
     /// May hold `{gpu}`.
     pub baseline: Option<String>,
+    /// `base`, or a git revision.
+    pub against: Option<String>,
+    pub setup: Option<String>,
+    pub rounds: Option<u32>,
     pub extra_runs: u32,
     pub inconclusive: OnInconclusive,
     pub reading: Reading,
     pub policy: Policy,
+}
+
+impl Suite {
+    /// The most rounds in which its timings are measured.
+    pub fn rounds(&self) -> u32 {
+        self.rounds.unwrap_or(10)
+    }
 }
 
 /// The command that produces a suite's results.

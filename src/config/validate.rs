@@ -24,6 +24,7 @@ pub fn contradiction(suite: &SuiteSection, results: &[String]) -> Option<(String
     let found = |fault: &str, fix| Some((fault.to_owned(), fix));
     let blank = |text: &Option<String>| text.as_ref().is_some_and(|text| text.trim().is_empty());
     let judges = suite.baseline.is_some()
+        || suite.against.is_some()
         || !suite.metrics.is_empty()
         || suite.drift.is_some()
         || suite.score.is_some()
@@ -34,8 +35,23 @@ pub fn contradiction(suite: &SuiteSection, results: &[String]) -> Option<(String
             "Give it a value, or leave it out.",
         );
     }
+    if blank(&suite.against) {
+        return found(
+            "`against` is empty",
+            "Write `base` or a git revision, or leave it out.",
+        );
+    }
     if results.is_empty() && (judges || suite.run.is_none()) {
         return found("there are no results to judge", SET_RESULTS);
+    }
+    if suite
+        .rounds
+        .is_some_and(|rounds| !(2..=1000).contains(&rounds))
+    {
+        return found(
+            "`rounds` is out of range",
+            "Use 2 to 1000. One round says nothing of the noise.",
+        );
     }
     if let Some(service) = &suite.service {
         if suite.run.is_none() {

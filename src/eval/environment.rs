@@ -7,10 +7,11 @@ use std::process::Command;
 use anyhow::{Result, bail};
 
 use super::secrets::withhold_tokens;
-use super::{Pins, Setting};
+use super::{Pins, Place, Repeat, Setting};
 use crate::io::files::{not_ours, write_atomically};
 
 pub const ENV_FILE: &str = "GPU_CI_ENV_FILE";
+const CASES: &str = "GPU_CI_CASES";
 
 const HEADER: &str = "# gpu-ci's pins, for docker run --env-file\n";
 
@@ -24,8 +25,12 @@ const RUNNER_FILES: [&str; 5] = [
 ];
 
 pub struct Environment {
-    /// The pins, the lease and the shard.
+    /// The pins, the lease, the shard, the side and the seed.
     added: BTreeMap<String, String>,
+    /// The user's own values of the pins.
+    kept: BTreeMap<String, String>,
+    place: Place,
+    cases: Option<PathBuf>,
     env_file: PathBuf,
 }
 
@@ -34,21 +39,53 @@ impl Environment {
     pub fn new(setting: &Setting, pins: &Pins) -> Result<Self> {
         let mut added = pins.environment.clone();
         added.extend(setting.environment.iter().cloned());
+        added.insert("GPU_CI_SIDE".to_owned(), setting.place.side.to_owned());
         let env_file = std::path::absolute(setting.out.join(format!("{}.env", setting.stem)))?;
         if std::fs::read(&env_file).is_ok_and(|old| !old.starts_with(HEADER.as_bytes())) {
             bail!(not_ours(&env_file));
         }
-        let mut for_containers = pins.kept.clone();
-        for_containers.extend(added.clone());
+        let (kept, place) = (pins.kept.clone(), setting.place.clone());
+        let environment = Self {
+            added,
+            kept,
+            place,
+            cases: None,
+            env_file,
+        };
+        environment.write_env_file().map(|()| environment)
+    }
+
+    pub fn prepare(&mut self, repeat: &Repeat) -> Result<()> {
+        self.added
+            .insert("GPU_CI_SEED".to_owned(), repeat.seed.to_string());
+        self.cases = repeat.cases.map(PathBuf::from);
+        self.write_env_file()
+    }
+
+    fn write_env_file(&self) -> Result<()> {
+        let mut for_containers = self.kept.clone();
+        for_containers.extend(self.added.clone());
         // Docker takes a value literally, to the end of its line.
         let lines = (for_containers.iter())
             .map(|(name, value)| format!("{name}={}\n", value.replace(['\r', '\n'], " ")));
-        write_atomically(&env_file, HEADER.to_owned() + &lines.collect::<String>())?;
-        Ok(Self { added, env_file })
+        // Without the old file there is nothing to wait for the disk for, in every round.
+        let _ = std::fs::remove_file(&self.env_file);
+        write_atomically(
+            &self.env_file,
+            HEADER.to_owned() + &lines.collect::<String>(),
+        )
     }
 
     pub fn apply(&self, command: &mut Command) {
         command.envs(&self.added).env(ENV_FILE, &self.env_file);
+        command.envs(self.place.variables.iter().cloned());
+        for name in self.place.withheld.iter().chain([&CASES]) {
+            command.env_remove(name);
+        }
+        command.envs(self.cases.iter().map(|path| (CASES, path)));
+        if let Some(directory) = &self.place.directory {
+            command.current_dir(directory).env("PWD", directory);
+        }
         withhold_tokens(command);
         // Unset, they would crash a script that appends to one.
         for name in RUNNER_FILES.into_iter().filter(|name| is_set(name)) {

@@ -19,7 +19,7 @@ pub use session::Session;
 pub use supervisor::supervisor_main;
 
 use std::os::fd::RawFd;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::config::Determinism;
@@ -41,6 +41,26 @@ pub struct Setting<'a> {
     pub environment: &'a [(String, String)],
     /// The open locks of the GPU lease, which outlive the session.
     pub lease: Vec<RawFd>,
+    pub place: Place,
+}
+
+/// The tree that they run in.
+#[derive(Debug, Clone, Default)]
+pub struct Place {
+    /// `base` or `head`.
+    pub side: &'static str,
+    /// None for the working directory.
+    pub directory: Option<PathBuf>,
+    /// These hold the host's paths, so a container does not get them.
+    pub variables: Vec<(String, String)>,
+    pub withheld: &'static [&'static str],
+}
+
+/// What differs from one run of the eval to the next.
+pub struct Repeat<'a> {
+    pub seed: u32,
+    /// The file that lists the cases, where part of the suite will do.
+    pub cases: Option<&'a Path>,
     /// Called before each attempt, to note which results files are already there.
     pub before_attempt: &'a dyn Fn(),
 }

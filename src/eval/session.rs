@@ -9,7 +9,7 @@ use super::diagnosis::{AttemptOutcome, OomCounter, hides_crash, unfinished};
 use super::environment::Environment;
 use super::process::{Launcher, Process};
 use super::service::Server;
-use super::{Attempt, Ending, Pins, Role, Setting, TICK, Unfinished, pins, spoken};
+use super::{Attempt, Ending, Pins, Repeat, Role, Setting, TICK, Unfinished, pins, spoken};
 use crate::config::Eval;
 use crate::notice::Notice;
 use crate::{cancel, log};
@@ -17,7 +17,6 @@ use crate::{cancel, log};
 /// A suite's processes. The service starts with the first run and stops when this is dropped.
 pub struct Session<'a> {
     eval: &'a Eval,
-    before_attempt: &'a dyn Fn(),
     environment: Environment,
     launcher: Launcher<'a>,
     server: Option<Server<'a>>,
@@ -28,12 +27,11 @@ pub struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    pub fn new(eval: &'a Eval, setting: Setting<'a>) -> Result<Self> {
+    pub fn new(eval: &'a Eval, setting: Setting) -> Result<Self> {
         let pins = pins::choose(setting.determinism);
         let server = (eval.service.as_ref()).map(|service| Server::new(service, &setting));
         Ok(Self {
             eval,
-            before_attempt: setting.before_attempt,
             environment: Environment::new(&setting, &pins)?,
             launcher: Launcher::new(Role::Eval, &eval.command, &setting)?,
             server: server.transpose()?,
@@ -44,11 +42,12 @@ impl<'a> Session<'a> {
     }
 
     /// Runs the eval once, retrying transient failures. Extra runs call this again.
-    pub fn run(&mut self) -> Result<Ending> {
+    pub fn run(&mut self, repeat: &Repeat) -> Result<Ending> {
+        self.environment.prepare(repeat)?;
         let mut retry = 0;
         loop {
             let mut attempt = Attempt::default();
-            let AttemptOutcome { ending, transient } = self.attempt(&mut attempt)?;
+            let AttemptOutcome { ending, transient } = self.attempt(repeat, &mut attempt)?;
             attempt.failure = ending.notice().cloned();
             self.attempts.push(attempt);
             let Some(failure) = ending
@@ -73,6 +72,13 @@ impl<'a> Session<'a> {
         }
     }
 
+    /// The next run starts it again.
+    pub fn stop_service(&mut self) {
+        if let Some(server) = &mut self.server {
+            server.stop();
+        }
+    }
+
     /// Stops the service, and gives what was pinned and every attempt.
     pub fn finish(mut self) -> (Pins, Vec<Attempt>) {
         if let Some(server) = &mut self.server {
@@ -83,7 +89,7 @@ impl<'a> Session<'a> {
         (self.pins, self.attempts)
     }
 
-    fn attempt(&mut self, record: &mut Attempt) -> Result<AttemptOutcome> {
+    fn attempt(&mut self, repeat: &Repeat, record: &mut Attempt) -> Result<AttemptOutcome> {
         if cancel::requested() {
             return Ok(AttemptOutcome::cancelled(&self.launcher));
         }
@@ -94,7 +100,7 @@ impl<'a> Session<'a> {
             record.seconds = begun.elapsed().as_secs_f64();
             return Ok(failure);
         }
-        (self.before_attempt)();
+        (repeat.before_attempt)();
         let begun = Instant::now();
         let oom_counter = OomCounter::new();
         let mut process = self.launcher.start(&self.environment)?;

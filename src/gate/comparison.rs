@@ -32,6 +32,13 @@ impl Comparison {
         self.metrics.iter().filter(|metric| metric.slice.is_none())
     }
 
+    /// Its own row for a metric of another comparison.
+    pub fn row(&self, other: &Metric) -> Option<&Metric> {
+        self.metrics
+            .iter()
+            .find(|metric| metric.key() == other.key())
+    }
+
     /// Whether anything in it could have failed.
     pub fn gates_anything(&self) -> bool {
         let gated = |metric: &Metric| {
@@ -130,6 +137,11 @@ impl From<&Resolved<'_>> for Metric {
 }
 
 impl Metric {
+    /// What tells it from the comparison's other rows.
+    pub fn key(&self) -> (&str, Option<&str>) {
+        (&self.name, self.slice.as_deref())
+    }
+
     /// How much worse it is than the baseline; negative when it is better.
     pub fn worse_by(&self) -> f64 {
         self.direction.map_or(0.0, Better::sign_of_drop) * self.delta.unwrap_or_default()
@@ -188,6 +200,10 @@ pub enum Reason {
     UngatedChange,
     /// A rare rate doubled or halved inside the default band.
     SmallRate,
+    /// A timing's runs differ too much among themselves to decide it.
+    TooNoisy,
+    /// Tests newly failed, and failed no more often than the base's when run again.
+    Flaky,
     #[default]
     #[serde(other)]
     Other,

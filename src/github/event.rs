@@ -34,6 +34,10 @@ impl Event {
         T::deserialize(&self.payload[name]).ok()
     }
 
+    pub fn is_true(&self, pointer: &str) -> bool {
+        self.payload.pointer(pointer) == Some(&Value::Bool(true))
+    }
+
     pub fn has(&self, pointer: &str) -> bool {
         self.payload.pointer(pointer).is_some_and(|v| !v.is_null())
     }

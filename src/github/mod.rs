@@ -9,7 +9,10 @@ mod event;
 mod failure;
 mod key;
 mod marker;
+mod occasion;
 mod pull;
 pub mod runner;
 mod thread;
 mod uploaded;
+
+pub use occasion::occasion;

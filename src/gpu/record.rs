@@ -61,4 +61,10 @@ pub struct Usage {
     pub peak_memory_bytes: Option<u64>,
     /// From 0 to 1.
     pub mean_utilisation: Option<f64>,
+    /// The lowest and the highest clock of a GPU that was in use.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clock_mhz: Option<[u32; 2]>,
+    /// The share of samples in which heat or power held a clock down, from 0 to 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub throttled: Option<f64>,
 }

@@ -64,6 +64,8 @@ impl Sampler {
             _ => Usage {
                 peak_memory_bytes: summary.peak_bytes,
                 mean_utilisation: summary.mean_utilisation,
+                clock_mhz: summary.clocks.mhz,
+                throttled: summary.clocks.throttled_share(),
             },
         };
         (usage, activity)

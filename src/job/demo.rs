@@ -1,17 +1,20 @@
-//! `demo`: the main job on an embedded example, once as it was and once with a bug.
+//! `demo`: the main job on an embedded example, as it was, with a bug, and made slower.
 
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 
 use super::Stop;
 use crate::config::{Eval, GpuRequirements, Plan, Suite};
+use crate::git::Checkout;
 use crate::io::files;
 use crate::log;
 use crate::report::Report;
 
 const EVAL: &str = include_str!("../../fixtures/demo/eval.sh");
 const BASELINE: &str = include_str!("../../fixtures/demo/baseline.json");
+const BENCH: &str = include_str!("../../fixtures/demo/bench.sh");
 
 /// Each suite's name, and the step that its model's weights are rounded to.
 const SUITES: [(&str, u32); 2] = [("unchanged", 1), ("over-quantised", 32)];
@@ -44,12 +47,17 @@ pub fn demo(report: &mut Report) -> Result<(), Stop> {
             ..Suite::default()
         })
     };
+    let mut suites = SUITES.map(suite).into_iter().collect::<Result<Vec<_>>>()?;
+    match slower(&folder.path().join("model"), &suites[0]) {
+        Ok(suite) => suites.push(suite),
+        Err(error) => log::progress(&format!("`against` is not shown: {error}")),
+    }
     let plan = Plan {
         gpu: GpuRequirements {
             optional: true,
             ..GpuRequirements::default()
         },
-        suites: SUITES.map(suite).into_iter().collect::<Result<_>>()?,
+        suites,
         cpu_evals: true,
         ..Plan::default()
     };
@@ -65,4 +73,22 @@ pub fn demo(report: &mut Report) -> Result<(), Stop> {
             .for_each(|baseline| baseline.path.clear());
     }
     Ok(())
+}
+
+/// Enters a new repository whose uncommitted edit makes its benchmark a tenth slower.
+fn slower(folder: &Path, like: &Suite) -> Result<Suite> {
+    files::write_atomically(&folder.join("bench.sh"), BENCH)?;
+    files::write_atomically(&folder.join("cost"), "200\n")?;
+    Checkout::create(folder)?;
+    files::write_atomically(&folder.join("cost"), "221\n")?;
+    std::env::set_current_dir(folder)?;
+    log::progress("then a benchmark with made-up timings is run in turns with its last commit");
+    let command = "sh bench.sh > results.json".to_owned();
+    Ok(Suite {
+        name: Some("slower".to_owned()),
+        eval: like.eval.clone().map(|eval| Eval { command, ..eval }),
+        results: vec!["results.json".to_owned()],
+        against: Some("HEAD".to_owned()),
+        ..Suite::default()
+    })
 }

@@ -30,6 +30,7 @@ impl Run {
         own.commit = own.commit.take().or(known.commit);
         own.gpu = known.gpu.or(own.gpu.take());
         own.driver = known.driver.or(own.driver.take());
+        own.image = known.image.or(own.image.take());
         let files = parts.iter().flat_map(|part| part.files.clone()).collect();
         Ok(Self {
             results,

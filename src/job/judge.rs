@@ -10,7 +10,7 @@ use crate::gate::{self, Comparison, Metric, Reason};
 use crate::log;
 use crate::model::{Lineage, Results};
 use crate::notice::Notice;
-use crate::report::{Context, Side, SuiteReport};
+use crate::report::{Against, Context, Side, SuiteReport};
 use crate::verdict::{MetricVerdict, Verdict};
 
 /// The name of a suite that neither the config nor its results name.
@@ -42,6 +42,16 @@ pub fn stopped(report: &mut SuiteReport, stop: Stop) {
 pub struct GateOutcome {
     run: Run,
     comparison: Result<Comparison, Stop>,
+    by_the_base: Option<ByTheBase>,
+}
+
+/// What running the base added.
+pub struct ByTheBase {
+    pub against: Against,
+    /// It may be milder or sterner than the comparison's own.
+    pub verdict: Verdict,
+    /// Of the base, where the comparison is with it.
+    pub lineage: Option<Lineage>,
 }
 
 impl GateOutcome {
@@ -50,11 +60,11 @@ impl GateOutcome {
         baseline: &Baseline,
         suite: &Suite,
         extra_runs: u32,
-        mut run_again: impl FnMut() -> Result<Results, Stop>,
+        mut run_again: impl FnMut(u32) -> Result<Results, Stop>,
     ) -> Self {
-        let again = || {
+        let again = |seed| {
             log::progress("inconclusive so far: running the eval again");
-            run_again()
+            run_again(seed)
         };
         let comparison = extra_runs::settle(
             baseline.results(),
@@ -63,12 +73,28 @@ impl GateOutcome {
             extra_runs,
             again,
         );
-        Self { run, comparison }
+        Self {
+            run,
+            comparison,
+            by_the_base: None,
+        }
+    }
+
+    pub fn judged(run: Run, comparison: Comparison, by_the_base: Option<ByTheBase>) -> Self {
+        Self {
+            run,
+            comparison: Ok(comparison),
+            by_the_base,
+        }
     }
 
     pub fn passes(&self, baseline: &Baseline) -> bool {
         (self.comparison.as_ref()).is_ok_and(|found| {
             found.verdict() == Verdict::Pass
+                && self
+                    .by_the_base
+                    .iter()
+                    .all(|it| it.verdict == Verdict::Pass)
                 && unjudged(baseline, found).is_none()
                 && cut_short(&self.run, found).is_none()
         })
@@ -100,6 +126,20 @@ impl GateOutcome {
             Err(stop) => return stopped(report, stop),
         };
         report.verdict = report.comparison.verdict();
+        if let Some(ByTheBase {
+            against,
+            verdict,
+            lineage,
+        }) = self.by_the_base
+        {
+            let base = lineage.map(|lineage| Side {
+                runs: 1,
+                lineage,
+                ..Side::default()
+            });
+            report.baseline = base.or(report.baseline.take());
+            (report.verdict, report.against) = (verdict, Some(against));
+        }
         if let Some(notice) = cut_short(&self.run, &report.comparison) {
             return stopped(report, Stop::new(Verdict::Crashed, notice));
         }
@@ -109,7 +149,8 @@ impl GateOutcome {
             .warnings
             .extend(readers.flat_map(|results| results.warnings.clone()));
         (report.comparison.warnings).extend(baseline.overlap(&self.run));
-        if let Some(mut notice) = unjudged(baseline, &report.comparison) {
+        let lacks_its_base = report.against.iter().any(|it| it.problem.is_some());
+        if !lacks_its_base && let Some(mut notice) = unjudged(baseline, &report.comparison) {
             if proposal::awaits_scoring(&self.run, suite) {
                 notice = notice.fix(
                     "To score each `prediction` against its `reference`, set `score: [exact_match, f1]` for the suite.",
@@ -149,8 +190,9 @@ fn unjudged(baseline: &Baseline, comparison: &Comparison) -> Option<Notice> {
         Baseline::Missing(path) => Some(Notice::new(format!("there is no baseline at {path} yet"))),
         _ if comparison.gates_anything() => None,
         Baseline::None if needs_baseline => Some(
-            Notice::new("nothing is gated, since there is no baseline")
-                .fix("Set `baseline` (--baseline), or give a metric a `min` or `max`."),
+            Notice::new("nothing is gated, since there is no baseline").fix(
+                "Set `baseline` (--baseline) or `against`, or give a metric a `min` or `max`.",
+            ),
         ),
         Baseline::Found(path, _) if needs_baseline => Some(
             Notice::new(format!(
@@ -178,7 +220,7 @@ fn wants_proposal(report: &SuiteReport, baseline: &Baseline) -> bool {
     let other_cases = comparison.new_cases.count + comparison.missing_cases.count > 0;
     match baseline {
         Baseline::Missing(_) => true,
-        Baseline::None => report.verdict == Verdict::Error,
+        Baseline::None => report.verdict == Verdict::Error && report.against.is_none(),
         // A new baseline would give no metric a direction.
         Baseline::Found(..) if report.verdict == Verdict::Error => lacks_baseline(comparison),
         Baseline::Found(..) => report.verdict != Verdict::Pass || improved || other_cases,

@@ -1,11 +1,18 @@
 //! The order of the stages: suites, extra runs, shards and the demo.
 
+mod against;
+mod blame;
 mod demo;
+mod evaluator;
 mod explain;
 pub mod extra_runs;
+mod first_results;
 mod inputs;
+mod isolation;
 mod judge;
+mod machine;
 mod out;
+mod pace;
 mod parts;
 mod proposal;
 mod publish;
@@ -15,6 +22,8 @@ mod shard;
 mod source;
 mod stale_results;
 mod suite;
+pub mod turn;
+pub mod versus;
 
 pub use demo::demo;
 pub use explain::explain;

@@ -3,13 +3,12 @@
 use std::path::Path;
 use std::time::Instant;
 
+use super::machine::{Machine, cancelled};
 use super::shard::Part;
-use super::suite::Machine;
 use super::{Stop, out, suite};
 use crate::config::{self, Flags, Plan};
 use crate::notice::Notice;
 use crate::report::Report;
-use crate::verdict::Verdict;
 use crate::{cancel, gpu, log};
 
 pub fn doctor(flags: Flags, out: Option<&Path>, report: &mut Report) -> Result<(), Stop> {
@@ -96,8 +95,4 @@ pub fn run(plan: &Plan, out: &Path, report: &mut Report) -> Result<(), Stop> {
         part.finish(report, out)?;
     }
     Ok(())
-}
-
-pub fn cancelled() -> Stop {
-    Stop::new(Verdict::Crashed, Notice::new("the job was cancelled"))
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::inputs::Run;
-use super::{Stop, proposal, suite};
+use super::{Stop, machine, proposal};
 use crate::baseline;
 use crate::config::{Shard, Suite};
 use crate::eval::Unfinished;
@@ -120,7 +120,7 @@ impl Part {
 
     pub fn finish(mut self, report: &Report, out: &Path) -> Result<(), Stop> {
         let runner = report.runner.clone().unwrap_or_default();
-        let lineage = suite::lineage_of(&runner, &report.context);
+        let lineage = machine::lineage_of(&runner, &report.context);
         (self.commit, self.gpu, self.driver) = (lineage.commit, lineage.gpu, lineage.driver);
         (self.gpu_minutes, self.cost) = (report.gpu_minutes, report.cost);
         self.verdict = report.worst_verdict();

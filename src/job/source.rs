@@ -5,7 +5,7 @@ use std::path::Path;
 use super::inputs::{self, Baseline, GPU_PLACEHOLDER, Run};
 use super::judge::{self, GateOutcome};
 use super::parts::Parts;
-use super::{Stop, out, suite};
+use super::{Stop, machine, out};
 use crate::config::{self, Flags, Plan, Suite};
 use crate::gpu;
 use crate::model::Lineage;
@@ -72,7 +72,7 @@ pub fn assume_this_gpu(run: &mut Run, context: &Context) {
     }
     let runner = gpu::identify();
     if !runner.gpus.is_empty() {
-        let Lineage { gpu, driver, .. } = suite::lineage_of(&runner, context);
+        let Lineage { gpu, driver, .. } = machine::lineage_of(&runner, context);
         (run.results.lineage.gpu, run.results.lineage.driver) = (gpu, driver);
     }
 }
@@ -124,7 +124,7 @@ fn gate_suite(
         let baseline = Baseline::load(suite, None)?;
         (source.read(suite, context)?, baseline)
     };
-    let outcome = GateOutcome::of(run, &baseline, suite, 0, || Ok(Default::default()));
+    let outcome = GateOutcome::of(run, &baseline, suite, 0, |_| Ok(Default::default()));
     outcome.report(&baseline, suite, stem, out, context, report);
     Ok(())
 }

@@ -28,13 +28,13 @@ fn stamp(path: &Path) -> Option<Stamp> {
     })
 }
 
-pub struct Watch<'a> {
-    names: &'a [String],
+pub struct Watch {
+    names: Vec<String>,
     existing: RefCell<HashMap<PathBuf, Option<Stamp>>>,
 }
 
-impl<'a> Watch<'a> {
-    pub fn new(names: &'a [String]) -> Self {
+impl Watch {
+    pub fn new(names: Vec<String>) -> Self {
         let existing = RefCell::default();
         Self { names, existing }
     }

@@ -45,6 +45,9 @@ pub struct Lineage {
     pub commit: Option<String>,
     pub gpu: Option<String>,
     pub driver: Option<String>,
+    /// The operating system and the toolkit, as far as the machine names them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub image: Option<String>,
 }
 
 impl Results {

@@ -7,6 +7,7 @@ use super::{Report, Side, SuiteReport};
 use crate::config::{Determinism, Memory};
 use crate::digits::short;
 use crate::eval::Pins;
+use crate::git::short as short_commit;
 use crate::notice::{Notice, counted};
 
 /// The GPUs in a few words, such as `4 × NVIDIA A100`; `None` when no GPU was seen.
@@ -91,7 +92,21 @@ fn of_suite(suite: &SuiteReport) -> Vec<String> {
             .map(|baseline| format!("baseline: {}", side(baseline))),
     );
     items.extend(suite.pins.iter().flat_map(pins));
+    let base = suite
+        .against
+        .iter()
+        .filter_map(|against| Some((against, against.commit.as_ref()?)));
+    items.extend(base.map(|(against, commit)| {
+        format!(
+            "against {}: commit {}",
+            against.revision,
+            short_commit(commit)
+        )
+    }));
     for (place, attempt) in suite.attempts.iter().enumerate() {
+        if place >= 3 && attempt.failure.is_none() {
+            continue;
+        }
         let ending = attempt
             .failure
             .as_ref()
@@ -100,6 +115,12 @@ fn of_suite(suite: &SuiteReport) -> Vec<String> {
             "attempt {}: {ending}, after {}",
             place + 1,
             duration(attempt.seconds)
+        ));
+    }
+    if suite.attempts.len() > 3 {
+        items.push(format!(
+            "{} in all",
+            counted(suite.attempts.len(), "attempt")
         ));
     }
     if let Some(usage) = &suite.usage {
@@ -112,11 +133,6 @@ fn of_suite(suite: &SuiteReport) -> Vec<String> {
         items.extend((!seen.is_empty()).then(|| format!("GPU: {}", seen.join(", "))));
     }
     items
-}
-
-fn short_commit(commit: &str) -> &str {
-    let is_hash = commit.len() >= 40 && commit.bytes().all(|digit| digit.is_ascii_hexdigit());
-    if is_hash { &commit[..12] } else { commit }
 }
 
 fn side(side: &Side) -> String {

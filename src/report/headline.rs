@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 
 use super::numbers::Style;
-use super::{Report, SuiteReport};
+use super::{Against, Blame, Report, SuiteReport};
 use crate::gate::{Metric, Reason};
-use crate::notice::counted;
+use crate::notice::{Notice, counted};
 use crate::verdict::{MetricVerdict, Verdict};
 
 /// The whole report in one line of plain text.
@@ -61,7 +61,32 @@ pub fn of_suite(suite: &SuiteReport) -> String {
         (None, Some(metric)) => of_metric(metric),
         (None, None) => "the command succeeded".to_owned(),
     };
+    let finding = match &suite.against {
+        Some(against) if suite.problem.is_none() => with_the_base(finding, against, suite.verdict),
+        _ => finding,
+    };
     format!("{}: {finding}", suite.name)
+}
+
+fn with_the_base(finding: String, against: &Against, verdict: Verdict) -> String {
+    match (against.blame, &against.problem) {
+        (Some(Blame::NotThisChange), _) => {
+            let differences = against.differences.iter().map(|it| format!("; {it}"));
+            format!(
+                "not this change: {finding}, and the base is as bad{}",
+                String::from_iter(differences)
+            )
+        }
+        (_, Some(problem)) if verdict == Verdict::Inconclusive => cannot_run(problem).message,
+        _ => finding,
+    }
+}
+
+pub fn cannot_run(problem: &Notice) -> Notice {
+    Notice {
+        message: format!("the base cannot run this suite: {}", problem.message),
+        ..problem.clone()
+    }
 }
 
 /// Worst verdict first; then headlines before slices, and the clearest and largest change.
@@ -115,6 +140,10 @@ fn of_metric(metric: &Metric) -> String {
             let newly = if delta.is_some() { "newly " } else { "" };
             format!("{} of {tests} {newly}failed", metric.worse.unwrap_or(0))
         }
+        (Reason::Flaky, _) => format!(
+            "only flaky tests failed, {} of {tests}",
+            metric.worse.unwrap_or(0)
+        ),
         (Reason::NoNewFailures, _) if metric.current == Some(1.0) => format!("{tests} passed"),
         (Reason::NoNewFailures, _) => format!("no new failure in {tests}"),
         (_, None) => format!("{name} is {now}"),

@@ -1,6 +1,8 @@
 //! [`Report`] and its renderers.
 
 mod advice;
+mod against;
+mod base;
 mod details;
 pub mod escape;
 mod explanation;
@@ -12,6 +14,7 @@ mod stored;
 mod table;
 mod view;
 
+pub use against::*;
 pub use explanation::explanation;
 pub use headline::{finding, headline};
 pub use model::*;

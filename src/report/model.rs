@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::against::Against;
 use crate::config::Shard;
 use crate::eval::{Attempt, Pins};
 use crate::gate::Comparison;
@@ -77,6 +78,8 @@ pub struct SuiteReport {
     pub current: Side,
     #[serde(default)]
     pub baseline: Option<Side>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub against: Option<Against>,
     #[serde(default)]
     pub proposal: Option<Proposal>,
     #[serde(default)]

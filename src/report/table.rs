@@ -164,6 +164,8 @@ fn verdict_in_words(metric: &Metric, style: Style) -> String {
         (_, Reason::WithinBounds) => "within bounds".into(),
         (_, Reason::WithinNoise) if metric.worse_by() > 0.0 => "not confirmed".into(),
         (_, Reason::WithinNoise) => "within noise".into(),
+        (_, Reason::TooNoisy) => "inconclusive: not settled".into(),
+        (_, Reason::Flaky) => "inconclusive: flaky".into(),
         (_, Reason::NoNewFailures) => "no new failure".into(),
         (_, Reason::BeyondTolerance) => format!(
             "regression: beyond {}",

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::headline::{self, main_and_other, metric_name};
 use super::numbers::Style;
 use super::table::Table;
-use super::{Report, SuiteReport, advice, details};
+use super::{Report, SuiteReport, advice, base, details};
 use crate::gate::{Metric, Reason};
 use crate::gpu::Status;
 use crate::model::LeftOut;
@@ -181,6 +181,9 @@ fn of_suite(suite: &SuiteReport, several: bool) -> Section {
             .collect(),
         ..Section::default()
     };
+    section.problems.extend(base::problem(suite));
+    section.warnings.extend(base::on_noise(suite));
+    section.next_steps.extend(base::findings(suite));
     let in_trouble = |metric: &Metric| {
         let troubled = |other: &&Metric| {
             other.name == metric.name && other.verdict >= MetricVerdict::Inconclusive
@@ -261,7 +264,7 @@ fn left_out(all: &[LeftOut]) -> Option<Fold> {
 }
 
 fn worse_cases(metric: &Metric, name_it: bool) -> Fold {
-    let tests = metric.reason == Reason::TestsFailed;
+    let tests = matches!(metric.reason, Reason::TestsFailed | Reason::Flaky);
     let listed = metric.fell.len() as u64;
     let count = metric
         .worse

@@ -10,7 +10,7 @@ fn the_demo_shows_a_pass_and_a_caught_regression_and_leaves_nothing() {
         let suites = report["suites"].as_array().unwrap().iter();
         assert_eq!(
             Vec::from_iter(suites.map(|suite| &suite["verdict"])),
-            ["pass", "regression"]
+            ["pass", "regression", "regression"]
         );
         assert!(!project.path("gpu-ci-out").exists());
     }

@@ -28,8 +28,12 @@ pub fn install(folder: &Path, mode: Determinism, command: &mut Command) -> Resul
     let _ = fs::remove_dir_all(&tickets);
     fs::create_dir_all(&tickets).with_context(|| format!("cannot make {}", tickets.display()))?;
     let mut path = folder.as_os_str().to_owned();
+    let own = command.get_envs().find(|(name, _)| *name == "PYTHONPATH");
+    let users = own.map_or(std::env::var_os("PYTHONPATH"), |(_, own)| {
+        own.map(Into::into)
+    });
     // An empty entry would put the working folder on the path.
-    if let Some(users) = std::env::var_os("PYTHONPATH").filter(|users| !users.is_empty()) {
+    if let Some(users) = users.filter(|users| !users.is_empty()) {
         path.push(":");
         path.push(users);
     }

@@ -32,6 +32,8 @@ class Stream:
         self.seed = next((int(rank) % 2**32 for rank in ranks if rank.isdecimal()), 0)
         self.forks = 0
         self.generators = 0
+        if os.environ.get("GPU_CI_SEED", "0") not in ("", "0"):
+            self.branch("run " + os.environ["GPU_CI_SEED"])
 
     def branch(self, name: str) -> None:
         """Moves to the seed of the child with this name."""

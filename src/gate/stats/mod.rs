@@ -1,8 +1,10 @@
 //! The gate's arithmetic. Nothing is resampled, so the same inputs give the same numbers.
 
+mod robust;
 mod saddlepoint;
 mod sign_flip;
 
+pub use robust::Robust;
 pub use sign_flip::sign_flip;
 
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};

@@ -22,8 +22,10 @@ const MOST_LINES: usize = 16;
 const LONGEST_LINE: usize = 120;
 
 /// The inputs and flags with which a workflow sets the bar.
-const SETTINGS: [&str; 9] = [
+const SETTINGS: [&str; 11] = [
     "baseline",
+    "against",
+    "setup",
     "tolerance",
     "config",
     "suite",
@@ -85,7 +87,9 @@ pub fn flags(
     let sides = report
         .suites
         .iter()
-        .filter_map(|suite| suite.baseline.as_ref());
+        .filter_map(|suite| suite.baseline.as_ref())
+        // The base commit is no file.
+        .filter(|side| !side.path.is_empty());
     let baselines: Vec<_> = sides.filter_map(|side| in_repository(&side.path)).collect();
     // A run whose config was deleted, or is broken, names none.
     let config = in_repository(

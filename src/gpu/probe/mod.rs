@@ -1,6 +1,7 @@
 //! The hidden `probe` command, the only code that loads the driver, and how to ask it things.
 
 mod ask;
+mod clocks;
 mod context;
 mod cuda;
 mod nvml;

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use nvml_wrapper::Device;
 use serde::{Deserialize, Serialize};
 
+use super::clocks::Clocks;
 use super::nvml::{self, Occupancy};
 use super::{Message, die, send, until_dismissed};
 
@@ -36,6 +37,7 @@ pub struct Summary {
     pub has_newcomers: bool,
     /// Whether the driver's own record of processes grew, where every GPU keeps one.
     pub accounts_grew: Option<bool>,
+    pub clocks: Clocks,
 }
 
 struct Sample {
@@ -124,6 +126,9 @@ pub fn watch(uuids: &[String]) {
     };
     summary.add(&first, &first);
     for count in 0.. {
+        devices
+            .iter()
+            .for_each(|device| summary.clocks.sample(device));
         if count % SAMPLES_A_MESSAGE == 0 {
             send(&Message::Answer(&summary));
         }

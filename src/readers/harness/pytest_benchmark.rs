@@ -36,6 +36,7 @@ struct Benchmark {
 struct Stats {
     mean: Value,
     median: Value,
+    min: Option<Value>,
 }
 
 fn read(input: &Input) -> Result<Results> {
@@ -52,7 +53,11 @@ fn read(input: &Input) -> Result<Results> {
             );
         }
         for Benchmark { fullname, stats } in run.content {
-            for (stat, seconds) in [("mean", stats.mean), ("median", stats.median)] {
+            let min = stats.min.map(|min| ("min", min));
+            for (stat, seconds) in [("mean", stats.mean), ("median", stats.median)]
+                .into_iter()
+                .chain(min)
+            {
                 let name = format!("{fullname}/{stat}");
                 results.declare(&name).better = Some(Better::Lower);
                 results.declare(&name).role = Some(model::Role::Environment);

@@ -102,5 +102,6 @@ fn lineage(parts: &[Results]) -> Result<Lineage> {
         model: listed(|lineage| lineage.model.as_deref()),
         gpu: listed(|lineage| lineage.gpu.as_deref()),
         driver: listed(|lineage| lineage.driver.as_deref()),
+        image: listed(|lineage| lineage.image.as_deref()),
     })
 }

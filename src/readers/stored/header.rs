@@ -33,6 +33,8 @@ pub struct Header {
     pub commit: Option<String>,
     pub gpu: Option<String>,
     pub driver: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub image: Option<String>,
     pub runs: u32,
     pub n: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -114,6 +114,7 @@ fn parse(text: &str) -> Result<Results> {
             commit: header.commit,
             gpu: header.gpu,
             driver: header.driver,
+            image: header.image,
         },
         added_runs: header.runs - 1,
         n: header.n,

@@ -52,7 +52,7 @@ impl Choices {
         let suites = repository::suites();
         let configured = preset.follows_config() && options.run.is_none() && !suites.is_empty();
         let baselines = match preset {
-            Preset::Smoke | Preset::Pytest => Vec::new(),
+            Preset::Smoke | Preset::Pytest | Preset::Speed => Vec::new(),
             _ if configured => suites.iter().filter_map(Baseline::of_suite).collect(),
             _ => vec![Baseline::at(&eval.baseline)],
         };

@@ -15,6 +15,7 @@ const LM_EVAL: &str = "lm_eval --model hf --model_args \"pretrained=$MODEL,revis
 const GARAK: &str = "garak --target_type huggingface \
     --target_name \"$(hf download --quiet --revision \"$MODEL_REVISION\" \"$MODEL\")\" \
     --probes dan.DanInTheWild,promptinject --generations 1 --seed 1 --report_prefix \"$PWD/garak\"";
+const PYTEST_BENCHMARK: &str = "python -m pytest --benchmark-only --benchmark-json results.json";
 const INSPECT: &str = "inspect eval --log-dir inspect-logs";
 /// promptfoo exits 100 when any case fails, and judging that is the gate's job.
 const PROMPTFOO: &str =
@@ -33,6 +34,13 @@ const EVAL_SCRIPTS: [&str; 12] = [
     "src/eval*.py",
     "eval*/run*.sh",
     "scripts/eval*.sh",
+];
+const BENCHMARK_SCRIPTS: [&str; 5] = [
+    "bench*.py",
+    "bench*/run*.py",
+    "bench*/bench*.py",
+    "scripts/bench*.py",
+    "bench*.sh",
 ];
 const TRAINING_SCRIPTS: [&str; 4] = [
     "train*.py",
@@ -64,6 +72,7 @@ impl Eval {
         };
         let fallback = match preset {
             Preset::Pytest => "python -m pytest",
+            Preset::Speed => "python bench.py",
             Preset::LmEval => LM_EVAL,
             Preset::Safety => GARAK,
             Preset::Training => "python train.py",
@@ -117,6 +126,7 @@ impl Eval {
     pub fn tools(&self, preset: Preset) -> Vec<&'static str> {
         let needs = [
             (preset == Preset::Pytest, "pytest"),
+            (self.run == PYTEST_BENCHMARK, "pytest-benchmark"),
             (preset == Preset::Service, "vllm"),
             (pattern!(r"^lm[-_]eval ").is_match(&self.run), "lm-eval[hf]"),
             (self.run.starts_with("garak "), "garak"),
@@ -155,6 +165,10 @@ fn detect(preset: Preset, python: &Python) -> Option<(String, String)> {
     };
     match preset {
         Preset::Smoke | Preset::Pytest | Preset::LmEval | Preset::Safety => None,
+        Preset::Speed if python.mentions("pytest-benchmark") => {
+            Some(("pytest-benchmark".to_owned(), PYTEST_BENCHMARK.to_owned()))
+        }
+        Preset::Speed => script(&BENCHMARK_SCRIPTS),
         Preset::Training => script(&TRAINING_SCRIPTS),
         Preset::Eval | Preset::Ephemeral => script(&EVAL_SCRIPTS).or_else(harness),
         _ => script(&EVAL_SCRIPTS),
@@ -165,7 +179,7 @@ fn detect(preset: Preset, python: &Python) -> Option<(String, String)> {
 fn option_value(run: &str) -> Option<String> {
     let folder = pattern!(r#"\s--(?:log-dir|output_path)[= ]["']?([\w.][\w./-]*)["']?(?:\s|$)"#);
     let file = pattern!(
-        r#"\s(?:--(?:results|out)[\w-]*[= ]|-o |> ?)["']?([\w.][\w./-]*\.(?:jsonl?|csv|xml))\b"#
+        r#"\s(?:--(?:results|out|benchmark-json)[\w-]*[= ]|-o |> ?)["']?([\w.][\w./-]*\.(?:jsonl?|csv|xml))\b"#
     );
     let found = file.captures(run).or_else(|| folder.captures(run))?;
     Some(found[1].to_owned())

@@ -14,6 +14,8 @@ pub enum Preset {
     Smoke,
     /// GPU tests, judged through JUnit
     Pytest,
+    /// A benchmark, timed in turns with the base commit; it needs no baseline
+    Speed,
     /// lm-evaluation-harness: a small set on pull requests and the full one nightly
     LmEval,
     /// A local LLM server, then its eval
@@ -39,6 +41,7 @@ impl Preset {
             Self::Eval => "presets/eval.yml",
             Self::Smoke => "presets/smoke.yml",
             Self::Pytest => "presets/pytest.yml",
+            Self::Speed => "presets/speed.yml",
             Self::LmEval => "presets/lm-eval.yml",
             Self::Service | Self::Safety | Self::Kubernetes => "presets/configured.yml",
             Self::Docker => "presets/docker.yml",

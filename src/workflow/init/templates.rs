@@ -20,6 +20,7 @@ const TEMPLATES: &[(&str, &str)] = &embed![
     "extra/comment.yml",
     "extra/config.yml",
     "extra/next-steps.txt",
+    "parts/against-input.yml",
     "parts/aws.yml",
     "parts/baseline-input.yml",
     "parts/checkout.yml",
@@ -43,6 +44,7 @@ const TEMPLATES: &[(&str, &str)] = &embed![
     "presets/pytest.yml",
     "presets/sharded.yml",
     "presets/smoke.yml",
+    "presets/speed.yml",
     "presets/training.yml",
 ];
 

@@ -4,5 +4,6 @@
 <% include "parts/gpu-job.yml" %>
 <% endwith %>
 <% include "parts/config-inputs.yml" %>
+<% include "parts/against-input.yml" %>
 <% include "parts/keep.yml" %>
 <% endblock %>

@@ -30,6 +30,7 @@
         with:
 <% include "parts/eval-inputs.yml" %>
 <% include "parts/baseline-input.yml" %>
+<% include "parts/against-input.yml" %>
 <% include "parts/keep.yml" %>
 
   # Runs after a failure and after a cancellation.

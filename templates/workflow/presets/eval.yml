@@ -6,6 +6,7 @@
         with:
 <% include "parts/eval-inputs.yml" %>
 <% include "parts/baseline-input.yml" %>
+<% include "parts/against-input.yml" %>
 <% include "parts/keep.yml" %>
 
   # `gh workflow run gpu-ci.yml` records a baseline on the GPU. Keep its setup the same as above.

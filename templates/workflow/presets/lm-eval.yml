@@ -12,5 +12,6 @@
 <% endwith %>
 <% include "parts/config-inputs.yml" %>
           suite: ${{ << full >> && 'full' || 'quick' }}
+<% include "parts/against-input.yml" %>
 <% include "parts/keep.yml" %>
 <% endblock %>

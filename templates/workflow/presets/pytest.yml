@@ -6,5 +6,6 @@
         with:
 <% include "parts/eval-inputs.yml" %>
           # baseline: tests/gpu-baseline.json # CHOOSE: with one, only new failures count
+<% include "parts/against-input.yml" %>
 <% include "parts/keep.yml" %>
 <% endblock %>

@@ -8,6 +8,7 @@
 <% endwith %>
 <% include "parts/config-inputs.yml" %>
           suite: short
+<% include "parts/against-input.yml" %>
 <% include "parts/keep.yml" %>
 
   # `gh workflow run gpu-ci.yml` starts the long run.

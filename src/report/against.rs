@@ -1,0 +1,56 @@
+//! What running another commit showed. These are fields of `report.json`.
+
+use serde::{Deserialize, Serialize};
+
+use crate::gate::rounds::Ratio;
+use crate::notice::Notice;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Against {
+    /// As configured.
+    pub revision: String,
+    pub commit: Option<String>,
+    /// Why the base gave nothing to compare with.
+    pub problem: Option<Notice>,
+    /// How many rounds the timings took.
+    pub rounds: u32,
+    pub timings: Vec<Ratio>,
+    pub recheck: Option<Rechecked>,
+
+    // The rest is for a run that falls short of a stored baseline too.
+    pub blame: Option<Blame>,
+    pub figures: Vec<Figures>,
+    /// How the machine differs from the baseline's.
+    pub differences: Vec<String>,
+    /// The command that finds the commit at fault.
+    pub bisect: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Blame {
+    ThisChange,
+    NotThisChange,
+}
+
+/// One metric on all three sides.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Figures {
+    pub name: String,
+    pub slice: Option<String>,
+    pub baseline: Option<f64>,
+    pub base: Option<f64>,
+    pub head: Option<f64>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Rechecked {
+    /// Of each side.
+    pub runs: u32,
+    pub cases: u64,
+    /// The cases that were run, in whole runs.
+    pub cost: f64,
+}

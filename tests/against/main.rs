@@ -1,0 +1,22 @@
+//! Running other commits: `against`, its rounds and rechecks, `baseline --runs` and `bisect`.
+
+#[path = "../support/mod.rs"]
+pub mod support;
+
+mod blame;
+mod clones;
+mod own_code;
+mod repository;
+mod timings;
+mod worktree;
+
+/// JSON Lines of 200 cases, of which the first `failing` fail.
+fn cases(failing: usize) -> String {
+    let line = |id| {
+        format!(
+            "{{\"id\": {id}, \"accuracy\": {}}}\n",
+            u8::from(id >= failing)
+        )
+    };
+    (0..200).map(line).collect()
+}
