@@ -3,7 +3,7 @@
 use super::diagnosis::diagnose_nvml;
 use super::fault::NvmlFault;
 use super::probe::Health;
-use super::{Device, Status, gigabytes, label};
+use super::{Device, Status, gigabytes, label, memory_errors};
 use crate::notice::Notice;
 
 pub type Reading = Result<Health, NvmlFault>;
@@ -63,13 +63,7 @@ fn concerns(gpu: &Device, reading: &Reading) -> Vec<(Status, Notice)> {
             return vec![(status, notice)];
         }
     };
-    let mut findings = Vec::new();
-    if let Some(errors @ 1..) = health.uncorrected_errors {
-        let notice = Notice::new(format!("{name}: uncorrectable ECC errors since its last reset: {errors}"))
-            .cause("Its memory has failed, and bad pages are set aside only by a reset.")
-            .fix("Reset the GPU (`sudo nvidia-smi --gpu-reset`) or reboot, and replace it if errors come back.");
-        findings.push((Status::Failed, notice));
-    }
+    let mut findings = Vec::from_iter(memory_errors::assess(gpu, health));
     if let Some(holders) = holders(gpu, reading) {
         let notice = Notice::new(format!("{name}: {holders}"))
             .cause("Another job, or what an earlier one left running. The eval may run out of memory, or be slow.")

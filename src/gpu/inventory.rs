@@ -1,15 +1,23 @@
 //! What the probe's inventory shows of the kernel driver, its library and the devices.
 
 use super::diagnosis::diagnose;
-use super::fault::NvmlFault;
+use super::fault::{Fault, NvmlFault};
 use super::host::Host;
 use super::layers::Layer;
 use super::lease::MASK;
-use super::probe::Inventory;
-use super::{Runner, describe};
+use super::probe::{self, Inventory};
+use super::{Runner, describe, driver_folder};
 use crate::notice::Notice;
 
 impl Inventory {
+    pub(super) fn take(changes: &[(&str, Option<&str>)]) -> Result<Self, Fault> {
+        let found: Self = probe::ask("inventory", &[], changes)?;
+        if matches!(found.gpus, Err(Fault::NoLibrary(_))) && driver_folder::adopt() {
+            return probe::ask("inventory", &[], changes);
+        }
+        Ok(found)
+    }
+
     pub(super) fn runner(&self, host: &Host) -> Runner {
         Runner {
             gpus: self.gpus.clone().unwrap_or_default(),

@@ -4,9 +4,10 @@ use super::diagnosis::diagnose;
 use super::fault::Fault;
 use super::host::Host;
 use super::lease::{self, BY_BUS, MASK};
-use super::probe::{self, Inventory, SIDE};
+use super::probe::{Inventory, SIDE};
 use super::{
-    Check, Claim, Device, Status, describe, frameworks, health, label, requirements, space, trial,
+    Check, Claim, Device, Status, describe, driver_folder, frameworks, health, label, requirements,
+    space, trial,
 };
 use crate::cancel;
 use crate::config::{Framework, GpuRequirements};
@@ -126,8 +127,9 @@ impl Examination<'_> {
     fn inventory(&mut self, will_lease: bool) -> Result<(), Broken> {
         // A mask's indices mean what they do in the user's own order.
         let by_bus = (will_lease && self.host.mask.is_none()).then_some(BY_BUS);
-        let found: Inventory = probe::ask("inventory", &[], by_bus.as_slice())
+        let found = Inventory::take(by_bus.as_slice())
             .map_err(|fault| diagnose(&fault, None, &self.host))?;
+        self.claim.environment = driver_folder::environment();
         self.has_driver = !matches!(found.gpus, Err(Fault::NoLibrary(_)));
         self.claim.runner = found.runner(&self.host);
         for (layer, seen) in found.climb(&self.host) {
@@ -145,7 +147,8 @@ impl Examination<'_> {
         }
         self.pass(Layer::Lease, seen);
         self.claim.waited = lease.waited;
-        self.claim.environment = lease::environment(&lease.gpus, visible, self.host.mask.is_some());
+        let confined = lease::environment(&lease.gpus, visible, self.host.mask.is_some());
+        self.claim.environment.extend(confined);
         (self.claim.runner.gpus, self.claim.locks) = (lease.gpus, lease.locks);
         Ok(())
     }
@@ -164,6 +167,8 @@ impl Examination<'_> {
         self.pass(Layer::Smoke, seen);
 
         let readings: Vec<_> = trials.into_iter().map(|trial| trial.health).collect();
+        let errors = |reading: &health::Reading| reading.as_ref().ok()?.uncorrected_errors;
+        self.claim.ecc_errors = readings.iter().map(errors).collect();
         let mut broken = Ok(());
         for (status, notice) in health::assess(&gpus, &readings) {
             match status {

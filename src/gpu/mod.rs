@@ -5,6 +5,7 @@
 
 mod child;
 mod diagnosis;
+mod driver_folder;
 mod fault;
 mod frameworks;
 mod health;
@@ -13,6 +14,7 @@ mod inventory;
 mod layers;
 mod lease;
 mod locks;
+mod memory_errors;
 mod model;
 mod probe;
 mod record;
@@ -38,10 +40,12 @@ type Environment = Vec<(String, String)>;
 #[derive(Default)]
 pub struct Claim {
     pub runner: Runner,
-    /// Variables that confine the eval to the leased GPUs.
+    /// Variables that confine the eval to the leased GPUs, and lead it to the driver.
     pub environment: Environment,
     /// How long the lease took to get: time in which the job had no GPU.
     pub waited: std::time::Duration,
+    /// Each GPU's uncorrectable errors when it was claimed.
+    ecc_errors: Vec<Option<u64>>,
     locks: Vec<locks::Lock>,
 }
 
@@ -64,7 +68,7 @@ pub fn examine(requirements: &GpuRequirements) -> Runner {
 
 /// The visible GPUs and their driver, unchecked: it creates no context, so it disturbs no job.
 pub fn identify() -> Runner {
-    let found = probe::ask::<probe::Inventory>("inventory", &[], &[]);
+    let found = probe::Inventory::take(&[]);
     found.map_or_else(
         |_| Runner::default(),
         |found| found.runner(&host::Host::read()),

@@ -19,9 +19,23 @@ fn has_digit(word: &str) -> bool {
     word.contains(|c: char| c.is_ascii_digit())
 }
 
+/// The socket of a GPU that has one. From the H100 on, a name tells only when it has none.
+fn socket(name: &[String]) -> Option<&str> {
+    let has = |words: &[&str]| name.iter().any(|word| words.contains(&word.as_str()));
+    match name.iter().find(|word| word.starts_with("sxm")) {
+        Some(named) => Some(named),
+        None if has(&["pcie", "nvl"]) => None,
+        None if has(&["h100", "h200", "h800", "h20"]) => Some("sxm5"),
+        None => has(&["b200", "b300"]).then_some("sxm6"),
+    }
+}
+
 /// Whether the GPU called `name` is a `wanted`, such as `A100`, `a100 80GB` or `RTX 4090`.
 pub fn matches(wanted: &str, name: &str) -> bool {
-    let (wanted, name) = (words(wanted), words(name));
+    let (wanted, mut name) = (words(wanted), words(name));
+    if let Some(socket) = socket(&name).map(str::to_owned) {
+        name.extend([socket, "sxm".to_owned()]);
+    }
     let is_met = |word: &String| name.contains(word) || BRANDS.contains(&word.as_str());
     let is_unasked = |word: &String| VARIANTS.contains(&word.as_str()) && !wanted.contains(word);
     if wanted.iter().any(|word| has_digit(word)) {
@@ -104,6 +118,23 @@ mod tests {
         assert!(matches("rtx4090", "NVIDIA GeForce RTX 4090"));
         assert!(!matches("GeForce", "Tesla T4"));
         assert!(!matches("", "Tesla T4"));
+    }
+
+    #[test]
+    fn sxm_names_the_socketed_form_and_no_other() {
+        for (wanted, name, fits) in [
+            ("A100 SXM", "NVIDIA A100-SXM4-80GB", true),
+            ("A100 SXM", "NVIDIA A100 80GB PCIe", false),
+            ("H100 SXM", "NVIDIA H100 80GB HBM3", true),
+            ("H100-SXM5-80GB", "NVIDIA H100 80GB HBM3", true),
+            ("H100 SXM4", "NVIDIA H100 80GB HBM3", false),
+            ("H100 SXM", "NVIDIA H100 PCIe", false),
+            ("H100 SXM", "NVIDIA H100 NVL", false),
+            ("H200 SXM", "NVIDIA H200", true),
+            ("T4 SXM", "Tesla T4", false),
+        ] {
+            assert_eq!(matches(wanted, name), fits, "{wanted} {name}");
+        }
     }
 
     #[test]

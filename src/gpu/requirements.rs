@@ -55,10 +55,11 @@ fn shortfall(wanted: &GpuRequirements, gpu: &Device) -> Option<(String, &'static
     (!reaches(has, least)).then_some((seen, "`gpu.min-compute` (--min-compute)"))
 }
 
-/// Without NVML, or with an old driver, a 16 GB T4 reports 15.7.
+/// Without NVML, or with an old driver, a card of 16, 24 or 48 GB reports up to half a GB less.
 fn sold_size(bytes: u64) -> u64 {
     const GB: u64 = 1_000_000_000;
-    bytes.max((bytes + GB / 2) / GB * GB)
+    let sold = bytes.next_multiple_of(8 * GB);
+    if sold - bytes <= GB / 2 { sold } else { bytes }
 }
 
 fn too_few(needed: usize, visible: &[Device]) -> Notice {

@@ -2,7 +2,7 @@
 
 use super::fault::Fault;
 use super::probe::{self, Trial};
-use super::{Claim, Device, Status, health, label, uuids};
+use super::{Claim, Device, Status, health, label, memory_errors, uuids};
 use crate::notice::Notice;
 
 /// In the environment that the eval has.
@@ -43,7 +43,12 @@ pub fn damage(claim: &Claim) -> Option<Notice> {
     }
     let readings: Vec<_> = trials.into_iter().map(|trial| trial.health).collect();
     let mut findings = health::assess(gpus, &readings).into_iter();
-    findings.find_map(|(status, notice)| (status == Status::Failed).then_some(notice))
+    let failure =
+        findings.find_map(|(status, notice)| (status == Status::Failed).then_some(notice));
+    let mut each = gpus.iter().zip(&claim.ecc_errors).zip(&readings);
+    failure.or_else(|| {
+        each.find_map(|((gpu, before), now)| memory_errors::since(gpu, *before, now.as_ref().ok()?))
+    })
 }
 
 /// A neighbour that has since taken the GPU, or its memory, did not change the eval's answers.

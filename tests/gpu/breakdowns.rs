@@ -111,3 +111,11 @@ fn words_in_the_output_make_the_runner_unfit_only_if_its_gpu_then_fails_the_chec
         }
     }
 }
+
+#[test]
+fn a_contained_error_excuses_a_drop_only_if_it_came_during_the_eval() {
+    for (before, exit) in [("h100", 3), ("ecc-contained", 1)] {
+        let project = host(before).file("b.json", r#"{"f1": 0.75}"#);
+        scoring(&project, 0.5, "ecc-contained").exits(exit);
+    }
+}

@@ -51,7 +51,7 @@ fn unusual_but_sound_runners_pass_without_a_warning() {
 
 #[test]
 fn each_fault_is_blamed_on_its_layer_and_nothing_above_is_tried() {
-    let faults: [(&str, &str, &[&str]); 26] = [
+    let faults: [(&str, &str, &[&str]); 28] = [
         ("no-module", "kernel driver", &["driver is not loaded"]),
         ("blocked", "kernel driver", &["blocked", "cgroup"]),
         (
@@ -124,6 +124,8 @@ fn each_fault_is_blamed_on_its_layer_and_nothing_above_is_tried() {
             "health",
             &["ECC errors since its last reset: 2"],
         ),
+        ("remap-failed", "health", &["row remapping", "Replace"]),
+        ("needs-reset", "health", &["asks for a reset"]),
         ("nvml-lost", "health", &["GPU is lost"]),
     ];
     for (scenario, layer, words) in faults {
@@ -165,10 +167,19 @@ fn a_gpu_in_poor_health_is_a_warning() {
         ("shared", "other processes hold 6.3 GB"),
         ("hot", "is throttled at 94 °C"),
         ("nvml-mismatch", "version mismatch"),
+        ("nvml-stub", "a toolkit's stub"),
+        ("ecc-contained", "new work is not affected"),
+        ("ecc-retired", "new work is not affected"),
     ] {
         let outcome = doctor(&on(scenario), "").exits(0).says(words);
         assert_eq!(layers(&outcome, "warning"), ["health"]);
     }
+}
+
+#[test]
+fn memory_that_a_gh200s_system_keeps_is_no_neighbours() {
+    let outcome = doctor(&on("gh200"), "").exits(0).says("memory free");
+    assert_eq!(layers(&outcome, "warning"), [""; 0]);
 }
 
 /// A machine whose driver library does not load, whatever the test machine has.

@@ -10,7 +10,7 @@ fn requirements_that_the_runner_meets_pass() {
         ("no-nvml", "--min-memory 16GB"),
         ("old-driver", "--min-memory 16GB"),
         ("l40s", "--gpu L40S --min-memory 48GB"),
-        ("h100", "--min-memory 80GB"),
+        ("h100", "--gpu 'H100 SXM' --min-memory 80GB"),
         ("a100x4", "--gpu 'A100 80GB' --gpu-count 4"),
         ("mixed", "--gpu L40S --gpu-count 1"),
     ] {
@@ -30,6 +30,7 @@ fn each_unmet_requirement_says_what_was_wanted_and_found() {
         ),
         ("t4", "--min-memory 17GB", "with 16.1 GB", "--min-memory"),
         ("l40s", "--min-memory 49GB", "with 48.3 GB", "--min-memory"),
+        ("h100", "--min-memory 86GB", "with 85.5 GB", "--min-memory"),
         ("mig", "--min-memory 80GB", "with 10.2 GB", "--min-memory"),
         ("t4", "--min-compute 8.0", "with 7.5", "--min-compute"),
         (

@@ -25,6 +25,13 @@ pub fn diagnose(fault: &Fault, nvml: Option<NvmlFault>, host: &Host) -> (Layer, 
         Fault::NoLibrary(_) => below_the_library(host).unwrap_or_else(|| no_library(host)),
         Fault::Cuda { code, .. } => {
             seen.extend(nvml.map(|nvml| format!("; {nvml}")));
+            // With the module loaded, only NVML's stub says that it is not.
+            let is_stub = nvml == Some(NvmlFault::NoDriver) && host.module.is_some();
+            let nvml = if is_stub {
+                Some(NvmlFault::Absent)
+            } else {
+                nvml
+            };
             let has_nodes = nvml == Some(NvmlFault::Absent) && host.node.is_some();
             match (code, &host.mask) {
                 (100 | 101, Some(mask)) if nvml.is_none() || has_nodes => {
@@ -80,6 +87,15 @@ impl From<Fault> for Notice {
 /// Explains a fault of NVML's on a GPU that CUDA can use.
 pub fn diagnose_nvml(fault: NvmlFault, subject: &str) -> Notice {
     let notice = Notice::new(format!("{subject}: {fault}"));
+    if fault == NvmlFault::NoDriver {
+        return notice
+            .cause(
+                "CUDA works, so the driver is loaded: this libnvidia-ml.so.1 is a toolkit's stub.",
+            )
+            .fix(
+                "Take the `stubs` folder off LD_LIBRARY_PATH, or remove the link to that library.",
+            );
+    }
     match by_nvml(fault) {
         Some((_, cause, fix)) => notice.cause(cause).fix(fix),
         None => notice,
@@ -160,6 +176,27 @@ fn unreachable_gpu(code: u32, nvml: Option<NvmlFault>, host: &Host) -> Blame {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn nvmls_stub_does_not_get_a_loaded_module_blamed() {
+        let host = Host {
+            module: Some("550.54".into()),
+            node: Some("/dev/nvidiactl"),
+            mask: Some(String::new()),
+            ..Host::default()
+        };
+        let fault = Fault::Cuda {
+            call: "cuInit".into(),
+            code: 100,
+            name: None,
+            jit_log: None,
+        };
+        let (_, notice) = diagnose(&fault, Some(NvmlFault::NoDriver), &host);
+        assert!(
+            notice.to_string().contains("An empty CUDA_VISIBLE_DEVICES"),
+            "{notice}"
+        );
+    }
 
     #[test]
     fn a_missing_library_is_blamed_on_the_lowest_broken_layer() {

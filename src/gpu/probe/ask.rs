@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 
 use super::Message;
 use crate::gpu::child::{Child, Silence};
+use crate::gpu::driver_folder::{self, LIBRARY_PATH};
 use crate::gpu::fault::Fault;
 
 /// How long one driver call may take. Eight GPUs without persistence mode need several seconds
@@ -29,14 +30,20 @@ pub fn start<T: DeserializeOwned>(
     let binary = env::current_exe().ok().filter(|path| path.exists());
     let mut command = Command::new(binary.unwrap_or_else(|| "/proc/self/exe".into()));
     command.args(["probe", question]).args(uuids);
-    if let Some(path) = library_path() {
-        command.env("LD_LIBRARY_PATH", path);
-    }
+    command.envs(driver_folder::environment());
     for (name, value) in changes {
         match value {
             Some(value) => command.env(name, value),
             None => command.env_remove(name),
         };
+    }
+    let own = command.get_envs().find(|(name, _)| *name == LIBRARY_PATH);
+    let path = own.map_or_else(
+        || env::var_os(LIBRARY_PATH),
+        |(_, path)| path.map(OsString::from),
+    );
+    if let Some(path) = path.and_then(without_stubs) {
+        command.env(LIBRARY_PATH, path);
     }
     Child::spawn(command)
 }
@@ -65,8 +72,8 @@ pub fn ask<T: DeserializeOwned>(
 
 /// Frameworks load the first `libcuda.so.1`, and cudarc prefers `libcuda.so`. Another folder that
 /// has one, such as a toolkit's `stubs`, would fail the probe on a runner where every eval works.
-fn library_path() -> Option<OsString> {
-    let folders: Vec<_> = env::split_paths(&env::var_os("LD_LIBRARY_PATH")?).collect();
+fn without_stubs(path: OsString) -> Option<OsString> {
+    let folders: Vec<_> = env::split_paths(&path).collect();
     let has = |folder: &Path, file: &str| folder.join(file).exists();
     let chosen = folders.iter().find(|folder| has(folder, "libcuda.so.1"));
     // Behind a cuda-compat folder, the driver's own is still needed for NVML.

@@ -4,8 +4,12 @@ use nvml_wrapper::bitmasks::device::ThrottleReasons;
 use nvml_wrapper::enum_wrappers::device::{
     EccCounter, MemoryError, TemperatureSensor, TemperatureThreshold,
 };
-use nvml_wrapper::enums::device::UsedGpuMemory;
+use nvml_wrapper::enums::device::{SampleValue, UsedGpuMemory};
 use nvml_wrapper::error::NvmlError;
+use nvml_wrapper::structs::device::FieldId;
+use nvml_wrapper::sys_exports::field_id::{
+    NVML_FI_DEV_GET_GPU_RECOVERY_ACTION, NVML_FI_DEV_REMAPPED_FAILURE, NVML_FI_DEV_RETIRED_PENDING,
+};
 use nvml_wrapper::{Device, Nvml};
 use serde::{Deserialize, Serialize};
 
@@ -33,6 +37,12 @@ pub struct Health {
     pub occupancy: Occupancy,
     /// Since the driver was loaded or the GPU was reset.
     pub uncorrected_errors: Option<u64>,
+    /// Whether bad memory could not be set aside, from the A100 on.
+    pub remap_failed: bool,
+    /// Whether bad pages wait for a reset, on earlier GPUs.
+    pub retirement_pending: Option<bool>,
+    /// An `nvmlDeviceGpuRecoveryAction_t`, which newer drivers give.
+    pub recovery_action: Option<u64>,
     pub celsius: Option<u32>,
     pub slowdown_celsius: Option<u32>,
     pub throttled: bool,
@@ -101,10 +111,34 @@ fn health_of(device: &Device) -> Result<Health, NvmlFault> {
     Ok(Health {
         occupancy: occupancy(device),
         uncorrected_errors: errors.ok(),
+        remap_failed: field(device, NVML_FI_DEV_REMAPPED_FAILURE).is_some_and(|flag| flag > 0),
+        retirement_pending: field(device, NVML_FI_DEV_RETIRED_PENDING).map(|flag| flag > 0),
+        recovery_action: field(device, NVML_FI_DEV_GET_GPU_RECOVERY_ACTION),
         celsius,
         slowdown_celsius: slowdown.ok().filter(|limit| *limit > 0),
         throttled: reasons.is_ok_and(|reasons| reasons.intersects(distress)),
     })
+}
+
+/// One at a time: a driver that does not know one field must still answer for the others.
+fn field(device: &Device, id: u32) -> Option<u64> {
+    let sample = device.field_values_for(&[FieldId(id)]).ok()?.pop()?.ok()?;
+    match sample.value.ok()? {
+        SampleValue::U32(value) => Some(value.into()),
+        SampleValue::U64(value) => Some(value),
+        SampleValue::I64(value) => value.try_into().ok(),
+        _ => None,
+    }
+}
+
+/// On a GH200 or GB200 the system manages the GPU's memory, and keeps its own pages there.
+fn memory_holds_system_pages(device: &Device) -> bool {
+    let is_superchip = |name: String| {
+        ["GH200", "GB200", "GB300"]
+            .iter()
+            .any(|chip| name.contains(chip))
+    };
+    device.numa_node_id().is_ok() || device.name().is_ok_and(is_superchip)
 }
 
 pub fn occupancy(device: &Device) -> Occupancy {
@@ -117,7 +151,10 @@ pub fn occupancy(device: &Device) -> Occupancy {
         });
         each.sum()
     };
-    let used = device.memory_info().ok().map(|memory| memory.used);
+    let used = match memory_holds_system_pages(device) {
+        true => None,
+        false => device.memory_info().ok().map(|memory| memory.used),
+    };
     Occupancy {
         used_bytes: used.or_else(of_processes),
         pids: processes.map(|all| all.iter().map(|process| process.pid).collect()),
