@@ -6,6 +6,7 @@ pub mod support;
 mod detection;
 mod init;
 mod lint;
+mod lint_limits;
 mod plan_job;
 mod rules;
 mod scaffolded_suites;

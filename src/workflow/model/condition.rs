@@ -81,7 +81,8 @@ impl Scenario {
         if self.status != Status::Success && !Self::checks_status(condition) {
             return false;
         }
-        self.evaluate(condition).and_then(|value| value.truth()) != Some(false)
+        condition.is_empty()
+            || self.evaluate(condition).and_then(|value| value.truth()) != Some(false)
     }
 
     /// The text that a `${{ … }}` surely gives.
@@ -107,7 +108,8 @@ impl Scenario {
 
     /// Without a status function, a condition holds only after success.
     pub fn checks_status(condition: &str) -> bool {
-        pattern!(r"(?i)\b(always|success|failure|cancelled)\(").is_match(condition)
+        condition.contains('(')
+            && pattern!(r"(?i)\b(always|success|failure|cancelled)\(").is_match(condition)
     }
 
     fn fact(&self, path: &str) -> Fact {

@@ -1,5 +1,7 @@
 //! The containers that a job starts: its own, its services, and each `docker run`.
 
+use std::rc::Rc;
+
 use super::{Step, Workflow};
 use crate::workflow::words::{names_gpu, pattern};
 use crate::workflow::yaml::Node;
@@ -16,7 +18,7 @@ pub struct Container {
     pub line: usize,
     pub image_line: usize,
     /// Where its options may be written.
-    sources: Vec<Node>,
+    sources: Rc<[Node]>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -72,6 +74,7 @@ impl Container {
         let mut lines = workflow
             .lines_of(step.run())
             .filter(|(line, _)| commands.is_match(line));
+        let sources: Rc<[Node]> = Rc::new([step.run().clone()]);
         let parse = |found: regex_lite::Captures<'_>| {
             let line = lines.next().map_or(step.run().line, |(_, number)| number);
             // An expression is one word to the shell, whatever spaces it holds.
@@ -91,7 +94,7 @@ impl Container {
                 line,
                 image_line: workflow.line_of(step.run(), line, &image),
                 image,
-                sources: vec![step.run().clone()],
+                sources: Rc::clone(&sources),
             }
         };
         commands.captures_iter(&step.script).map(parse).collect()

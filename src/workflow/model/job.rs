@@ -1,5 +1,8 @@
 //! One job, and whether it holds a GPU.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+
 use super::{Container, Step, Workflow};
 use crate::workflow::words::{
     has_word, is_standard_runner, names_gpu, names_unhosted_gpu, pattern,
@@ -14,6 +17,7 @@ pub struct Job {
     /// The labels and group that choose its runner. An expression of unknown value stays as written.
     pub labels: Vec<String>,
     pub on_gpu: bool,
+    answers: RefCell<HashMap<&'static str, bool>>,
 }
 
 impl Job {
@@ -30,11 +34,21 @@ impl Job {
             containers: Container::all(workflow, &node, &steps),
             labels: labels(&node),
             on_gpu: false,
+            answers: RefCell::default(),
             node,
             steps,
         };
         job.on_gpu = job.holds_gpu(&workflow.root);
         job
+    }
+
+    /// Whether any step is so. Every job of a chain asks this of the others, so the answer is kept
+    /// under the question's name.
+    pub fn has_step(&self, question: &'static str, is_so: impl Fn(&Step) -> bool) -> bool {
+        let mut answers = self.answers.borrow_mut();
+        *answers
+            .entry(question)
+            .or_insert_with(|| self.steps.iter().any(is_so))
     }
 
     pub(super) fn holds_gpu(&self, workflow: &Node) -> bool {

@@ -2,6 +2,7 @@
 
 use regex_lite::Captures;
 
+use super::limits::Room;
 use crate::workflow::words::pattern;
 use crate::workflow::yaml::{self, Node, Value};
 
@@ -10,8 +11,13 @@ const MAX_COMBINATIONS: usize = 1024;
 
 type Combination = Vec<(String, Node)>;
 
-pub fn expand(workflow: &Node, job: &Node, given: &Node) -> Vec<Node> {
-    let combinations = combinations(job.get("strategy").get("matrix"));
+/// The result is not whole if `room` is spent.
+pub fn expand(workflow: &Node, job: &Node, given: &Node, room: &Room) -> Vec<Node> {
+    let matrix = job.get("strategy").get("matrix");
+    if !room.take(job, most_combinations(matrix)) {
+        return Vec::new();
+    }
+    let combinations = combinations(matrix);
     let fill = |combination| {
         let matrix = Node {
             line: job.line,
@@ -22,6 +28,7 @@ pub fn expand(workflow: &Node, job: &Node, given: &Node) -> Vec<Node> {
             job,
             matrix: &matrix,
             given,
+            room,
         };
         // Twice, because a variable may itself be set from the matrix.
         let once = job.map_scalars(&|scalar| scope.fill(scalar));
@@ -30,10 +37,21 @@ pub fn expand(workflow: &Node, job: &Node, given: &Node) -> Vec<Node> {
     combinations.into_iter().map(fill).collect()
 }
 
+fn axes(matrix: &Node) -> impl Iterator<Item = &(String, Node)> {
+    (matrix.entries().iter()).filter(|(key, _)| key != "include" && key != "exclude")
+}
+
+fn most_combinations(matrix: &Node) -> usize {
+    let sizes = axes(matrix).map(|(_, values)| values.items().len().max(1));
+    let product = sizes.fold(1, usize::saturating_mul);
+    product
+        .saturating_add(matrix.get("include").items().len())
+        .min(MAX_COMBINATIONS)
+}
+
 fn combinations(matrix: &Node) -> Vec<Combination> {
-    let axes = (matrix.entries().iter()).filter(|(key, _)| key != "include" && key != "exclude");
     let mut product = vec![Combination::new()];
-    for (key, values) in axes {
+    for (key, values) in axes(matrix) {
         let extended = product.iter().flat_map(|combination| {
             let values = values.items().iter();
             values.map(move |value| [&combination[..], &[(key.clone(), value.clone())]].concat())
@@ -80,6 +98,7 @@ struct Scope<'a> {
     matrix: &'a Node,
     /// A caller's inputs.
     given: &'a Node,
+    room: &'a Room,
 }
 
 impl Scope<'_> {
@@ -87,7 +106,7 @@ impl Scope<'_> {
     fn fill(&self, scalar: &Node) -> Node {
         let expressions = pattern!(r"(?s)\$\{\{(.*?)\}\}");
         let text = scalar.text();
-        if !text.contains("${{") {
+        if self.room.is_spent() || !text.contains("${{") {
             return scalar.clone();
         }
         let whole = expressions
@@ -108,10 +127,14 @@ impl Scope<'_> {
 
     /// The value of `a.b`, `'text'`, `fromJSON(…)`, or the first of several joined by `||`.
     fn value(&self, expression: &str) -> Option<Node> {
-        if let Some(call) = pattern!(r"(?is)^\s*fromJSON\((.*)\)\s*$").captures(expression) {
-            return yaml::parse("", self.first_set(&call[1])?.text()).ok();
+        if self.room.is_spent() {
+            return None;
         }
-        self.first_set(expression)
+        let value = match pattern!(r"(?is)^\s*fromJSON\((.*)\)\s*$").captures(expression) {
+            Some(call) => yaml::parse("", self.first_set(&call[1])?.text()).ok()?,
+            None => self.first_set(expression)?,
+        };
+        self.room.take(&value, 1).then_some(value)
     }
 
     fn first_set(&self, alternatives: &str) -> Option<Node> {

@@ -3,7 +3,9 @@
 mod call;
 mod condition;
 mod container;
+mod graph;
 mod job;
+mod limits;
 mod matrix;
 mod reach;
 mod script;
@@ -31,6 +33,9 @@ pub struct Workflow {
     pub root: Node,
     /// One for each combination of each job's matrix.
     pub jobs: Vec<Job>,
+    graph: graph::Graph,
+    /// Where each line of the text begins.
+    line_starts: Vec<usize>,
     /// The folder that `uses: ./…` starts from, when the file lies in `.github/workflows`.
     repository: Option<PathBuf>,
 }
@@ -59,7 +64,11 @@ impl Workflow {
             );
         }
         let folder = std::path::absolute(path)?.with_file_name("");
+        let room = limits::Room::for_jobs(&name, jobs)?;
+        let after_newlines = text.match_indices('\n').map(|(at, _)| at + 1);
         let mut workflow = Self {
+            line_starts: [0].into_iter().chain(after_newlines).collect(),
+            graph: graph::Graph::default(),
             text,
             root,
             jobs: Vec::new(),
@@ -74,11 +83,14 @@ impl Workflow {
                         .fix("Add one, or check the indentation of the job's keys.")
                 );
             }
-            for leg in matrix::expand(&workflow.root, node, given) {
+            let legs = matrix::expand(&workflow.root, node, given, &room);
+            room.check(&name, node, &legs)?;
+            for leg in legs {
                 let job = Job::new(&workflow, id, leg);
                 workflow.jobs.push(job);
             }
         }
+        workflow.graph = graph::Graph::of(&workflow.jobs);
         Ok(workflow)
     }
 
@@ -100,27 +112,6 @@ impl Workflow {
         listed.or(Some(on.get(event)).filter(|settings| settings.exists()))
     }
 
-    /// The jobs that this one needs directly. Of a matrix, one combination stands for all.
-    pub fn needed_by<'a>(&'a self, job: &'a Job) -> impl Iterator<Item = &'a Job> {
-        let needs = job.node.get("needs").items().iter();
-        needs.filter_map(|need| self.jobs.iter().find(|other| other.id == need.text()))
-    }
-
-    /// The job, and every job that runs before it.
-    pub fn chain<'a>(&'a self, job: &'a Job) -> Vec<&'a Job> {
-        let mut chain = vec![job];
-        let mut next = 0;
-        while let Some(&current) = chain.get(next) {
-            for needed in self.needed_by(current) {
-                if chain.iter().all(|known| known.id != needed.id) {
-                    chain.push(needed);
-                }
-            }
-            next += 1;
-        }
-        chain
-    }
-
     /// A job's own setting, else the workflow's.
     pub fn setting<'a>(&'a self, job: &'a Job, key: &str) -> &'a Node {
         Some(job.node.get(key))
@@ -128,13 +119,15 @@ impl Workflow {
             .unwrap_or(self.root.get(key))
     }
 
+    fn lines_from(&self, number: usize) -> impl Iterator<Item = (&str, usize)> {
+        let start = self.line_starts.get(number.saturating_sub(1));
+        let rest = start.map_or("", |&start| &self.text[start..]);
+        rest.lines().zip(number.max(1)..)
+    }
+
     /// The lines on which a scalar is written, with their numbers, less comments.
     pub fn lines_of(&self, scalar: &Node) -> impl Iterator<Item = (&str, usize)> {
-        let mut lines = self
-            .text
-            .lines()
-            .zip(1..)
-            .skip(scalar.line.saturating_sub(1));
+        let mut lines = self.lines_from(scalar.line);
         let first = lines.next();
         let key_column = first.map_or(0, |(line, _)| {
             line.len() - line.trim_start_matches([' ', '-']).len()
@@ -148,7 +141,7 @@ impl Workflow {
 
     /// The line of the file that holds this line of a scalar, from 0. Only `|` keeps lines apart.
     pub fn line_within(&self, scalar: &Node, offset: usize) -> usize {
-        let key = self.text.lines().nth(scalar.line.saturating_sub(1));
+        let key = self.lines_from(scalar.line).next().map(|(line, _)| line);
         let is_literal = pattern!(r":\s+\|[-+\d]*\s*(#.*)?$").is_match(key.unwrap_or_default());
         scalar.line + if is_literal { offset + 1 } else { 0 }
     }

@@ -1,7 +1,7 @@
 //! Who can make a job run: which events, and whether a stranger's commit gets through.
 
 use super::condition::Fact;
-use super::{Job, Scenario, Workflow};
+use super::{Job, Scenario, Step, Workflow};
 use crate::workflow::words::pattern;
 
 /// What a stranger needs in order to reach a job.
@@ -59,14 +59,17 @@ impl Workflow {
         {
             return None;
         }
-        let mentions = |words: &regex_lite::Regex| {
-            let earlier = chain[1..].iter().flat_map(|link| &link.steps);
-            earlier
-                .into_iter()
-                .any(|step| words.is_match(&step.node.all_text()))
+        let mentions = |question, words: &regex_lite::Regex| {
+            let mentions = |step: &Step| words.is_match(&step.node.all_text());
+            chain[1..]
+                .iter()
+                .any(|link| link.has_step(question, mentions))
         };
-        let label_checked = mentions(pattern!(r"pull_request\.labels"));
-        let label_removed = mentions(pattern!(r"(?i)remove.?label|DELETE.*/labels"));
+        let label_checked = mentions("checks a label", pattern!(r"pull_request\.labels"));
+        let label_removed = mentions(
+            "removes a label",
+            pattern!(r"(?i)remove.?label|DELETE.*/labels"),
+        );
         if !label_checked && activities.iter().any(|activity| reached(activity, false)) {
             Some(Access::Open)
         } else {
@@ -84,20 +87,13 @@ impl Workflow {
 
     /// A skipped job skips those that need it, unless their conditions look at the status.
     fn reaches(&self, job: &Job, scenario: &Scenario) -> bool {
-        let mut skipped: Vec<&str> = Vec::new();
-        let chain = self.chain(job);
-        while let Some(next) = chain.iter().find(|link| {
-            let follows_skipped = self
-                .needed_by(link)
-                .any(|need| skipped.contains(&need.id.as_str()));
-            let overrides =
-                Scenario::checks_status(link.condition()) && !link.condition().contains("needs.");
-            !skipped.contains(&link.id.as_str())
-                && (follows_skipped && !overrides || !scenario.allows(link.condition()))
-        }) {
-            skipped.push(&next.id);
-        }
-        !skipped.contains(&job.id.as_str())
+        let follows_its_needs = |link: &Job| {
+            !Scenario::checks_status(link.condition()) || link.condition().contains("needs.")
+        };
+        let deciding = self.chain_while(job, follows_its_needs);
+        deciding
+            .iter()
+            .all(|link| scenario.allows(link.condition()))
     }
 }
 
@@ -140,10 +136,8 @@ fn vets_the_author(job: &Job, is_gpu_job: bool) -> bool {
         r"(?i)head[._]repo\w*\.(fork|full_name)|author_association|collaborator|user-permission",
         r"|membership"
     ));
-    let mut steps = job
-        .steps
-        .iter()
-        .filter(|step| step.action() != "actions/checkout");
-    job.node.get("environment").exists()
-        || !is_gpu_job && steps.any(|step| vetting.is_match(&step.node.all_text()))
+    let vets = |step: &Step| {
+        step.action() != "actions/checkout" && vetting.is_match(&step.node.all_text())
+    };
+    job.node.get("environment").exists() || !is_gpu_job && job.has_step("vets the author", vets)
 }

@@ -105,6 +105,18 @@ impl Node {
         lines.join("\n")
     }
 
+    /// About how many bytes it takes to write.
+    pub fn size(&self) -> usize {
+        2 + match &self.value {
+            Value::List(items) => items.iter().map(Self::size).sum(),
+            Value::Map(entries) => entries
+                .iter()
+                .map(|(key, value)| key.len() + value.size())
+                .sum(),
+            _ => self.text().len(),
+        }
+    }
+
     /// A copy in which `change` has replaced each scalar.
     pub fn map_scalars(&self, change: &impl Fn(&Self) -> Self) -> Self {
         let value = match &self.value {

@@ -1,7 +1,7 @@
 //! An image whose tag moves.
 
 use super::{Hit, Rule, Scope};
-use crate::workflow::model::{Container, Job, Kind, Workflow};
+use crate::workflow::model::{Container, Job, Kind, Step, Workflow};
 use crate::workflow::words::pattern;
 
 pub const RULE: Rule = Rule {
@@ -14,9 +14,11 @@ pub const RULE: Rule = Rule {
 
 fn check(workflow: &Workflow, job: &Job) -> Vec<Hit> {
     let makes_image = pattern!(r"\b(docker|podman)\s+(buildx?|load|tag|compose)\b");
-    let built_here = (workflow.chain(job).iter().flat_map(|link| &link.steps)).any(|step| {
+    let builds = |step: &Step| {
         makes_image.is_match(&step.script) || step.action() == "docker/build-push-action"
-    });
+    };
+    let built_here =
+        (workflow.chain(job).iter()).any(|link| link.has_step("builds an image", builds));
     let hit = |container: &Container| {
         let image = &container.image;
         let is_own = built_here && container.kind == Kind::Command;

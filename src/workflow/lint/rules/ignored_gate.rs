@@ -61,11 +61,8 @@ fn is_test(command: &Command) -> bool {
 /// Whether the tests only write a report, on which a gate or a reporting action passes judgement.
 fn has_judge(workflow: &Workflow, job: &Job) -> bool {
     let reports = |step: &Step| pattern!(r"junit|test-report|test-result").is_match(&step.action());
-    let mut from_here = (workflow.jobs.chunk_by(|left, right| left.id == right.id))
-        .map(|combinations| &combinations[0])
-        .filter(|other| workflow.chain(other).iter().any(|link| link.id == job.id))
-        .flat_map(|other| &other.steps);
-    from_here.any(|step| step.is_our("gate") || step.runs_ours(&["gate"]) || reports(step))
+    let judges = |step: &Step| step.is_our("gate") || step.runs_ours(&["gate"]) || reports(step);
+    (workflow.followers(job).iter()).any(|other| other.has_step("judges", judges))
 }
 
 fn continues_on_error(job: &Job, step: &Step, is_gate: bool) -> Option<Hit> {

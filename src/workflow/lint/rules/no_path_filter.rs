@@ -23,7 +23,8 @@ fn check(workflow: &Workflow, job: &Job) -> Vec<Hit> {
     // A job that another job's output or a label asks for is not run for every change.
     let asked_for = workflow.chain(job).iter().any(|link| {
         let deciding = link.condition().to_owned() + &link.node.get("strategy").all_text();
-        pattern!(r"\.outputs\b|\.labels?\b|head_commit\.message").is_match(&deciding)
+        deciding.contains('.')
+            && pattern!(r"\.outputs\b|\.labels?\b|head_commit\.message").is_match(&deciding)
     });
     let earlier_label_check = (workflow.needed_by(job).flat_map(|need| &need.steps))
         .any(|step| step.node.all_text().contains("pull_request.labels"));

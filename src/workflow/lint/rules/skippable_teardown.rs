@@ -17,17 +17,14 @@ fn check(workflow: &Workflow, job: &Job) -> Vec<Hit> {
     let chain = workflow.chain(job);
     let Some(starter) = chain[1..]
         .iter()
-        .find(|link| link.steps.iter().any(starts_machine))
+        .find(|link| link.has_step("starts a machine", starts_machine))
     else {
         return Vec::new();
     };
-    let mut teardowns = (workflow.jobs.iter().filter(|other| other.id != starter.id))
-        .filter(|other| {
-            workflow
-                .chain(other)
-                .iter()
-                .any(|link| link.id == starter.id || link.id == job.id)
-        })
+    // The GPU job is among them, and so is whatever follows it.
+    let mut followers = workflow.followers(starter).split_off(1);
+    followers.sort_by_key(|other| other.node.line);
+    let mut teardowns = (followers.into_iter())
         .filter_map(|other| Some((other, other.steps.iter().find(|step| stops_machine(step))?)))
         .peekable();
     if teardowns.peek().is_none() {
