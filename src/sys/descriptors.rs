@@ -1,15 +1,15 @@
-//! Sharing open files with one child and not with its children. A lock on such a file lasts until
-//! both processes have ended.
+//! Open files that two processes share.
 #![allow(unsafe_code)]
 
 use std::io;
-use std::os::fd::RawFd;
+use std::os::fd::{AsRawFd, RawFd};
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
 const SHARED: &str = "GPU_CI_SHARED_DESCRIPTORS";
 
-/// The files must stay open until `child` is spawned.
+/// Shares files with one child and not with its children, so that a lock on one lasts until both
+/// processes have ended. The files must stay open until `child` is spawned.
 pub fn share(descriptors: &[RawFd], child: &mut Command) {
     if descriptors.is_empty() {
         return;
@@ -27,6 +27,12 @@ pub fn withhold(grandchild: &mut Command) -> io::Result<()> {
     let numbers = std::env::var(SHARED).unwrap_or_default();
     let mut descriptors = numbers.split(',').filter_map(|number| number.parse().ok());
     descriptors.try_for_each(|open| set_flags(open, libc::FD_CLOEXEC))
+}
+
+/// A wider pipe wakes its two ends less often. The system may refuse, which costs only speed.
+pub fn widen_pipe(pipe: &impl AsRawFd, bytes: usize) {
+    // SAFETY: it takes integers alone.
+    unsafe { libc::fcntl(pipe.as_raw_fd(), libc::F_SETPIPE_SZ, bytes as libc::c_int) };
 }
 
 fn set_flags(descriptor: RawFd, flags: libc::c_int) -> io::Result<()> {

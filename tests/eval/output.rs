@@ -77,3 +77,17 @@ fn a_closed_standard_error_does_not_change_the_verdict() {
     assert!(child.wait().unwrap().success());
     assert!(project.read("gpu-ci-out/job.log").ends_with("\n100000\n"));
 }
+
+#[test]
+fn an_endless_line_is_whole_in_the_log_and_cut_short_on_the_screen() {
+    let project = Project::new();
+    let outcome = run(
+        &project,
+        "head -c 8000000 /dev/zero | tr '\\0' x; echo; echo next",
+    );
+    assert!(outcome.stderr.len() < 2 << 20);
+    outcome
+        .exits(0)
+        .says("the rest of that line is only in the log\nnext\n");
+    assert_eq!(project.read("gpu-ci-out/job.log").len(), 8_000_006);
+}

@@ -6,6 +6,9 @@ use super::defuse;
 
 /// A longer line is shown in pieces, so that one without an end cannot fill the memory.
 const LONGEST: usize = 64 << 10;
+/// No reader wants more of one line than this, and the log has all of it.
+const MOST_SHOWN: usize = 1 << 20;
+const LEFT_OUT: &str = "gpu-ci: the rest of that line is only in the log\n";
 /// A progress bar redraws itself many times a second, and a runner's log would keep each.
 const REDRAW_EVERY: Duration = Duration::from_secs(5);
 
@@ -13,6 +16,8 @@ const REDRAW_EVERY: Duration = Duration::from_secs(5);
 pub struct Lines {
     ready: String,
     current: Vec<u8>,
+    /// Bytes since the last newline or carriage return.
+    length: usize,
     begun: Option<Instant>,
     /// A carriage return was the last byte: more text redraws the line.
     returned: bool,
@@ -23,18 +28,22 @@ pub struct Lines {
 
 impl Lines {
     pub fn push(&mut self, bytes: &[u8], now: Instant) {
-        for part in bytes.split_inclusive(|byte| matches!(byte, b'\n' | b'\r')) {
+        let mut rest = bytes;
+        while !rest.is_empty() {
+            let end = memchr::memchr2(b'\n', b'\r', rest).map_or(rest.len(), |at| at + 1);
+            let part;
+            (part, rest) = rest.split_at(end);
             match part {
                 [text @ .., b'\n'] => {
                     self.extend(text, now);
                     if !(self.was_cut && self.current.is_empty()) {
                         self.emit(self.current.len());
                     }
-                    (self.returned, self.was_cut) = (false, false);
+                    (self.returned, self.was_cut, self.length) = (false, false, 0);
                 }
                 [text @ .., b'\r'] => {
                     self.extend(text, now);
-                    self.returned = true;
+                    (self.returned, self.length) = (true, 0);
                 }
                 text => self.extend(text, now),
             }
@@ -60,7 +69,7 @@ impl Lines {
     }
 
     fn extend(&mut self, text: &[u8], now: Instant) {
-        if text.is_empty() {
+        if text.is_empty() || self.length > MOST_SHOWN {
             return;
         }
         if std::mem::take(&mut self.returned) && !self.current.is_empty() {
@@ -83,6 +92,11 @@ impl Lines {
             );
         }
         self.begun.get_or_insert(now);
+        self.length += text.len();
+        if self.length > MOST_SHOWN {
+            self.cut();
+            self.ready.push_str(LEFT_OUT);
+        }
     }
 
     fn emit(&mut self, length: usize) {

@@ -1,5 +1,7 @@
 //! Replaces secrets in a stream, wherever its reads happen to split them.
 
+use std::borrow::Cow;
+
 use memchr::memmem;
 
 pub struct Mask {
@@ -16,7 +18,11 @@ impl Mask {
     }
 
     /// Gives the bytes that are now known to be safe; after the `last` ones, all that are left.
-    pub fn push(&mut self, bytes: &[u8], last: bool) -> Vec<u8> {
+    pub fn push<'a>(&mut self, bytes: &'a [u8], last: bool) -> Cow<'a, [u8]> {
+        let holds = |secret: &Vec<u8>| memmem::find(bytes, secret).is_some();
+        if self.held.is_empty() && self.open_end(bytes) == 0 && !self.secrets.iter().any(holds) {
+            return Cow::Borrowed(bytes);
+        }
         let mut text = std::mem::take(&mut self.held);
         text.extend_from_slice(bytes);
         let undecided = if last { 0 } else { self.open_end(&text) };
@@ -43,7 +49,7 @@ impl Mask {
         }
         safe.extend_from_slice(&text[copied..decided]);
         self.held = text.split_off(decided);
-        safe
+        Cow::Owned(safe)
     }
 
     /// The length of the longest end of `text` that more bytes could complete to a secret.
@@ -65,9 +71,9 @@ mod tests {
             let mut mask = Mask::new(&secrets);
             let mut seen: Vec<u8> = text
                 .chunks(size)
-                .flat_map(|c| mask.push(c, false))
+                .flat_map(|c| mask.push(c, false).into_owned())
                 .collect();
-            seen.extend(mask.push(&[], true));
+            seen.extend_from_slice(&mask.push(&[], true));
             let seen = String::from_utf8(seen).unwrap();
             assert_eq!(seen, "a *** b *** ****** secret-", "reads of {size}");
         }

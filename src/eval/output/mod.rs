@@ -20,6 +20,7 @@ use super::secrets::SECRETS;
 use super::tree::readable;
 use super::{Role, TICK};
 use crate::log;
+use crate::sys::descriptors;
 
 /// How much of the output's end is kept for the diagnosis.
 const TAIL_BYTES: usize = 256 << 10;
@@ -40,18 +41,28 @@ pub struct Transcript {
 
 impl Transcript {
     fn push(&mut self, bytes: &[u8]) {
-        let fresh = self.tail.len().saturating_sub(NONDETERMINISTIC[0].len());
-        self.tail.extend_from_slice(bytes);
-        self.nondeterministic_operation |= (NONDETERMINISTIC.iter())
-            .any(|words| memchr::memmem::find(&self.tail[fresh..], words.as_bytes()).is_some());
-        if self.tail.len() > 2 * TAIL_BYTES {
+        let shows = |text: &[u8]| {
+            (NONDETERMINISTIC.iter())
+                .any(|words| memchr::memmem::find(text, words.as_bytes()).is_some())
+        };
+        let reach = NONDETERMINISTIC[0].len();
+        let before = &self.tail[self.tail.len().saturating_sub(reach)..];
+        let seam = [before, &bytes[..bytes.len().min(reach)]].concat();
+        self.nondeterministic_operation |= shows(&seam) || shows(bytes);
+
+        if bytes.len() >= TAIL_BYTES {
+            self.tail.clear();
+        } else if self.tail.len() > 4 * TAIL_BYTES {
             self.tail.drain(..self.tail.len() - TAIL_BYTES);
         }
+        self.tail
+            .extend_from_slice(&bytes[bytes.len().saturating_sub(TAIL_BYTES)..]);
     }
 
     /// The last lines, without colours or redrawn progress bars.
     pub fn last_lines(&self) -> Vec<String> {
-        let text = String::from_utf8_lossy(&self.tail);
+        let text =
+            String::from_utf8_lossy(&self.tail[self.tail.len().saturating_sub(TAIL_BYTES)..]);
         let redrawn = |part: &&str| part.contains("%|");
         let parts = text.split(['\n', '\r']).filter(|part| !redrawn(part));
         (parts
@@ -77,6 +88,7 @@ pub struct Capture {
 
 impl Capture {
     pub fn start(role: Role, source: PipeReader, log: &Log) -> io::Result<Self> {
+        descriptors::widen_pipe(&source, PIPE_BYTES);
         let pump = Pump {
             github: Mask::new(&SECRETS.github),
             others: Mask::new(&SECRETS.others),
@@ -109,7 +121,7 @@ struct Pump {
 
 impl Pump {
     fn run(mut self, mut source: PipeReader, ended: &AtomicBool) -> Transcript {
-        let mut buffer = vec![0; 64 << 10];
+        let mut buffer = vec![0; TAIL_BYTES];
         let mut since_end = 0;
         while since_end <= PIPE_BYTES {
             let ended = ended.load(Ordering::Acquire);
