@@ -10,9 +10,12 @@ OWN_BINARY="set the \`binary\` input to a gpu-ci that is already on the runner"
 
 fetch() {
   local url=$1 file=$2
+  # apt would take what a failed attempt left for the start of the file.
+  rm -f "$file"
   case $downloader in
     curl) curl -fsSL --connect-timeout 15 --speed-limit 1024 --speed-time 30 -o "$file" -- "$url" ;;
     wget) wget -nv --tries=1 --timeout=30 -O "$file" -- "$url" ;;
+    */apt-helper) "$downloader" -qq -o Acquire::Retries=0 -o Acquire::http::Timeout=30 download-file "$url" "$file" ;;
     python3) python3 -I -c '
 import shutil, sys, urllib.request
 try:
@@ -21,6 +24,25 @@ try:
 except Exception as error:
     sys.exit(str(error))' "$url" "$file" ;;
   esac
+}
+
+# CUDA's images have none of the usual three, but apt has a downloader of its own.
+find_downloader() {
+  local apt tool
+  apt=$(command -v apt-get) || true
+  for tool in curl wget python3 ${apt:+"${apt%/*}/../lib/apt/apt-helper"}; do
+    if command -v "$tool" >/dev/null; then
+      echo "$tool"
+      return
+    fi
+  done
+}
+
+# For an image with no certificates, or an apt so old that it garbles GitHub's signed redirects.
+install_curl() {
+  say "apt could not download it, so curl and ca-certificates are installed in this image"
+  export DEBIAN_FRONTEND=noninteractive
+  { apt-get -qq update && apt-get -qq install -y --no-install-recommends ca-certificates curl; } >/dev/null
 }
 
 # A fork has its parent's tags but not its releases, and GitHub Enterprise Server may take the
@@ -40,11 +62,9 @@ matches() {
 
 download() {
   local archive=$name.tar.gz downloader pause place url problem urls=()
-  for downloader in curl wget python3 ''; do
-    if command -v "$downloader" >/dev/null; then break; fi
-  done
+  downloader=$(find_downloader)
   [[ -n $downloader ]] ||
-    die "cannot download gpu-ci: there is no curl, wget or python3" "Install one of them, or $OWN_BINARY."
+    die "cannot download gpu-ci: there is no curl, wget, python3 or apt" "Install one of them, or $OWN_BINARY."
   while read -r place; do
     [[ -n $place ]] || die "this release does not say where it is published" "Set the \`mirror\` input."
     urls+=("$place/v$version/$archive")
@@ -52,6 +72,9 @@ download() {
 
   for pause in 0 1 3 9; do
     sleep "$pause"
+    if [[ $pause == 3 && $downloader == */apt-helper && $EUID == 0 ]] && install_curl; then
+      downloader=curl
+    fi
     for url in "${urls[@]}"; do
       if problem=$(fetch "$url" "$draft/$archive" 2>&1); then
         if matches "$draft/$archive" "$archive"; then

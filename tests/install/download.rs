@@ -42,7 +42,7 @@ fn with_no_downloader_it_says_what_to_install() {
     runner
         .install(&[])
         .exits(2)
-        .says("no curl, wget or python3")
+        .says("no curl, wget, python3 or apt")
         .says("`binary`");
 }
 
