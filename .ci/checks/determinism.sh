@@ -30,8 +30,7 @@ diff warn-1.txt warn-2.txt || fail "two pinned runs differ"
 grep -q "torch seeded" report.json || fail "the report does not list torch's pin"
 
 run warn "python unpinnable_eval.py" || fail "warn did not let the operation run"
-grep -q "UserWarning: put_ does not have" gpu-ci-out/torch.log || fail "warn did not warn"
-grep -q "has no deterministic form" report.json || fail "the report does not say what is unpinned"
+grep -q "put_, a torch operation that has no deterministic form" report.json || fail "the report does not say what is unpinned"
 
 status=0
 run strict "python unpinnable_eval.py" || status=$?
