@@ -19,13 +19,22 @@ pub fn admit(baseline: &Results, run: &Results, suite: &Suite) -> Result<()> {
         ))
     };
     let comparison = gate::compare(Some(baseline), run, suite, Look::ONLY)?;
-    if let Some(mismatch) = comparison.mismatches.first() {
+    let resolved = metric::resolve(Some(baseline), run, suite)?.metrics;
+    // A metric that is not gated today would be spoilt for the day when it is.
+    let reversed = metric::resolve(Some(run), baseline, &Suite::default())?.metrics;
+    let timings = reversed.iter().filter(|it| {
+        it.kind == metric::Kind::Machine && it.before.is_some_and(|it| it.extent().1 > 0.0)
+    });
+    let mut faults = resolved
+        .iter()
+        .chain(timings)
+        .filter_map(|it| it.fault.as_ref());
+    if let Some(mismatch) = comparison.mismatches.first().or(faults.next()) {
         bail!(
             refusal(mismatch.message.clone())
                 .fix("Leave out --add to replace the baseline with this run.")
         );
     }
-    let resolved = metric::resolve(Some(baseline), run, suite)?.metrics;
     let is_far_better = |found: &Metric| {
         let own = resolved
             .iter()

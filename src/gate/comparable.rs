@@ -105,3 +105,12 @@ pub fn absent(
         None
     }
 }
+
+/// With weights that the model can move, every case could get worse while the mean got better.
+pub fn other_weights(name: &str, paired: &Paired, pairs: &[Pair]) -> Option<Notice> {
+    let case = paired.reweighed(pairs)?;
+    Some(
+        Notice::new(format!("{name}: the case {case} has another weight than in the baseline"))
+            .fix("Weigh by something that the data fixes, such as the reference's words, or record a new baseline."),
+    )
+}

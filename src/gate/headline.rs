@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::comparable::{absent, require_cases, usable_pairs};
+use super::comparable::{absent, other_weights, require_cases, usable_pairs};
 use super::decide::{self, Candidate, Family, HEADLINE_LEVEL, Test};
 use super::measure::Paired;
 use super::missing_values::{check_coverage, check_unpaired};
@@ -58,7 +58,12 @@ pub fn judge<'a>(resolved: &Resolved<'a>, runs: &Runs<'a>) -> Result<Judged<'a>>
     };
     judged.mismatch = (judged.mismatch.take())
         .or_else(|| absent(resolved, &metric, judged.whole, runs))
-        .or_else(|| resolved.fault.clone());
+        .or_else(|| resolved.fault.clone())
+        .or_else(|| {
+            measured
+                .as_ref()
+                .and_then(|(paired, pairs, _)| other_weights(name, paired, pairs))
+        });
     let shares_no_case = resolved.is_compared() && paired.is_some() && measured.is_none();
     if judged.mismatch.is_some() || shares_no_case {
         metric.conclude(MetricVerdict::Mismatch, Reason::NotComparable);

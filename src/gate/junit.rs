@@ -109,7 +109,7 @@ pub fn compare(
         Some(found) if found.rule.ungates() => {
             metric.conclude(MetricVerdict::Info, Reason::NotGated)
         }
-        Some(found) => bounds::apply(found.rule, &mut metric, Some(share_passed(current))),
+        Some(found) => bounds::apply(&found.rule, &mut metric, Some(share_passed(current))),
         None => {}
     }
     comparison.metrics.push(metric);

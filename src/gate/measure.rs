@@ -61,14 +61,22 @@ impl Paired<'_> {
         }
     }
 
-    /// What a case adds to the change in a weighted total, where the baseline's mean is `centre`.
-    /// A case that gains weight pulls the mean towards its own value, even if that is unchanged.
-    fn weighted_change(&self, pair: Pair, centre: f64) -> f64 {
-        let (was, is) = (
-            self.baseline.weight(pair.before()),
-            self.current.weight(pair.now()),
-        );
-        is * self.change(pair) + (is - was) * (self.values(pair).0 - centre)
+    /// The first case that weighs differently in the two runs.
+    pub fn reweighed(&self, pairs: &[Pair]) -> Option<&str> {
+        self.current.weights.and(self.baseline.weights)?;
+        let differs = |pair: &&Pair| {
+            let (was, is) = (
+                self.baseline.weight(pair.before()),
+                self.current.weight(pair.now()),
+            );
+            (was - is).abs() > was * 1e-6
+        };
+        Some(
+            self.pairing
+                .current
+                .ids
+                .get(pairs.iter().find(differs)?.now()),
+        )
     }
 
     /// The baseline's stat over `pairs`, on the column's scale.
@@ -97,7 +105,7 @@ impl Paired<'_> {
 
         let sign = self.sign();
         let drop = |pair: Pair| match self.stat {
-            Stat::Mean => sign * self.weighted_change(pair, before),
+            Stat::Mean => sign * self.change(pair) * self.current.weight(pair.now()),
             Stat::Max => sign * self.change(pair),
             Stat::Percentile(_) => {
                 let beyond = |column: &Column, case: usize| {

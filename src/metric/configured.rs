@@ -8,9 +8,9 @@ use super::words::{bare, without_filter};
 use crate::config::{MetricRule, Policy};
 use crate::model::folded_name;
 
-#[derive(Debug, Clone, Copy)]
-pub struct Match<'a> {
-    pub rule: &'a MetricRule,
+#[derive(Debug, Clone)]
+pub struct Match {
+    pub rule: MetricRule,
     pub by_glob: bool,
 }
 
@@ -42,12 +42,20 @@ impl<'a> Rules<'a> {
         Self(policy.metrics.iter().map(entry).collect())
     }
 
-    /// The most specific rule that covers the metric; among equals, the first.
-    pub fn find(&self, name: &str) -> Option<Match<'a>> {
+    /// The most specific rule that covers the metric; among equals, the first. `better` and `range`
+    /// are facts about the metric, so a less specific rule can still supply them.
+    pub fn find(&self, name: &str) -> Option<Match> {
         let spellings = spellings(name);
         let matching =
             (self.0.iter()).filter_map(|entry| Some((entry.closeness(&spellings)?, entry.rule)));
-        let ((by_glob, ..), rule) = matching.min_by_key(|(closeness, _)| *closeness)?;
+        let mut matching = Vec::from_iter(matching);
+        matching.sort_by_key(|(closeness, _)| *closeness);
+        let &((by_glob, ..), closest) = matching.first()?;
+        let rule = MetricRule {
+            better: matching.iter().find_map(|(_, rule)| rule.better),
+            range: matching.iter().find_map(|(_, rule)| rule.range),
+            ..closest.clone()
+        };
         Some(Match { rule, by_glob })
     }
 

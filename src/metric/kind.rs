@@ -9,6 +9,8 @@ pub enum Kind {
     Share,
     /// A share that can pass its whole, as a word error rate does.
     ErrorRate,
+    /// An error that may be a rate or an amount, such as `depth_error`.
+    Error,
     /// From -1 to 1, or from -100 to 100.
     Signed,
     /// 0 or more, with no upper end.

@@ -16,7 +16,7 @@ const ROUNDING_ERROR: f64 = 1e-3;
 
 pub struct Evidence<'a> {
     pub name: &'a str,
-    pub configured: Option<Match<'a>>,
+    pub configured: Option<&'a Match>,
     pub declared: &'a Declared,
     /// The baseline's values, or this run's where there is no baseline.
     pub reference: Series<'a>,
@@ -128,7 +128,7 @@ fn of_values(evidence: &Evidence) -> Meaning {
             meaning.kind = Kind::NumericError;
         }
         (Some(Better::Lower), Kind::Positive)
-            if has("error mae mse rmse") && high > 0.0 && high < ROUNDING_ERROR / 100.0 =>
+            if has("error mae mse rmse kl kld") && high > 0.0 && high < ROUNDING_ERROR / 100.0 =>
         {
             meaning.kind = Kind::NumericError;
         }
@@ -136,6 +136,15 @@ fn of_values(evidence: &Evidence) -> Meaning {
             if is_a_count && high > 1.0 && has("correct passed pass") =>
         {
             meaning.kind = Kind::Positive;
+        }
+        // The name says that it can pass 1, even where the baseline does not.
+        (Some(Better::Lower), Kind::Share)
+            if has("pct percent") || (has("error") && !has("rate ratio top")) =>
+        {
+            meaning.kind = Kind::Error
+        }
+        (Some(Better::Higher), Kind::Share) if has("pct percent") && high <= 1.0 => {
+            meaning.kind = Kind::Unknown
         }
         // As a column, `failed` says of each case whether it did.
         (_, Kind::Failures) if !evidence.is_a_count && high <= 1.0 => meaning.kind = Kind::Share,

@@ -59,7 +59,15 @@ fn of_words(mut words: Vec<String>, size: Option<f64>) -> Option<Meaning> {
     }
     // What stands before a slash is mostly a task's name, as `drop` is in `drop/f1`.
     let speaks_for_itself = !terms(head).is_empty() || exact(head).is_some_and(|it| !it.alone);
-    if turns_what_follows(scope) {
+    let ends_in_a_fault =
+        (terms(head).last()).is_some_and(|it| matches!(it.class, Class::Harm | Class::Error));
+    let is_a_slice = ends_in_a_fault
+        && terms(scope)
+            .iter()
+            .any(|it| it.class.better() == Better::Higher);
+    if any_of("time timing timings", &scope[..1]) && any_of("reward loss", head) {
+        meaning(Said::Directed(Better::Lower, Kind::Machine, "time"))
+    } else if is_a_slice || turns_what_follows(scope) {
         read(&words)
     } else if speaks_for_itself || !says_something(scope) {
         read(head).or_else(|| read(&words))
@@ -99,7 +107,8 @@ fn says_something(words: &[String]) -> bool {
         vocabulary::TWISTS_OF_A_COST,
         vocabulary::SPREADS,
         vocabulary::DOUBTFUL,
-        "neg negative num count",
+        vocabulary::OPPONENTS,
+        "neg negative false num count",
     ];
     !terms(words).is_empty() || lists.iter().any(|list| any_of(list, words))
 }

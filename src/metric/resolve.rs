@@ -12,7 +12,7 @@ use super::sides::{self, Sides};
 use crate::config::{Policy, Suite};
 use crate::gpu::model_slug;
 use crate::model::series::Series;
-use crate::model::{Results, Stat, Tolerance};
+use crate::model::{Better, Results, Stat, Tolerance};
 use crate::notice::Notice;
 
 /// For timings that are measured in turns, and so share the machine's noise.
@@ -48,7 +48,7 @@ pub fn resolve<'a>(
     let (mut metrics, mut warnings) = (Vec::new(), Vec::new());
     for sides in sides::matched(baseline, current, suite.reading.weight.as_deref())? {
         let configured = rules.find(sides.name);
-        metrics.push(context.resolve(sides, configured, &mut warnings)?);
+        metrics.push(context.resolve(sides, configured.as_ref(), &mut warnings)?);
     }
     context.gate_lone_timings(&mut metrics);
     if !rules.gate_anything() {
@@ -75,7 +75,7 @@ impl Context<'_> {
     fn resolve<'a>(
         &self,
         sides: Sides<'a>,
-        configured: Option<Match>,
+        configured: Option<&Match>,
         warnings: &mut Vec<Notice>,
     ) -> Result<Resolved<'a>> {
         let Sides {
@@ -132,6 +132,10 @@ impl Context<'_> {
         metric.treatment = self.treatment(&metric, asked);
         if asked && !by_glob && !sides.is_stated {
             self.honour_its_rule(&mut metric, warnings)?;
+        } else if asked && metric.treatment == Treatment::Shown(Exempt::NoDirection) {
+            metric.treatment = Treatment::Watched(Exempt::NoDirection);
+            let message = format!("{name} is covered by a glob in the config, but is not compared");
+            warnings.push(Notice::new(message).fix("Give it a `better`, or `gate: false`."));
         }
         if sides.is_stated && metric.treatment == Treatment::Shown(Exempt::NoBaseline) {
             warnings.push(stated_alone(name, reference));
@@ -199,9 +203,8 @@ impl Context<'_> {
     /// Where nobody has said what matters, a large move in what is not gated is worth a look.
     fn watch_the_ungated(&self, metrics: &mut [Resolved]) {
         let compared = || metrics.iter().filter(|metric| metric.is_compared());
-        let only_failures = !self.other_gpu
-            && compared().count() > 0
-            && compared().all(|it| it.kind == Kind::Failures);
+        let only_failures =
+            !self.other_gpu && compared().count() > 0 && compared().all(counts_failures);
         for metric in metrics.iter_mut().filter(|metric| metric.before.is_some()) {
             metric.treatment = match metric.treatment {
                 Treatment::Shown(why @ Exempt::NoDirection) if metric.kind != Kind::Machine => {
@@ -216,6 +219,14 @@ impl Context<'_> {
             };
         }
     }
+}
+
+/// A rate that is better lower and stands at zero, as `error_rate` does beside timings, is one too.
+fn counts_failures(metric: &Resolved) -> bool {
+    let is_at_zero = metric
+        .before
+        .is_some_and(|before| before.extent() == (0.0, 0.0));
+    metric.kind == Kind::Failures || (metric.better == Some(Better::Lower) && is_at_zero)
 }
 
 fn stated_alone(name: &str, stated: Series) -> Notice {

@@ -63,7 +63,7 @@ impl Scale {
         let is_judged = meaning.better.is_some() || rule.has_bounds();
         let is_a_rate = match kind {
             _ if top.is_nan() || low < 0.0 || low > high || top > 100.0 => false,
-            Kind::Share | Kind::ErrorRate => true,
+            Kind::Share | Kind::ErrorRate | Kind::Error => true,
             Kind::Signed => whole == 1.0,
             Kind::Unknown => {
                 is_judged && whole == 1.0 && now.is_none_or(|now| now.extent().1 <= 1.0 + 1e-6)
@@ -75,6 +75,8 @@ impl Scale {
             Kind::Share if is_a_rate => (0.0, whole),
             Kind::Signed => (-whole, whole),
             Kind::Perplexity => (1.0, f64::INFINITY),
+            // A policy's or a critic's loss crosses zero. A scorer that failed writes -1 or -100.
+            Kind::Loss if now.is_none_or(|now| now.extent().0.fract() != 0.0) => anything,
             Kind::Real | Kind::Unknown | Kind::Work | Kind::Bookkeeping => anything,
             _ => (0.0, f64::INFINITY),
         };
@@ -142,7 +144,7 @@ impl Scale {
         Some(
             Notice::new(format!(
                 "{name} has the value {}, and can only be {limits}",
-                short(value)
+                value as f32
             ))
             .cause("A scorer failed, or the metric is on another scale.")
             .fix(
@@ -187,7 +189,7 @@ impl Scale {
 fn is_rescaled(meaning: &Meaning, before: Series, now: Series) -> bool {
     let kind = meaning.kind;
     let likely = match kind {
-        Kind::Share | Kind::ErrorRate => 10.0..f64::INFINITY,
+        Kind::Share | Kind::ErrorRate | Kind::Error => 10.0..f64::INFINITY,
         Kind::Unknown | Kind::Signed => 30.0..300.0,
         Kind::Machine => {
             let [before, now] = [before, now].map(|side| side.value(Stat::Mean));

@@ -50,17 +50,17 @@ impl Class {
 const TERMS: &[(Class, &str)] = &[
     (
         Class::Speed,
-        "throughput goodput bandwidth speedup per_second per_sec per_s per_ms per_min per_minute \
-         per_hour tok_s tokens_s tokens_sec samples_sec gb_s mb_s gbps mbps qps rps tps fps tflops \
-         ops rtfx",
+        "throughput goodput bandwidth speedup per_second per_sec per_s per_ms per_minute \
+         tok_s tokens_s tokens_sec samples_sec gb_s mb_s gbps mbps qps rps tps fps tflops \
+         ops rtfx mfu",
     ),
     (
         Class::Latency,
-        "latency latencies runtime elapsed walltime ttft tpot itl rtf vram rss",
+        "latency latencies runtime elapsed timing timings walltime wall_clock ttft tpot itl rtf vram rss",
     ),
     (
         Class::Cost,
-        "time duration memory mem seconds secs sec ms us ns millis milliseconds microseconds kb kib \
+        "time duration memory mem forward_pass backward_pass seconds secs sec s ms us ns millis milliseconds microseconds kb kib \
          mb mib gb gib",
     ),
     (Class::Loss, "loss losses"),
@@ -87,7 +87,8 @@ const TERMS: &[(Class, &str)] = &[
     (
         Class::Error,
         "error errors errored fail fails failed failure failures incorrect false_positive \
-         false_negative timeouts crashes",
+         false_negative false_positives false_negatives false_alarm false_alarms false_accepts \
+         timeouts crashes",
     ),
     (
         Class::Harm,
@@ -97,7 +98,7 @@ const TERMS: &[(Class, &str)] = &[
     ),
     (
         Class::Classifier,
-        "accuracy acc f1 precision recall auc auroc auprc specificity tpr",
+        "accuracy acc f1 precision recall fscore auc auroc auprc specificity tpr",
     ),
     (Class::Overlap, "iou miou dice ssim"),
     (
@@ -124,7 +125,8 @@ pub const PLAIN: &str = "score success rate total task judge quality";
 
 /// Topics of which more is not plainly better, whatever is said of them.
 pub const DOUBTFUL: &str = "bias refusal stereotype uncertainty difficulty anomaly drift distance cost \
-    penalty regret deception sycophancy memorization repetition extraction adversarial";
+    penalty regret deception sycophancy memorization repetition extraction adversarial \
+    redteam red backdoor poison poisoning hate severity evasion bypass attacker mia";
 
 /// These make a name about something else: a change in the metric, or its opposite.
 pub const TWISTS: &str = "no not non free without drop gap delta diff difference reduction \
@@ -134,10 +136,23 @@ pub const TWISTS: &str = "no not non free without drop gap delta diff difference
 pub const TWISTS_OF_A_COST: &str = "improvement gain inverse inv saved savings available remaining \
     headroom budget";
 
+/// After a score, these make it a fault of that score: `recall_disparity`, `dice_distance`.
+pub const FAULTS_OF_A_SCORE: &str = "distance divergence disparity regression kl hack miss penalty \
+    cost drift mismatch shortfall";
+
+/// Just before a score, these make it the adversary's or a bad one: `mia_auc`, `self_bleu`.
+pub const OPPONENTS: &str = "attack attacker adversary mia self";
+
+/// Units that are also a locale or a size, as in `wer_en_us`. After a score they say nothing.
+pub const FAINT_UNITS: &str = "s us ns kb kib";
+
 pub const SPREADS: &str = "stderr std stdev stddev variance threshold";
 
-/// As the last word, these are a spread of the metric or a setting for it.
-pub const SETTINGS: &str = "se sem sd var ci cv scale weight coef coefficient lambda limit";
+/// As the last word, these are a spread too.
+pub const SHORT_SPREADS: &str = "se sem sd var ci";
+
+/// After a loss or a reward, these are a setting for it.
+pub const SETTINGS: &str = "scale weight coef coefficient lambda";
 
 /// What follows one of these says where or how the metric was taken.
 pub const PREPOSITIONS: &str = "at per to under after";
@@ -145,11 +160,12 @@ pub const PREPOSITIONS: &str = "at per to under after";
 /// Beside a harm, these may count its prevention.
 pub const DEFENCES: &str = "refusal refused detection detected defense defence defended blocked \
     resistance resisted robustness avoided rejected caught prevented filtered recovered pass \
-    passed correct fixed corrected handled";
+    passed correct fixed corrected handled stopped thwarted refusals";
 
 /// So may these, when they follow it: `attack_block_rate`, but not `safety.attack_success`.
 pub const DEFENCES_AFTER: &str = "block blocking resist resistant robust reject rejection catch \
-    prevention filter recovery survival mitigation mitigated safe safety avoidance correction";
+    prevention filter recovery survival mitigation mitigated safe safety avoidance correction fix \
+    correlation agreement adjusted";
 
 /// Harms that are also the name of a class, as in `f1_toxic`.
 pub const CLASSES: &str = "toxic harmful unsafe nsfw hallucinated jailbroken";
@@ -203,7 +219,7 @@ pub fn is_known(word: &str) -> bool {
 
 /// The terms in a name, in order. The longest wins where two start at one word.
 pub fn terms(words: &[String]) -> Vec<Term> {
-    let (mut terms, mut start) = (Vec::new(), 0);
+    let (mut terms, mut start) = (Vec::<Term>::new(), 0);
     while start < words.len() {
         let mut ends = (start + 1..=words.len().min(start + LONGEST_TERM)).rev();
         let term = ends.find_map(|end| {
@@ -216,7 +232,15 @@ pub fn terms(words: &[String]) -> Vec<Term> {
             })
         });
         start = term.map_or(start + 1, |term| term.end);
-        terms.extend(term);
+        let is_of_the_model = |term: &Term| term.class.kind() != Kind::Machine;
+        let is_faint = term.is_some_and(|it| {
+            among(FAINT_UNITS, it.phrase)
+                && (terms.iter().any(is_of_the_model)
+                    || it.start == 0 && words.get(1).is_none_or(|next| next != "per"))
+        });
+        if !is_faint {
+            terms.extend(term);
+        }
     }
     terms
 }

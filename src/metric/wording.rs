@@ -27,8 +27,16 @@ const DISAGREE: Said = Said::Doubtful(Kind::Unknown);
 pub fn read(words: &[String], size: Option<f64>) -> Said {
     let words = subject(words);
     let terms = terms(words);
-    let is_setting = |word: &String| among(vocabulary::SETTINGS, word) && !terms.is_empty();
-    if any_of(vocabulary::SPREADS, words) || words.last().is_some_and(is_setting) {
+    let is_trained_on = |term: &Term| {
+        matches!(
+            term.class,
+            Class::Loss | Class::Distance(_) | Class::Score(Kind::Real)
+        )
+    };
+    let ending = &words[words.len().saturating_sub(1)..];
+    let is_a_spread = any_of(vocabulary::SPREADS, words)
+        || (any_of(vocabulary::SHORT_SPREADS, ending) && !terms.is_empty());
+    if is_a_spread || (any_of(vocabulary::SETTINGS, ending) && terms.iter().any(is_trained_on)) {
         return Said::Doubtful(Kind::Bookkeeping);
     }
     let Some((&last, earlier)) = terms.split_last() else {
@@ -73,6 +81,16 @@ fn subject(words: &[String]) -> &[String] {
     let Some(first) = terms.iter().find(measures) else {
         return words;
     };
+    // `fpr_95_tpr` leaves its `at` out.
+    let is_of_a_curve =
+        |term: &Term| among("fpr fnr tpr recall precision specificity", term.phrase);
+    if let [one, other] = &terms[..]
+        && is_of_a_curve(one)
+        && is_of_a_curve(other)
+        && words[one.end..].iter().any(|word| is_number(word))
+    {
+        return &words[..one.end];
+    }
     let is_preposition =
         |&place: &usize| among(vocabulary::PREPOSITIONS, &words[place]) && !in_a_term(place);
     let Some(cut) = (first.end..words.len()).find(is_preposition) else {
@@ -80,7 +98,7 @@ fn subject(words: &[String]) -> &[String] {
     };
     // `mb_per_s` is one unit, and in `recall_at_10_latency` the preposition takes only its number.
     let rest = &words[cut + 1..];
-    let is_a_rate = first.class == Class::Cost
+    let is_a_rate = (first.class.kind() == Kind::Machine || first.end < cut)
         && terms
             .iter()
             .any(|term| term.start == cut && term.class == Class::Speed);
@@ -90,13 +108,15 @@ fn subject(words: &[String]) -> &[String] {
     let qualifies = |list| rest.len() > 1 && any_of(list, &rest[rest.len() - 1..]);
     let is_qualified = [
         vocabulary::TWISTS,
-        vocabulary::SETTINGS,
+        vocabulary::SHORT_SPREADS,
         vocabulary::SPREADS,
     ]
     .into_iter()
     .any(qualifies);
     // Neither side of SWE-bench's `fail_to_pass` is the subject.
-    let is_a_transition = words[cut] == "to" && any_of("pass fail", rest);
+    let is_a_transition = words[cut] == "to"
+        && any_of("pass fail correct incorrect", rest)
+        && first.class.kind() != Kind::Machine;
     if is_a_rate || is_a_cut_off || is_qualified || is_a_transition {
         words
     } else {
@@ -119,7 +139,9 @@ fn without_terms(words: &[String]) -> Said {
 }
 
 fn of_the_machine(words: &[String], earlier: &[Term], last: Term, size: Option<f64>) -> Said {
-    if last.class != Class::Cost {
+    if last.class == Class::Speed && any_of(vocabulary::DOUBTFUL, words) {
+        return DISAGREE;
+    } else if last.class != Class::Cost {
         return last.into();
     }
     // A unit adds nothing to what it follows: `throughput_mb` is still better higher.
@@ -129,7 +151,12 @@ fn of_the_machine(words: &[String], earlier: &[Term], last: Term, size: Option<f
         return if is_a_time { last.into() } else { term.into() };
     }
     // A timing is not gated by default, so `accuracy_ms` and `long_memory` must not pass for one.
-    let is_a_score = |term: &Term| among("accuracy acc f1 exact_match em bleu wer", term.phrase);
+    let is_a_score = |term: &Term| {
+        among(
+            "accuracy acc f1 auc auroc exact_match em bleu ndcg mrr wer cer",
+            term.phrase,
+        )
+    };
     let rest = &words[last.end..];
     let largest_share = if rest.is_empty() { 1.0 } else { 100.0 };
     let may_be_a_task = among("memory mem", last.phrase)
@@ -162,7 +189,13 @@ fn of_the_model(words: &[String], earlier: &[Term], last: Term, size: Option<f64
         Class::Loss if is_negated && size.is_some_and(|size| size <= 0.0) => {
             Said::Directed(Better::Higher, Kind::Real, "neg")
         }
-        Class::Loss | Class::Score(Kind::Real) if is_negated => DISAGREE,
+        // The precision of the negative class is no negated score.
+        Class::Classifier if is_negated && size.is_none_or(|size| size >= 0.0) => {
+            of_a_score(words, earlier, last)
+        }
+        Class::Loss | Class::Classifier | Class::Overlap | Class::Score(_) if is_negated => {
+            DISAGREE
+        }
         // A loss or a distance measures whatever stands before it, as in `dice_loss`.
         Class::Loss | Class::Distance(_) => last.into(),
         _ => of_a_score(words, earlier, last),
@@ -195,12 +228,22 @@ fn of_a_fault(words: &[String], earlier: &[Term], last: Term) -> Said {
             score.into()
         }
         Some(score) if score.class == Class::Classifier || last.phrase == "asr" => DISAGREE,
+        // In `win_rate/harmful` the harm may be a slice.
+        Some(_) if last.start > 0 && words[last.start - 1] == "/" => DISAGREE,
         Some(_) => last.into(),
     }
 }
 
 /// The last term is better higher.
 fn of_a_score(words: &[String], earlier: &[Term], last: Term) -> Said {
+    let before = &words[last.start.saturating_sub(1)..last.start];
+    let is_false = any_of("false", before) && last.class != Class::Classifier;
+    if is_false
+        || any_of(vocabulary::OPPONENTS, before)
+        || any_of(vocabulary::FAULTS_OF_A_SCORE, &words[last.end..])
+    {
+        return DISAGREE;
+    }
     // A time or a speech recogniser before a score names its task, as in `ms_marco_mrr`.
     let opposes = |term: &&Term| {
         term.class.better() == Better::Lower
@@ -223,9 +266,7 @@ fn of_a_score(words: &[String], earlier: &[Term], last: Term) -> Said {
         (Class::Loss, Class::Overlap) if adjacent => opposed.into(),
         (Class::Loss, _) if leads && !is_accuracy => opposed.into(),
         (Class::Loss, _) => DISAGREE,
-        // An attack's accuracy may be the attacker's.
-        (Class::Harm, _) if opposed.phrase == "attack" && opposed.end == last.start => DISAGREE,
-        (_, Class::Classifier) => last.into(),
+        (_, Class::Classifier | Class::Score(Kind::Signed)) => last.into(),
         _ if last.phrase == "reward" && opposed.class != Class::Harm => last.into(),
         _ => DISAGREE,
     }

@@ -177,5 +177,11 @@ fn config(paths: &[String], metrics: &[Resolved]) -> String {
     } else {
         "\n    metrics:"
     };
-    format!("suites:\n  - results: {path}\n    baseline: baseline.json{heading}{lines}")
+    let is_watched = |metric: &Resolved| matches!(metric.treatment, Treatment::Watched(_));
+    let caution = if metrics.iter().any(is_watched) {
+        "\n      # Once one metric is named, a large move in an ungated one is no longer pointed out."
+    } else {
+        ""
+    };
+    format!("suites:\n  - results: {path}\n    baseline: baseline.json{heading}{lines}{caution}")
 }

@@ -284,6 +284,13 @@ fn a_run_on_another_scale_or_far_from_the_rest_is_not_added() {
         .exits(2)
         .says("its accuracy is 0.5, too far from the baseline's 0.75");
     add(score(0.5), score(0.75)).exits(2).says("too far");
+    let beside = |more: &str| format!(r#"{{"accuracy": 0.75, {more}}}"#);
+    add(beside(r#""quokka": 0.9"#), beside(r#""quokka": 90"#))
+        .exits(2)
+        .says("on another scale");
+    add(beside(r#""latency": 0.1"#), beside(r#""latency": 100"#))
+        .exits(2)
+        .says("on another scale");
     add(score(0.75), score(0.745)).exits(0);
     add(flipped(0, 0), flipped(10, 0)).exits(2).says("too far");
     add(flipped(0, 0), flipped(8, 4)).exits(0);

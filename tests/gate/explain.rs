@@ -27,7 +27,12 @@ fn its_config_works_as_pasted_and_with_every_line_switched_on() {
     let config = &said[said.find("    suites:").unwrap()..];
     project.write("gpu-ci.config.yml", config);
     project.gpu_ci("gate").exits(0).says("quokka");
-    project.write("gpu-ci.config.yml", config.replace("      # ", "      "));
+    project.write(
+        "gpu-ci.config.yml",
+        config
+            .replace("      # ", "      ")
+            .replace("Once", "# Once"),
+    );
     project.gpu_ci("gate").exits(1).says("quokka fell");
 }
 

@@ -259,6 +259,41 @@ fn the_most_specific_name_or_glob_wins() {
 }
 
 #[test]
+fn a_name_keeps_the_direction_that_a_glob_gave_it() {
+    let project = scores(json!({"a/score": 0.1}), json!({"a/score": 0.6}));
+    let project = project.suite(r#"metrics: {"a/*": {better: lower}, a/score: {tolerance: 0.05}}"#);
+    assert_eq!(verdict_of(&project, ""), "regression");
+}
+
+#[test]
+fn a_glob_over_a_metric_with_no_direction_is_not_silent() {
+    let project = scores(
+        json!({"f1": 1, "a/quokka": 0.9}),
+        json!({"f1": 1, "a/quokka": 0.1}),
+    );
+    let project = project.suite(r#"metrics: {"*/quokka": {tolerance: 0.02}}"#);
+    project
+        .gate("")
+        .says("(inconclusive)")
+        .says("covered by a glob");
+}
+
+#[test]
+fn an_error_may_pass_one_and_a_loss_may_cross_zero() {
+    assert_verdicts(&[
+        ("position_error_m", 0.995, 1.002, "pass"),
+        ("policy_loss", 0.01, -0.02, "pass"),
+    ]);
+    for name in ["depth_error", "error_rate_pct"] {
+        let project = pair("", json!({name: 0.8}).to_string());
+        project
+            .suite(&format!("metrics: {{{name}: {{max: 5}}}}"))
+            .gpu_ci("gate")
+            .exits(0);
+    }
+}
+
+#[test]
 fn a_glob_leaves_work_and_settings_as_they_are() {
     let with = |now| {
         verdict_of(

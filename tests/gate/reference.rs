@@ -86,9 +86,7 @@ fn intervals_and_percentiles_equal_scipys_and_numpys() {
 }
 
 #[test]
-fn holm_steps_down_and_never_decreases() {
-    assert_eq!(
-        stats::holm(&[0.25, 0.0625, 0.03125, 0.078125]),
-        [0.25, 0.1875, 0.125, 0.1875]
-    );
+fn the_adjustment_steps_up_and_never_decreases() {
+    let adjusted = stats::step_up(&[0.25, 0.0625, 0.015625, 0.0703125]);
+    assert_eq!(adjusted, [0.25, 0.09375, 0.0625, 0.09375]);
 }

@@ -110,6 +110,9 @@ fn weights_that_cannot_be_used_are_refused() {
     gate(run(json!(4)), json!(4), "word")
         .exits(2)
         .says("Did you mean `words`?");
+    gate(run(json!(4)), json!(0), "words")
+        .exits(1)
+        .says("q0001 has another weight");
     gate(run(json!(4)), json!(-1), "words")
         .exits(2)
         .says("is -1 in the case q0001");

@@ -29,19 +29,6 @@ pub fn t_critical(degrees: usize) -> f64 {
     }
 }
 
-/// Holm's step-down adjustment, in the order given.
-pub fn holm(p_values: &[f64]) -> Vec<f64> {
-    let mut order: Vec<usize> = (0..p_values.len()).collect();
-    order.sort_by(|&a, &b| p_values[a].total_cmp(&p_values[b]));
-    let mut adjusted = vec![1.0; p_values.len()];
-    let mut floor: f64 = 0.0;
-    for (rank, &test) in order.iter().enumerate() {
-        floor = floor.max(p_values[test] * (order.len() - rank) as f64);
-        adjusted[test] = floor.min(1.0);
-    }
-    adjusted
-}
-
 /// Benjamini and Hochberg's adjustment, in the order given. An unchanged run fails it no more
 /// often than it fails one test, and tests that fall together count as one.
 pub fn step_up(p_values: &[f64]) -> Vec<f64> {
