@@ -3,7 +3,8 @@
 use super::diagnosis::diagnose_nvml;
 use super::fault::NvmlFault;
 use super::probe::Health;
-use super::{Device, Status, gigabytes, label, memory_errors};
+use super::wording::{gigabytes, label};
+use super::{Device, Status, memory_errors};
 use crate::notice::Notice;
 
 pub type Reading = Result<Health, NvmlFault>;

@@ -3,10 +3,11 @@
 use super::diagnosis::diagnose;
 use super::fault::{Fault, NvmlFault};
 use super::host::Host;
-use super::layers::Layer;
+use super::layer::Layer;
 use super::lease::MASK;
 use super::probe::{self, Inventory};
-use super::{Runner, describe, driver_folder};
+use super::wording::describe;
+use super::{Runner, driver_folder};
 use crate::notice::Notice;
 
 impl Inventory {

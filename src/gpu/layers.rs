@@ -3,42 +3,16 @@
 use super::diagnosis::diagnose;
 use super::fault::Fault;
 use super::host::Host;
+use super::layer::Layer;
 use super::lease::{self, BY_BUS, MASK};
 use super::probe::{Inventory, SIDE};
+use super::wording::{describe, label};
 use super::{
-    Check, Claim, Device, Status, describe, driver_folder, frameworks, health, label, requirements,
-    space, trial,
+    Check, Claim, Device, Status, driver_folder, frameworks, health, requirements, space, trial,
 };
 use crate::cancel;
-use crate::config::{Framework, GpuRequirements};
+use crate::config::GpuRequirements;
 use crate::notice::Notice;
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Layer {
-    Kernel,
-    Library,
-    Devices,
-    Requirements,
-    Lease,
-    Smoke,
-    Health,
-    Framework(Framework),
-}
-
-impl Layer {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Kernel => "kernel driver",
-            Self::Library => "driver library",
-            Self::Devices => "devices",
-            Self::Requirements => "requirements",
-            Self::Lease => "lease",
-            Self::Smoke => "smoke",
-            Self::Health => "health",
-            Self::Framework(framework) => frameworks::name(framework),
-        }
-    }
-}
 
 /// The first broken layer.
 type Broken = (Layer, Notice);

@@ -8,11 +8,13 @@ use std::path::PathBuf;
 use std::thread;
 use std::time::{Duration, Instant};
 
+use super::Device;
+use super::claim::Environment;
 use super::fault::Fault;
 use super::health::{self, Reading};
 use super::locks::{self, FOLDER_VARIABLE, Lock};
 use super::probe::{self, Inventory};
-use super::{Device, Environment, describe, uuids};
+use super::wording::{describe, uuids};
 use crate::notice::Notice;
 use crate::{cancel, log};
 

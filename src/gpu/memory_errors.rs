@@ -1,7 +1,8 @@
 //! Whether a GPU that has had errors can go on, by the signs that NVIDIA gives for that.
 
 use super::probe::Health;
-use super::{Device, Status, label};
+use super::wording::label;
+use super::{Device, Status};
 use crate::config::Version;
 use crate::notice::Notice;
 

@@ -1,6 +1,7 @@
 //! The keys under `gpu`, held against what the runner has.
 
-use super::{Device, Runner, describe, gigabytes, model};
+use super::wording::{describe, gigabytes};
+use super::{Device, Runner, model};
 use crate::config::{GpuRequirements, Version};
 use crate::notice::Notice;
 

@@ -4,7 +4,8 @@ use std::env;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use super::{Status, gigabytes};
+use super::Status;
+use super::wording::gigabytes;
 use crate::notice::Notice;
 
 /// Docker's default is 64 MiB, which a few batches from a data loader fill.

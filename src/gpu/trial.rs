@@ -2,7 +2,8 @@
 
 use super::fault::Fault;
 use super::probe::{self, Trial};
-use super::{Claim, Device, Status, health, label, memory_errors, uuids};
+use super::wording::{label, uuids};
+use super::{Claim, Device, Status, health, memory_errors};
 use crate::notice::Notice;
 
 /// In the environment that the eval has.

@@ -4,7 +4,8 @@ use std::time::{Duration, Instant};
 
 use super::child::Child;
 use super::probe::{self, Message, SILENCE_LIMIT, Summary};
-use super::{Runner, Usage, uuids};
+use super::wording::uuids;
+use super::{Runner, Usage};
 use crate::notice::Notice;
 
 /// How long NVML may delay the report.

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::inputs::{Baseline, Run, path_for_gpu};
+use super::out::UNNAMED;
 use super::{Stop, extra_runs, proposal};
 use crate::config::{OnInconclusive, Suite};
 use crate::eval::Unfinished;
@@ -12,9 +13,6 @@ use crate::model::{Lineage, Results};
 use crate::notice::Notice;
 use crate::report::{Against, Context, Side, SuiteReport};
 use crate::verdict::{MetricVerdict, Verdict};
-
-/// The name of a suite that neither the config nor its results name.
-pub const UNNAMED: &str = "eval";
 
 pub fn blank(suite: &Suite, lineage: &Lineage) -> SuiteReport {
     SuiteReport {

@@ -1,27 +1,15 @@
 //! The last fold of a report: the runner, the pins, the attempts and both commits.
 
+use super::fold::Fold;
+use super::headline::gpus;
 use super::numbers::duration;
 use super::table::Table;
-use super::view::Fold;
 use super::{Report, Side, SuiteReport};
 use crate::config::{Determinism, Memory};
 use crate::digits::short;
 use crate::eval::Pins;
 use crate::git::short as short_commit;
 use crate::notice::{Notice, counted};
-
-/// The GPUs in a few words, such as `4 × NVIDIA A100`; `None` when no GPU was seen.
-pub fn gpus(report: &Report) -> Option<String> {
-    let gpus = &report.runner.as_ref()?.gpus;
-    let first = &gpus.first()?.name;
-    let names: Vec<&str> = gpus.iter().map(|gpu| gpu.name.as_str()).collect();
-    Some(match gpus.len() {
-        count if count > 1 && names.iter().all(|name| name == first) => {
-            format!("{count} × {first}")
-        }
-        _ => names.join(", "),
-    })
-}
 
 pub fn fold(report: &Report) -> Fold {
     let runner = report.runner.as_ref();

@@ -3,10 +3,11 @@
 use anyhow::Result;
 
 use super::advice::config_line;
+use super::fold::Fold;
 use super::numbers::Style;
 use super::render;
 use super::table::Table;
-use super::view::{Fold, Section, View};
+use super::view::{Section, View};
 use crate::gate::Metric;
 use crate::metric::{Exempt, Kind, Resolution, Resolved, Treatment};
 use crate::model::{Format, Results, Tolerance, case_count};

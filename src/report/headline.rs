@@ -49,7 +49,7 @@ pub fn finding(report: &Report) -> String {
     } else {
         format!(
             "The runner is healthy: {}",
-            super::details::gpus(report).unwrap_or_default()
+            gpus(report).unwrap_or_default()
         )
     }
 }
@@ -157,4 +157,17 @@ fn of_metric(metric: &Metric) -> String {
             format!("{name} {way} {}", style.amount(delta))
         }
     }
+}
+
+/// The GPUs in a few words, such as `4 × NVIDIA A100`; `None` when no GPU was seen.
+pub fn gpus(report: &Report) -> Option<String> {
+    let gpus = &report.runner.as_ref()?.gpus;
+    let first = &gpus.first()?.name;
+    let names: Vec<&str> = gpus.iter().map(|gpu| gpu.name.as_str()).collect();
+    Some(match gpus.len() {
+        count if count > 1 && names.iter().all(|name| name == first) => {
+            format!("{count} × {first}")
+        }
+        _ => names.join(", "),
+    })
 }

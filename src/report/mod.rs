@@ -6,6 +6,7 @@ mod base;
 mod details;
 pub mod escape;
 mod explanation;
+mod fold;
 mod headline;
 mod model;
 pub mod numbers;

@@ -1,5 +1,6 @@
 //! A report laid out as plain text, most urgent first, for the templates to mark up.
 
+use super::fold::Fold;
 use std::cmp::Reverse;
 
 use serde::Serialize;
@@ -38,14 +39,6 @@ pub struct Section {
     pub warnings: Vec<Notice>,
     pub next_steps: Vec<Notice>,
     pub folds: Vec<Fold>,
-}
-
-#[derive(Debug, Default, Serialize)]
-pub struct Fold {
-    pub summary: String,
-    pub notice: Option<Notice>,
-    pub items: Vec<String>,
-    pub table: Option<Table>,
 }
 
 fn icon(verdict: Verdict) -> &'static str {

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use super::hook::{Marks, SEEDED};
 use super::words::Words;
-use super::{XLA_FLAGS, users_value};
 use crate::config::Determinism;
 use crate::eval::Role;
 use crate::eval::environment::ENV_FILE;
@@ -187,4 +186,10 @@ fn hook_missed(command: &Words, marks: &Marks, who: &str) -> Option<Notice> {
     } else {
         None
     }
+}
+
+pub const XLA_FLAGS: &str = "XLA_FLAGS";
+
+pub fn users_value(name: &str) -> Option<String> {
+    std::env::var_os(name).map(|value| value.to_string_lossy().into_owned())
 }

@@ -7,6 +7,7 @@ mod words;
 use super::Pins;
 use super::process::Launcher;
 use crate::config::Determinism;
+use gaps::{XLA_FLAGS, users_value};
 
 const PINS: [(&str, &str); 3] = [
     ("CUBLAS_WORKSPACE_CONFIG", ":4096:8"),
@@ -20,8 +21,6 @@ const STRICT_PINS: [(&str, &str); 3] = [
     ("TF_DETERMINISTIC_OPS", "1"),
     (XLA_FLAGS, "--xla_gpu_deterministic_ops=true"),
 ];
-
-const XLA_FLAGS: &str = "XLA_FLAGS";
 
 /// The variables for a mode, around those that the user set.
 pub fn choose(mode: Determinism) -> Pins {
@@ -68,8 +67,4 @@ fn add_new<T: PartialEq>(list: &mut Vec<T>, items: Vec<T>) {
             list.push(item);
         }
     }
-}
-
-fn users_value(name: &str) -> Option<String> {
-    std::env::var_os(name).map(|value| value.to_string_lossy().into_owned())
 }

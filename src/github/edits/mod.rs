@@ -1,10 +1,11 @@
 //! Flags a pull request that edits what it is judged by: lowering the bar must be seen.
 
+mod changed_file;
 mod scores;
 
+pub use changed_file::ChangedFile;
+use changed_file::with_lines;
 use std::path::{Component, Path, PathBuf};
-
-use serde::Deserialize;
 
 use super::client::Client;
 use super::event::Event;
@@ -18,8 +19,6 @@ use crate::report::Report;
 pub const MOST_FILES_LISTED: usize = 3000;
 /// The flags must leave room for the report.
 const MOST_FLAGS: usize = 6;
-const MOST_LINES: usize = 16;
-const LONGEST_LINE: usize = 120;
 
 /// The inputs and flags with which a workflow sets the bar.
 const SETTINGS: [&str; 11] = [
@@ -35,46 +34,6 @@ const SETTINGS: [&str; 11] = [
     "require-gpu",
     "continue-on-error",
 ];
-
-#[derive(Deserialize)]
-pub struct ChangedFile {
-    filename: String,
-    previous_filename: Option<String>,
-    #[serde(default)]
-    status: String,
-    /// Absent for a large or binary file.
-    patch: Option<String>,
-}
-
-impl ChangedFile {
-    fn names(&self) -> impl Iterator<Item = &Path> {
-        std::iter::once(&self.filename)
-            .chain(&self.previous_filename)
-            .map(Path::new)
-    }
-
-    fn verb(&self) -> &'static str {
-        match self.status.as_str() {
-            "added" => "adds",
-            "removed" => "removes",
-            "renamed" => "renames",
-            _ => "edits",
-        }
-    }
-
-    fn changed_lines(&self) -> impl Iterator<Item = &str> {
-        let lines = self.patch.iter().flat_map(|patch| patch.lines());
-        lines.filter(|line| line.starts_with(['+', '-']))
-    }
-
-    fn flag(&self, what: &str) -> Notice {
-        Notice::new(format!(
-            "This pull request {} {what}, {}",
-            self.verb(),
-            self.filename
-        ))
-    }
-}
 
 pub fn flags(
     report: &Report,
@@ -190,17 +149,4 @@ fn sets_the_bar(line: &str) -> bool {
         let name = word.strip_suffix(':').or(word.strip_prefix("--"));
         name.is_some_and(|name| SETTINGS.contains(&name.trim_start_matches("no-")))
     })
-}
-
-fn with_lines(flag: Notice, lines: impl Iterator<Item = impl AsRef<str>>) -> Notice {
-    let cut = |line: &str| line.chars().take(LONGEST_LINE).collect::<String>();
-    let mut lines: Vec<_> = lines.map(|line| cut(line.as_ref())).collect();
-    if lines.len() > MOST_LINES {
-        let more = lines.split_off(MOST_LINES - 1).len();
-        lines.push(format!("… and {more} more lines"));
-    }
-    Notice {
-        snippet: (!lines.is_empty()).then(|| lines.join("\n")),
-        ..flag
-    }
 }

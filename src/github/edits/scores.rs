@@ -4,7 +4,8 @@ use std::path::Path;
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::{ChangedFile, with_lines};
+use super::ChangedFile;
+use super::changed_file::with_lines;
 use crate::config::Reading;
 use crate::github::client::Client;
 use crate::github::event::Event;

@@ -1,8 +1,8 @@
 //! The usual cause of each of CUDA's and NVML's errors, and its fix.
 
-use super::Blame;
 use crate::gpu::fault::NvmlFault;
-use crate::gpu::layers::Layer::{Devices, Kernel, Library};
+use crate::gpu::layer::Layer;
+use crate::gpu::layer::Layer::{Devices, Kernel, Library};
 
 pub const RESET: &str =
     "Reset the GPU (`sudo nvidia-smi --gpu-reset`) or reboot, and replace it if this comes back.";
@@ -120,3 +120,6 @@ pub fn by_code(code: u32) -> Blame {
         ),
     }
 }
+
+/// A layer, a cause and a fix.
+pub type Blame = (Layer, &'static str, &'static str);

@@ -5,11 +5,10 @@ mod codes;
 use self::codes::{LOST, NO_MODULE, RESET, by_code, by_nvml};
 use super::fault::{Fault, NvmlFault};
 use super::host::{Host, WSL_NODE};
-use super::layers::Layer::{self, Devices, Kernel, Library};
+use super::layer::Layer;
+use super::layer::Layer::{Devices, Kernel, Library};
 use crate::notice::Notice;
-
-/// A layer, a cause and a fix.
-type Blame = (Layer, &'static str, &'static str);
+use codes::Blame;
 
 const NOT_PASSED_IN: Blame = (
     Kernel,

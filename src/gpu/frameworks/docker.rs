@@ -2,9 +2,10 @@
 
 use std::process::Command;
 
-use super::{Ending, run};
+use super::ask::{Ending, run};
 use crate::config::Framework;
-use crate::gpu::{Claim, uuids};
+use crate::gpu::Claim;
+use crate::gpu::wording::uuids;
 use crate::notice::Notice;
 
 /// Any image with glibc will do: NVIDIA's container toolkit brings `nvidia-smi` with the GPU.

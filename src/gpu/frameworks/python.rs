@@ -4,7 +4,8 @@ use std::process::Command;
 
 use serde::Deserialize;
 
-use super::{Ending, name, run};
+use super::ask::{Ending, run};
+use super::name;
 use crate::config::{Framework, Version};
 use crate::gpu::{Claim, Runner};
 use crate::notice::Notice;

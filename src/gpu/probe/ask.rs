@@ -5,18 +5,15 @@ use std::ffi::OsString;
 use std::io;
 use std::path::Path;
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use serde::de::DeserializeOwned;
 
 use super::Message;
+use super::channel::SILENCE_LIMIT;
 use crate::gpu::child::{Child, Silence};
 use crate::gpu::driver_folder::{self, LIBRARY_PATH};
 use crate::gpu::fault::Fault;
-
-/// How long one driver call may take. Eight GPUs without persistence mode need several seconds
-/// to start, and a hung driver must be reported within 30.
-pub const SILENCE_LIMIT: Duration = Duration::from_secs(25);
 
 /// Changes to the probe's environment; `None` removes a variable.
 type Changes<'a> = [(&'a str, Option<&'a str>)];

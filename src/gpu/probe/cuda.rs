@@ -12,7 +12,7 @@ use cudarc::driver::sys::{
     CUstream, CUuuid,
 };
 
-use super::announce;
+use super::channel::announce;
 use crate::gpu::Device;
 use crate::gpu::fault::Fault;
 

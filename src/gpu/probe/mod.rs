@@ -1,6 +1,7 @@
 //! The hidden `probe` command, the only code that loads the driver, and how to ask it things.
 
 mod ask;
+mod channel;
 mod clocks;
 mod context;
 mod cuda;
@@ -8,12 +9,14 @@ mod nvml;
 mod smoke;
 mod watch;
 
-pub use ask::{SILENCE_LIMIT, ask, start};
+pub use ask::{ask, start};
+pub use channel::SILENCE_LIMIT;
 pub use nvml::Health;
 pub use smoke::SIDE;
 pub use watch::Summary;
 
-use std::io;
+pub use channel::Message;
+use channel::{die, send, until_dismissed};
 use std::process::ExitCode;
 
 use serde::{Deserialize, Serialize};
@@ -24,14 +27,6 @@ use super::fault::{Fault, NvmlFault};
 use crate::log;
 use crate::notice::Notice;
 use crate::verdict::Verdict;
-
-/// A line of the probe's output.
-#[derive(Serialize, Deserialize)]
-pub enum Message<T> {
-    /// Sent before each call that may never return.
-    Calling(String),
-    Answer(T),
-}
 
 /// The answer to `inventory`, which creates no context and so disturbs no GPU.
 #[derive(Serialize, Deserialize)]
@@ -73,28 +68,6 @@ fn answer<T: Serialize>(work: impl FnOnce() -> T) {
         die();
     });
     send(&Message::Answer(work()));
-}
-
-/// Standard input closes when the parent says so, or ends in any way.
-fn until_dismissed() {
-    let _ = io::copy(&mut io::stdin(), &mut io::sink());
-}
-
-/// Ends without exit handlers, where a hung driver would hang again.
-fn die() {
-    use rustix::process::{Signal, getpid, kill_process};
-    let _ = kill_process(getpid(), Signal::KILL);
-}
-
-fn send<T: Serialize>(message: &Message<T>) {
-    if let Ok(json) = serde_json::to_string(message) {
-        // The driver may have left half a line of its own.
-        let _ = log::to_stdout(&format!("\n{json}\n"));
-    }
-}
-
-fn announce(call: &str) {
-    send(&Message::<()>::Calling(call.into()));
 }
 
 fn inventory() -> Inventory {

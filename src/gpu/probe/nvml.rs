@@ -13,7 +13,7 @@ use nvml_wrapper::sys_exports::field_id::{
 use nvml_wrapper::{Device, Nvml};
 use serde::{Deserialize, Serialize};
 
-use super::announce;
+use super::channel::announce;
 use crate::gpu::fault::NvmlFault;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

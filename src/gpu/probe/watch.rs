@@ -7,9 +7,10 @@ use std::time::{Duration, Instant};
 use nvml_wrapper::Device;
 use serde::{Deserialize, Serialize};
 
+use super::Message;
+use super::channel::{die, send, until_dismissed};
 use super::clocks::Clocks;
 use super::nvml::{self, Occupancy};
-use super::{Message, die, send, until_dismissed};
 
 const INTERVAL: Duration = Duration::from_millis(100);
 const SAMPLES_A_MESSAGE: u32 = 10;

@@ -9,13 +9,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use self::earlier_proposals::EarlierProposals;
-use super::judge::UNNAMED;
 use crate::config::Suite;
 use crate::io::files::{self, not_ours};
 use crate::notice::Notice;
 use crate::report::{self, Report};
 use crate::verdict::Verdict;
 
+/// The name of a suite that neither the config nor its results name.
+pub const UNNAMED: &str = "eval";
 const IGNORE_ALL: &str = "*\n";
 
 /// Creates the folder, and refuses one where a report would replace a file of the user's.

@@ -1,7 +1,8 @@
 //! How much two lists of tokens share.
 
-use foldhash::HashMap;
 use std::hash::Hash;
+
+use foldhash::HashMap;
 
 /// The harmonic mean of precision and recall.
 pub fn f_measure(shared: usize, predicted: usize, expected: usize) -> f64 {

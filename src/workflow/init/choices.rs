@@ -5,9 +5,10 @@ use serde::Serialize;
 use super::action::Action;
 use super::baseline::Baseline;
 use super::eval::Eval;
+use super::paths::CONFIG;
 use super::preset::Preset;
 use super::python::Python;
-use super::{CONFIG, Options, quote, repository, warnings};
+use super::{Options, quote, repository, warnings};
 use crate::notice::Notice;
 use crate::workflow::words::has_word;
 

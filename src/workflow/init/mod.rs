@@ -5,6 +5,7 @@ mod baseline;
 mod choices;
 mod eval;
 mod options;
+mod paths;
 mod preset;
 mod python;
 mod quote;
@@ -12,6 +13,7 @@ mod repository;
 mod templates;
 mod warnings;
 
+use paths::{COMPANION, WORKFLOW};
 use std::path::Path;
 
 use anyhow::{Result, bail};
@@ -22,10 +24,6 @@ use super::lint;
 use crate::io::files::write_atomically;
 use crate::notice::Notice;
 use choices::Choices;
-
-const WORKFLOW: &str = ".github/workflows/gpu-ci.yml";
-const COMPANION: &str = ".github/workflows/gpu-ci-comment.yml";
-const CONFIG: &str = crate::config::DEFAULT_FILE;
 
 /// What to tell the user once the files are written.
 pub struct Scaffolded {

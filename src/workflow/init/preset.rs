@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{CONFIG, WORKFLOW};
+use super::paths::{CONFIG, WORKFLOW};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use super::CONFIG;
+use super::paths::CONFIG;
 use crate::workflow::model::Workflow;
 use crate::workflow::yaml::{self, Node};
 

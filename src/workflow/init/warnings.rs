@@ -1,9 +1,10 @@
 //! What will keep a scaffolded workflow from doing what its user expects.
 
 use super::eval::Eval;
+use super::paths::CONFIG;
 use super::preset::Preset;
 use super::python::{Manager, Python};
-use super::{CONFIG, Options, repository};
+use super::{Options, repository};
 use crate::notice::Notice;
 use crate::workflow::words::{is_standard_runner, pattern};
 

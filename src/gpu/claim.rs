@@ -1,0 +1,28 @@
+//! The GPUs that a job holds.
+
+use std::os::fd::{AsRawFd, RawFd};
+
+use super::{Runner, locks};
+
+/// Variables for a child process, over those that it inherits.
+pub type Environment = Vec<(String, String)>;
+
+/// The runner as asserted. Holds its lease, if any, until dropped.
+#[derive(Default)]
+pub struct Claim {
+    pub runner: Runner,
+    /// Variables that confine the eval to the leased GPUs, and lead it to the driver.
+    pub environment: Environment,
+    /// How long the lease took to get: time in which the job had no GPU.
+    pub waited: std::time::Duration,
+    /// Each GPU's uncorrectable errors when it was claimed.
+    pub ecc_errors: Vec<Option<u64>>,
+    pub locks: Vec<locks::Lock>,
+}
+
+impl Claim {
+    /// The lease's open locks. It lasts as long as any process has them.
+    pub fn lease(&self) -> Vec<RawFd> {
+        self.locks.iter().map(AsRawFd::as_raw_fd).collect()
+    }
+}

@@ -1,0 +1,82 @@
+//! Running a framework's check in a child process, under a deadline.
+
+use std::io;
+use std::os::unix::process::CommandExt;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use rustix::process::{Signal, set_parent_process_death_signal};
+use serde::de::DeserializeOwned;
+
+use crate::config::Framework;
+use crate::gpu::Claim;
+use crate::gpu::child::{Child, Silence};
+use crate::gpu::fault::Fault;
+use crate::notice::Notice;
+
+/// Long enough to import TensorFlow from a cold disk, or to pull a small image.
+pub const LIMIT: Duration = Duration::from_secs(180);
+
+pub fn name(framework: Framework) -> &'static str {
+    match framework {
+        Framework::Torch => "torch",
+        Framework::Jax => "jax",
+        Framework::Tensorflow => "tensorflow",
+        Framework::Docker => "docker",
+    }
+}
+
+/// How a check's process ended.
+pub enum Ending<T> {
+    Answered(T),
+    Exited {
+        succeeded: bool,
+        how: String,
+        output: Vec<String>,
+    },
+    NotInstalled,
+}
+
+pub fn run<T: DeserializeOwned>(
+    framework: Framework,
+    mut command: Command,
+    claim: &Claim,
+) -> Result<Ending<T>, Notice> {
+    let program = command.get_program().display().to_string();
+    command.envs(claim.environment.iter().cloned());
+    end_with_parent(&mut command);
+    let mut child = match Child::spawn(command) {
+        Ok(child) => child,
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Ending::NotInstalled),
+        Err(error) => {
+            return Err(Notice::new(format!("cannot start {program}: {error}"))
+                .cause("The first one on PATH is not a program that this user can run.")
+                .fix("Check PATH in this step."));
+        }
+    };
+    child.dismiss();
+    match child.next(Instant::now() + LIMIT) {
+        Ok(answer) => Ok(Ending::Answered(answer)),
+        Err(Silence::Ended(how)) => Ok(Ending::Exited {
+            succeeded: child
+                .wait(Duration::ZERO)
+                .is_some_and(|status| status.success()),
+            how,
+            output: std::mem::take(&mut child.chatter),
+        }),
+        Err(Silence::Cancelled) => Err(Fault::Cancelled.into()),
+        Err(Silence::TimedOut) => {
+            let (name, seconds) = (name(framework), LIMIT.as_secs());
+            Err(Notice::new(format!("{name} did not finish its check in {seconds} seconds"))
+                .cause("A very slow disk or download, or kernels being compiled for a GPU that the build does not know.")
+                .fix(format!("Try {name} by hand on the runner to see where it stops.")))
+        }
+    }
+}
+
+/// A check that hangs must not keep its GPU memory after gpu-ci is killed.
+#[allow(unsafe_code)]
+pub fn end_with_parent(command: &mut Command) {
+    // SAFETY: one system call, which allocates nothing.
+    unsafe { command.pre_exec(|| Ok(set_parent_process_death_signal(Some(Signal::KILL))?)) };
+}

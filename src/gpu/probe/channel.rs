@@ -1,0 +1,42 @@
+//! The probe's end of its talk with its parent.
+
+use std::io;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::log;
+
+/// A line of the probe's output.
+#[derive(Serialize, Deserialize)]
+pub enum Message<T> {
+    /// Sent before each call that may never return.
+    Calling(String),
+    Answer(T),
+}
+
+/// Standard input closes when the parent says so, or ends in any way.
+pub fn until_dismissed() {
+    let _ = io::copy(&mut io::stdin(), &mut io::sink());
+}
+
+/// Ends without exit handlers, where a hung driver would hang again.
+pub fn die() {
+    use rustix::process::{Signal, getpid, kill_process};
+    let _ = kill_process(getpid(), Signal::KILL);
+}
+
+pub fn send<T: Serialize>(message: &Message<T>) {
+    if let Ok(json) = serde_json::to_string(message) {
+        // The driver may have left half a line of its own.
+        let _ = log::to_stdout(&format!("\n{json}\n"));
+    }
+}
+
+pub fn announce(call: &str) {
+    send(&Message::<()>::Calling(call.into()));
+}
+
+/// How long one driver call may take. Eight GPUs without persistence mode need several seconds
+/// to start, and a hung driver must be reported within 30.
+pub const SILENCE_LIMIT: Duration = Duration::from_secs(25);
