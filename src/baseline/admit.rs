@@ -42,18 +42,32 @@ pub fn admit(baseline: &Results, run: &Results, suite: &Suite) -> Result<()> {
         own.zip(found.baseline)
             .is_some_and(|(own, before)| -found.worse_by() > own.bands(before).max_drop)
     };
+    // Runs with other seeds leave each other's band, and are added to widen it.
+    let strays = |found: &Metric| {
+        let own = resolved.iter().find(|it| it.name == found.name);
+        own.zip(found.curve.as_ref()).is_some_and(|(own, curve)| {
+            let [before, now] = curve.means;
+            (now - before).abs() > own.bands(before).max_drop
+        })
+    };
     let is_far = |found: &&Metric| match (found.verdict, found.reason) {
         // A flaky test is recorded by adding a run in which it failed, and a bound is no distance.
         (_, Reason::TestsFailed | Reason::NoNewFailures) => false,
         (_, Reason::BelowMin | Reason::AboveMax) => {
             found.tolerance.is_some_and(|band| found.worse_by() > band)
         }
+        (_, Reason::LeftTheBand) => strays(found),
         (MetricVerdict::Regression, _) => true,
         (MetricVerdict::Improved, _) => is_far_better(found),
         _ => false,
     };
     if let Some(far) = comparison.metrics.iter().find(is_far) {
-        let [before, now] = [far.baseline, far.current].map(|it| short(it.unwrap_or(f64::NAN)));
+        let values = [far.baseline, far.current].map(Option::unwrap_or_default);
+        let [before, now] = far
+            .curve
+            .as_ref()
+            .map_or(values, |curve| curve.means)
+            .map(short);
         let slice = far
             .slice
             .as_ref()

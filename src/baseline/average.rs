@@ -35,14 +35,28 @@ pub fn average(total: &mut Results, next: &Results) -> Result<(), Notice> {
     }
     if let Some((cases, other)) = total.cases.as_mut().zip(next.cases.as_ref()) {
         for (name, column) in &mut cases.metrics {
-            let runs = [model::runs(column), model::runs(&other.metrics[name])].concat();
-            let mean = |case: usize| model::mean_of_runs(runs.iter().map(|run| run[case]));
-            let values = (0..cases.ids.len()).map(mean).collect();
-            *column = Column { values, runs };
+            add_runs(column, &other.metrics[name]);
         }
+    }
+    for (name, curve) in &mut total.curves {
+        add_runs(&mut curve.column, &next.curves[name].column);
+    }
+    for (values, more) in total.logprobs.values_mut().zip(next.logprobs.values()) {
+        let tokens = values
+            .iter_mut()
+            .zip(more)
+            .filter(|(value, _)| !is_absent(**value));
+        tokens.for_each(|(value, other)| blend(value, Some(other)));
     }
     total.added_runs += next.runs();
     Ok(())
+}
+
+fn add_runs(column: &mut Column, more: &Column) {
+    let runs = [model::runs(column), model::runs(more)].concat();
+    let mean = |place: usize| model::mean_of_runs(runs.iter().map(|run| run[place]));
+    let values = (0..column.values.len()).map(mean).collect();
+    *column = Column { values, runs };
 }
 
 fn difference(total: &Results, next: &Results) -> Option<String> {
@@ -83,6 +97,27 @@ fn difference(total: &Results, next: &Results) -> Option<String> {
         return Some(format!(
             "it is of another suite: they do not both have {name}, or its cases"
         ));
+    }
+    let steps = |results: &'_ Results, name| {
+        results
+            .curves
+            .get::<String>(name)
+            .map(|it| it.steps.clone())
+    };
+    let mut curves = total.curves.keys().chain(next.curves.keys());
+    if let Some(name) = curves.find(|name| steps(total, name) != steps(next, name)) {
+        return Some(format!("its {name} is logged at other steps"));
+    }
+    let tokens = |results: &Results| {
+        Vec::from_iter(
+            results
+                .logprobs
+                .iter()
+                .map(|(id, values)| (id.clone(), values.len())),
+        )
+    };
+    if tokens(total) != tokens(next) {
+        return Some("its log-probabilities are of other tokens".to_owned());
     }
     let sizes = model::case_count(total).zip(model::case_count(next));
     if let Some((old, new)) = sizes.filter(|(old, new)| old != new) {

@@ -1,6 +1,6 @@
 //! Writing a baseline: the same run gives the same bytes, and each case has a line of its own.
 
-use std::io;
+use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::Result;
@@ -13,19 +13,90 @@ pub fn write(path: &Path, results: &Results) -> Result<()> {
     files::stream_atomically(path, |out| {
         let layout = results.cases.as_ref().map(Layout::of);
         let header = serde_json::to_string_pretty(&header(results, layout.as_ref()))?;
-        let Some(layout) = layout else {
-            return writeln!(out, "{header}");
-        };
-        write!(out, "{},\n  \"cases\": [", header.trim_end_matches("\n}"))?;
-        let mut line = Vec::new();
-        for case in 0..layout.cases.ids.len() {
-            line.clear();
-            line.extend(if case == 0 { "\n    " } else { ",\n    " }.bytes());
-            layout.write_case(case, &mut line)?;
-            out.write_all(&line)?;
+        out.write_all(header.trim_end_matches("\n}").as_bytes())?;
+        if let Some(layout) = layout {
+            write!(out, ",\n  \"cases\": [")?;
+            write_lines(out, "    ", 0..layout.cases.ids.len(), |case, line| {
+                layout.write_case(case, line)
+            })?;
+            write!(out, "\n  ]")?;
         }
-        writeln!(out, "\n  ]\n}}")
+        write_curves(out, results)?;
+        write_logprobs(out, results)?;
+        writeln!(out, "\n}}")
     })
+}
+
+/// A line for each item, with commas between them.
+fn write_lines<T>(
+    out: &mut dyn Write,
+    indent: &str,
+    items: impl IntoIterator<Item = T>,
+    write: impl Fn(T, &mut Vec<u8>) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut line = Vec::new();
+    for (place, item) in items.into_iter().enumerate() {
+        line.clear();
+        line.extend(if place == 0 { "\n" } else { ",\n" }.bytes());
+        line.extend(indent.bytes());
+        write(item, &mut line)?;
+        out.write_all(&line)?;
+    }
+    Ok(())
+}
+
+fn write_curves(out: &mut dyn Write, results: &Results) -> io::Result<()> {
+    if results.curves.is_empty() {
+        return Ok(());
+    }
+    let mut curves = Vec::from_iter(&results.curves);
+    curves.sort_by_key(|(name, _)| *name);
+    write!(out, ",\n  \"curves\": {{")?;
+    for (place, (name, curve)) in curves.into_iter().enumerate() {
+        let comma = if place == 0 { "" } else { "," };
+        let [name, axis] = [name, &curve.axis].map(|text| serde_json::Value::from(text.as_str()));
+        write!(
+            out,
+            "{comma}\n    {name}: {{\"axis\": {axis}, \"points\": ["
+        )?;
+        write_lines(out, "      ", 0..curve.steps.len(), |point, line| {
+            line.push(b'[');
+            serde_json::to_writer(&mut *line, &Number(curve.steps[point]))?;
+            write_cell(&curve.column, point, line)?;
+            line.write_all(b"]")
+        })?;
+        write!(out, "\n    ]}}")?;
+    }
+    write!(out, "\n  }}")
+}
+
+fn write_logprobs(out: &mut dyn Write, results: &Results) -> io::Result<()> {
+    if results.logprobs.is_empty() {
+        return Ok(());
+    }
+    write!(out, ",\n  \"logprobs\": {{")?;
+    write_lines(out, "    ", &results.logprobs, |(id, values), line| {
+        serde_json::to_writer(&mut *line, id)?;
+        line.extend(b": ");
+        let numbers = Vec::from_iter(values.iter().copied().map(Number));
+        Ok(serde_json::to_writer(line, &numbers)?)
+    })?;
+    write!(out, "\n  }}")
+}
+
+/// One number, or one for each run where the runs disagree.
+fn write_cell(column: &Column, place: usize, line: &mut Vec<u8>) -> io::Result<()> {
+    line.extend(b", ");
+    let by_run = model::runs(column).iter().map(|run| Number(run[place]));
+    let first = model::runs(column)[0][place];
+    if by_run
+        .clone()
+        .all(|value| value.0.to_bits() == first.to_bits())
+    {
+        Ok(serde_json::to_writer(line, &Number(first))?)
+    } else {
+        Ok(serde_json::to_writer(line, &Vec::from_iter(by_run))?)
+    }
 }
 
 fn header(results: &Results, layout: Option<&Layout>) -> Header {
@@ -108,17 +179,7 @@ impl<'a> Layout<'a> {
             serde_json::to_writer(&mut *line, &labels.of(case))?;
         }
         for (_, column) in &self.metrics {
-            line.extend(b", ");
-            let by_run = model::runs(column).iter().map(|run| Number(run[case]));
-            let first = model::runs(column)[0][case];
-            if by_run
-                .clone()
-                .all(|value| value.0.to_bits() == first.to_bits())
-            {
-                serde_json::to_writer(&mut *line, &Number(first))?;
-            } else {
-                serde_json::to_writer(&mut *line, &Vec::from_iter(by_run))?;
-            }
+            write_cell(column, case, line)?;
         }
         line.push(b']');
         Ok(())

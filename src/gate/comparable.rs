@@ -96,7 +96,17 @@ pub fn absent(
         let fault = series.map_or("is absent", |_| "is not a finite number");
         Notice::new(format!("{}: {} {fault}", results.origin, resolved.name))
     };
-    if whole.and(metric.current).is_none() {
+    let lost_its_steps =
+        resolved.before.and_then(Series::curve).is_some() && resolved.now.is_some();
+    if lost_its_steps && resolved.is_compared() {
+        let message = format!(
+            "{}: {} is a curve in the baseline, and not here",
+            runs.current.origin, resolved.name
+        );
+        Some(
+            Notice::new(message).fix("Have the run log it at each step, or record a new baseline."),
+        )
+    } else if whole.and(metric.current).is_none() {
         let fix = "Have the eval write it. If it is gone for good, record a new baseline.";
         Some(unusable(runs.current, resolved.now).fix(fix))
     } else if resolved.is_compared() && metric.baseline.is_none() {

@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 
 use super::decide::Look;
-use super::{Comparison, Metric, Reason, junit, lineage, suite, tensors};
+use super::{Comparison, Metric, Reason, junit, lineage, logprobs, suite, tensors};
 use crate::config::{Policy, Suite};
 use crate::metric::{self, Rules};
 use crate::model::Results;
@@ -19,6 +19,7 @@ pub fn compare(
 ) -> Result<Comparison> {
     let policy = &suite.policy;
     let has_arrays = |results: &Results| !results.tensors.is_empty();
+    let has_logprobs = |results: &Results| !results.logprobs.is_empty();
     if has_arrays(current) && !suite.reading.score.is_empty() {
         let notice = Notice::new(format!(
             "{}: `score` is for rows of text, and these are arrays",
@@ -31,11 +32,18 @@ pub fn compare(
             Some(baseline) => tensors::compare(baseline, current, policy)?,
             None => Comparison::default(),
         }
+    } else if let Some(max_kl) = policy
+        .max_kl
+        .filter(|_| has_logprobs(current) || baseline.is_some_and(has_logprobs))
+    {
+        let mut comparison = of_scores(baseline, current, suite, look)?;
+        logprobs::compare(baseline, current, max_kl, &mut comparison);
+        comparison
     } else if policy.rtol.or(policy.atol).or(policy.max_kl).is_some() {
         let origin = &current.origin;
         bail!(
             Notice::new(format!(
-                "{origin}: `rtol`, `atol` and `drift` are for arrays"
+                "{origin}: `rtol`, `atol` and `drift` are for arrays, and `drift` also for rows with a `logprobs` list"
             ))
             .fix("Remove them, or point `results` at a .npy, .npz or safetensors file.")
         );

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::curve_detail::CurveDetail;
 use super::tensors::TensorDetail;
 use crate::metric::{Exempt, Kind, Resolved, Treatment};
 use crate::model::{Better, LeftOut, Stat};
@@ -105,6 +106,8 @@ pub struct Metric {
     pub rose: Vec<CaseChange>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tensor: Option<TensorDetail>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub curve: Option<CurveDetail>,
 }
 
 impl From<&Resolved<'_>> for Metric {
@@ -200,6 +203,10 @@ pub enum Reason {
     UngatedChange,
     /// A rare rate doubled or halved inside the default band.
     SmallRate,
+    /// A curve is outside its band at some step.
+    LeftTheBand,
+    /// The divergence of log-probabilities, set against `max-kl`.
+    Drift,
     /// A timing's runs differ too much among themselves to decide it.
     TooNoisy,
     /// Tests newly failed, and failed no more often than the base's when run again.

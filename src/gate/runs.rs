@@ -10,6 +10,8 @@ pub struct Runs<'a> {
     pub current: &'a Results,
     pub pairing: Option<&'a Pairing<'a>>,
     pub clustered: bool,
+    /// How many curves are compared.
+    pub curves: usize,
     pub look: Look,
 }
 

@@ -6,7 +6,7 @@ use super::decide::{self, Look};
 use super::lineage::compare_cases;
 use super::pairing::Pairing;
 use super::runs::Runs;
-use super::{Comparison, Reason, bounds, headline, parallel};
+use super::{Comparison, Reason, bounds, curves, headline, parallel};
 use crate::config::Reading;
 use crate::metric::Resolved;
 use crate::model::Results;
@@ -36,6 +36,10 @@ pub fn compare(
         current,
         pairing: pairing.as_ref(),
         clustered: reading.cluster.is_some() || cases.is_some_and(|(_, now)| now.cluster.is_some()),
+        curves: metrics
+            .iter()
+            .filter(|it| it.is_compared() && it.is_a_curve())
+            .count(),
         look,
     };
     let mut comparison = Comparison::default();
@@ -43,7 +47,7 @@ pub fn compare(
 
     let size = pairing.as_ref().map_or(0, |pairing| pairing.pairs.len());
     let judged = parallel::map(Vec::from_iter(metrics), size, |it| {
-        headline::judge(it, &runs)
+        curves::judge(it, &runs).map_or_else(|| headline::judge(it, &runs), Ok)
     });
     let (mut candidates, mut wholes) = (Vec::new(), Vec::new());
     for judged in judged {

@@ -8,7 +8,7 @@ use crate::notice::Notice;
 use crate::verdict::MetricVerdict;
 
 /// The share of its baseline by which a watched metric may move unremarked.
-const QUIET_MOVE: f64 = 0.1;
+pub const QUIET_MOVE: f64 = 0.1;
 
 pub fn watch(metric: &mut Metric, evidence: Option<Evidence>, is_in_this_run: bool) {
     let Some(baseline) = metric.baseline else {

@@ -27,7 +27,9 @@ pub fn unusable(results: &Results, suite: &Suite) -> Option<Notice> {
         .iter()
         .flat_map(|cases| cases.metrics.values());
     let mut values = columns
+        .chain(results.curves.values().map(|curve| &curve.column))
         .flat_map(|column| &column.values)
+        .chain(results.logprobs.values().flatten())
         .chain(results.scores.values());
     if !values.any(damaged) {
         return None;

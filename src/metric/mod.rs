@@ -2,6 +2,7 @@
 
 mod bands;
 mod configured;
+mod curves;
 mod kind;
 mod meaning;
 mod name;

@@ -3,6 +3,7 @@
 use anyhow::{Result, bail};
 
 use super::configured::{Match, Rules};
+use super::curves::summarise;
 use super::kind::Kind;
 use super::meaning::{self, Evidence};
 use super::resolved::{Exempt, Resolved, Treatment};
@@ -74,7 +75,7 @@ pub fn gpus_differ(baseline: &Results, current: &Results) -> bool {
 impl Context<'_> {
     fn resolve<'a>(
         &self,
-        sides: Sides<'a>,
+        mut sides: Sides<'a>,
         configured: Option<&Match>,
         warnings: &mut Vec<Notice>,
     ) -> Result<Resolved<'a>> {
@@ -100,13 +101,19 @@ impl Context<'_> {
         if sides.is_stated || (by_glob && !has_cases) {
             (rule.stat, rule.sigma) = (None, None);
         }
+        if let Some(stat) = summarise(&mut sides, meaning.kind, &mut rule) {
+            meaning.why += &format!("; the {stat} of its steps");
+        }
+        let (before, now) = (sides.before, sides.now);
+        let reference = before.or(now).unwrap_or(reference);
         let scale = Scale::of(&meaning, &rule, reference, now);
         scale.check_bounds(name, meaning.kind, &rule, reference)?;
         let fault = sides
             .fault
             .or_else(|| scale.fault(name, &meaning, before, now?));
         if sides.is_stated {
-            meaning.why += "; the run states it beside its cases, and it is not their mean";
+            meaning.why +=
+                "; the run states it beside its cases or steps, and it is not their score";
         }
         let interleaved = self.policy.interleaved && meaning.kind == Kind::Machine;
         let mut metric = Resolved {
@@ -150,7 +157,8 @@ impl Context<'_> {
             Kind::Work | Kind::Bookkeeping => Exempt::Bookkeeping,
             Kind::Machine if !asked => Exempt::OfTheMachine,
             Kind::Machine if self.other_gpu => Exempt::OtherGpu,
-            _ if metric.better.is_none() => Exempt::NoDirection,
+            // A curve needs no direction to be held to the baseline's.
+            _ if metric.better.is_none() && !(asked && metric.is_a_curve()) => Exempt::NoDirection,
             _ if metric.before.is_none() => Exempt::NoBaseline,
             _ => return Treatment::Compared,
         };

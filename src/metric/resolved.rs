@@ -59,6 +59,10 @@ impl Resolved<'_> {
         self.treatment == Treatment::Compared
     }
 
+    pub fn is_a_curve(&self) -> bool {
+        self.now.or(self.before).and_then(Series::curve).is_some()
+    }
+
     /// Whether it can fail the suite, by comparison or by a bound.
     pub fn is_gated(&self) -> bool {
         self.is_compared() || self.rule.has_bounds()

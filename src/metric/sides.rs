@@ -4,7 +4,7 @@ use anyhow::Result;
 use indexmap::IndexMap;
 
 use super::restated::sums_up;
-use crate::model::series::{self, Series};
+use crate::model::series::{self, Digits, Series, is_mean};
 use crate::model::{Declared, Results, Unit, folded_name, is_absent};
 use crate::notice::{Notice, nearest};
 
@@ -61,6 +61,9 @@ impl<'a> Run<'a> {
         let is_own_score = match (stated, series) {
             (Some(stated), Series::Cases(cases)) => {
                 self.results.is_of_a_harness() || !sums_up(stated, cases)
+            }
+            (Some(stated), Series::Curve(curve)) => {
+                !is_mean(stated, curve.last_value(), Digits::Rounded)
             }
             _ => false,
         };
@@ -128,7 +131,7 @@ pub fn matched<'a>(
             }),
         };
         let has_both =
-            sides.now.is_some_and(|now| now.sample().is_some()) && !current.is_of_a_harness();
+            sides.now.is_some_and(|now| now.score().is_none()) && !current.is_of_a_harness();
         let differs = before.iter().chain(&now).any(|found| found.is_own_score);
         let stated = |found: Option<Found>| found?.stated.map(Series::Score);
         let stated = Sides {

@@ -32,8 +32,10 @@ fn multiply(results: &mut Results, name: &str, factor: f64) {
         .cases
         .as_mut()
         .and_then(|it| it.metrics.get_mut(name));
+    let curve = results.curves.get_mut(name).map(|it| &mut it.column);
     let cases = column
         .into_iter()
+        .chain(curve)
         .flat_map(|it| it.runs.iter_mut().chain([&mut it.values]))
         .flatten();
     let values = results

@@ -2,6 +2,7 @@
 
 mod builder;
 mod cases;
+mod curve;
 mod declared;
 mod name;
 pub mod order;
@@ -13,6 +14,7 @@ mod unit;
 
 pub use builder::{CasesBuilder, LabelsBuilder};
 pub use cases::*;
+pub use curve::Curve;
 pub use declared::*;
 pub use name::{among, folded_name, plain_name, same_name};
 pub use results::*;

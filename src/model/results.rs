@@ -5,8 +5,11 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Cases, Declared, Format, LeftOut, Tensor, Tolerance};
+use super::{Cases, Curve, Declared, Format, LeftOut, Tensor, Tolerance};
 use crate::notice::Notice;
+
+/// The log-probability of each token, by the id of its row. A token that has none is absent.
+pub type Logprobs = BTreeMap<String, Vec<f64>>;
 
 /// One run of a suite, or the average of several.
 #[derive(Debug, Clone, Default)]
@@ -29,6 +32,9 @@ pub struct Results {
     pub slice_scores: BTreeMap<String, BTreeMap<String, f64>>,
     pub declared: BTreeMap<String, Declared>,
     pub cases: Option<Cases>,
+    /// A curve stands in for a score of the same name, as cases do.
+    pub curves: IndexMap<String, Curve>,
+    pub logprobs: Logprobs,
     /// Arrays by name; a lone `.npy` is called `array`.
     pub tensors: BTreeMap<String, Tensor>,
     pub left_out: Vec<LeftOut>,

@@ -1,13 +1,14 @@
-//! One metric of one run, whether it came as a score or as cases.
+//! One metric of one run, whether it came as a score, as cases or as a curve.
 
 use indexmap::IndexMap;
 
-use super::{Column, Results, Stat, is_absent};
+use super::{Column, Curve, Results, Stat, is_absent};
 
 #[derive(Debug, Clone, Copy)]
 pub enum Series<'a> {
     Score(f64),
     Cases(Sample<'a>),
+    Curve(&'a Curve),
 }
 
 /// A column, and how its cases add up to a score.
@@ -25,6 +26,9 @@ pub fn all(results: &Results) -> IndexMap<&str, Series<'_>> {
     let mut all = IndexMap::new();
     for (name, score) in &results.scores {
         all.insert(name.as_str(), Series::Score(*score));
+    }
+    for (name, curve) in &results.curves {
+        all.insert(name.as_str(), Series::Curve(curve));
     }
     let Some(cases) = &results.cases else {
         return all;
@@ -56,10 +60,11 @@ pub fn means(results: &Results) -> IndexMap<String, f64> {
 }
 
 impl<'a> Series<'a> {
-    /// NaN where there is no finite value to give.
+    /// NaN where there is no finite value to give. A curve's is its last.
     pub fn value(self, stat: Stat) -> f64 {
         match self {
             Self::Score(score) => score,
+            Self::Curve(curve) => curve.last_value(),
             Self::Cases(sample) => sample.shown(sample.aggregate(sample.present(), stat)),
         }
     }
@@ -68,13 +73,9 @@ impl<'a> Series<'a> {
     pub fn extent(self) -> (f64, f64) {
         match self {
             Self::Score(score) => (score, score),
+            Self::Curve(curve) => extent(&curve.column),
             Self::Cases(sample) => {
-                let widen = |(low, high): (f64, f64), &value| (low.min(value), high.max(value));
-                let (low, high) = sample
-                    .column
-                    .values
-                    .iter()
-                    .fold((f64::MAX, f64::MIN), widen);
+                let (low, high) = extent(sample.column);
                 (sample.shown(low), sample.shown(high))
             }
         }
@@ -83,16 +84,28 @@ impl<'a> Series<'a> {
     pub fn score(self) -> Option<f64> {
         match self {
             Self::Score(score) => Some(score),
-            Self::Cases(_) => None,
+            Self::Cases(_) | Self::Curve(_) => None,
         }
     }
 
     pub fn sample(self) -> Option<Sample<'a>> {
         match self {
-            Self::Score(_) => None,
+            Self::Score(_) | Self::Curve(_) => None,
             Self::Cases(sample) => Some(sample),
         }
     }
+
+    pub fn curve(self) -> Option<&'a Curve> {
+        match self {
+            Self::Score(_) | Self::Cases(_) => None,
+            Self::Curve(curve) => Some(curve),
+        }
+    }
+}
+
+fn extent(column: &Column) -> (f64, f64) {
+    let widen = |(low, high): (f64, f64), &value| (low.min(value), high.max(value));
+    column.values.iter().fold((f64::MAX, f64::MIN), widen)
 }
 
 impl Sample<'_> {

@@ -10,7 +10,7 @@ use super::table::Table;
 use super::view::{Section, View};
 use crate::gate::Metric;
 use crate::metric::{Exempt, Kind, Resolution, Resolved, Treatment};
-use crate::model::{Format, Results, Tolerance, case_count};
+use crate::model::{Format, Results, Tolerance, case_count, is_absent};
 use crate::notice::{Notice, counted};
 
 pub fn explanation(paths: &[String], results: &Results, resolution: &Resolution) -> Result<String> {
@@ -78,6 +78,30 @@ fn contents(results: &Results) -> Vec<String> {
         Format::Harness(name) => format!("read as {name} output"),
         Format::Tests => "read as JUnit tests".to_owned(),
     }];
+    if let Some(longest) = results
+        .curves
+        .values()
+        .max_by_key(|curve| curve.steps.len())
+    {
+        let (curves, steps) = (
+            counted(results.curves.len(), "curve"),
+            counted(longest.steps.len(), &longest.axis),
+        );
+        facts.push(format!(
+            "{curves} of up to {steps}, compared at each; the last values are shown"
+        ));
+    }
+    if !results.logprobs.is_empty() {
+        let tokens = results
+            .logprobs
+            .values()
+            .flatten()
+            .filter(|value| !is_absent(**value));
+        facts.push(format!(
+            "log-probabilities of {}, gated by `drift`",
+            counted(tokens.count(), "token")
+        ));
+    }
     match (&results.cases, case_count(results)) {
         (Some(cases), _) => {
             let example = cases.ids.iter().next().unwrap_or_default();
@@ -100,7 +124,9 @@ fn contents(results: &Results) -> Vec<String> {
             "scores of {}, which are not logged",
             counted(n, "case")
         )),
-        (None, None) if results.tensors.is_empty() => facts.push("scores with no cases".to_owned()),
+        (None, None) if results.tensors.is_empty() && results.curves.is_empty() => {
+            facts.push("scores with no cases".to_owned())
+        }
         (None, None) => {}
     }
     facts
@@ -149,6 +175,13 @@ fn row(resolved: &Resolved) -> Vec<String> {
 /// The metrics that are gated now, and commented out, the lines that would gate the others.
 fn config(paths: &[String], metrics: &[Resolved]) -> String {
     let line = |metric: &Resolved| match (metric.treatment, metric.better) {
+        // `better` would let a curve collapse.
+        (Treatment::Compared, _) if metric.is_a_curve() && metric.rule.better.is_none() => {
+            let rule = metric.tolerance.map_or("{gate: true}".to_owned(), |it| {
+                format!("{{tolerance: {it}}}")
+            });
+            Some(config_line(&metric.name, &rule))
+        }
         (Treatment::Compared, Some(better)) => {
             let given = metric
                 .tolerance

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use super::numbers::Style;
 use super::{Against, Blame, Report, SuiteReport};
+use super::{curves, logprobs};
 use crate::gate::{Metric, Reason};
 use crate::notice::{Notice, counted};
 use crate::verdict::{MetricVerdict, Verdict};
@@ -95,7 +96,10 @@ fn by_urgency<'a>(metrics: impl Iterator<Item = &'a Metric>) -> Vec<&'a Metric> 
     let drop = |metric: &Metric| {
         let scale = metric.range.or(metric.baseline).unwrap_or(1.0).abs();
         let failing = metric.verdict >= MetricVerdict::Inconclusive || metric.slice.is_some();
-        if failing {
+        if failing && metric.curve.is_some() {
+            // The curve that is off at the most steps shows best what happened.
+            (metric.worse.unwrap_or(0) + metric.better.unwrap_or(0)) as f64
+        } else if failing {
             metric.worse_by() / scale.max(f64::MIN_POSITIVE)
         } else {
             0.0
@@ -129,6 +133,12 @@ fn of_metric(metric: &Metric) -> String {
     let (name, style) = (metric_name(metric), Style::of(metric));
     if let Some(tensor) = &metric.tensor {
         return format!("{name}: {}", tensor.describe());
+    }
+    if let Some(found) = curves::finding(metric) {
+        return format!("{name} {found}");
+    }
+    if let Some(found) = logprobs::finding(metric) {
+        return format!("{name}: {found}");
     }
     let show = |value: Option<f64>| value.map_or("absent".to_owned(), |value| style.value(value));
     let (now, limit) = (show(metric.current), show(metric.limit));

@@ -3,11 +3,13 @@
 mod advice;
 mod against;
 mod base;
+mod curves;
 mod details;
 pub mod escape;
 mod explanation;
 mod fold;
 mod headline;
+mod logprobs;
 mod model;
 pub mod numbers;
 mod render;

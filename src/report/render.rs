@@ -88,6 +88,10 @@ fn render(template: &str, escape: fn(&str) -> String, view: &View) -> Result<Str
             Value::from_safe_string(filter(&clip(text)))
         });
     }
+    // A chart is ours but for its labels, and would break if it were clipped.
+    environment.add_filter("mermaid", |source: &str| {
+        Value::from_safe_string(format!("```mermaid\n{source}\n```"))
+    });
     environment.add_filter("pad", |text: &str, width: usize, right: bool| {
         match (clip(text), right) {
             (text, true) => format!("{text:>width$}"),

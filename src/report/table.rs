@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::headline::metric_name;
 use super::numbers::Style;
+use super::{curves, logprobs};
 use crate::digits::short;
 use crate::gate::{CaseChange, Metric, Reason};
 use crate::gpu::Check;
@@ -69,7 +70,9 @@ impl Table {
             };
             return Self::new(&["array", "found", ""], metrics.iter().map(row).collect());
         }
-        let intervals = metrics.iter().any(|metric| metric.interval.is_some());
+        let intervals = metrics
+            .iter()
+            .any(|metric| metric.interval.and(metric.delta).is_some());
         let change = if intervals {
             "#change (95%)"
         } else {
@@ -129,6 +132,11 @@ impl Table {
 }
 
 fn metric_row(metric: &Metric) -> Vec<String> {
+    if let Some(found) = logprobs::finding(metric) {
+        let mut row = vec![String::new(); 6];
+        (row[0], row[5]) = (metric_name(metric), format!("{}: {found}", metric.verdict));
+        return row;
+    }
     let style = Style::of(metric);
     let value = |value: Option<f64>| value.map(|value| style.value(value)).unwrap_or_default();
     let mut change = metric
@@ -148,7 +156,7 @@ fn metric_row(metric: &Metric) -> Vec<String> {
         counts
             .map(|(worse, better)| format!("{worse} / {better}"))
             .unwrap_or_default(),
-        verdict_in_words(metric, style),
+        curves::verdict_in_words(metric).unwrap_or_else(|| verdict_in_words(metric, style)),
     ]
 }
 

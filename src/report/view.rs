@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 
 use serde::Serialize;
 
+use super::curves::{self, Drawing};
 use super::headline::{self, main_and_other, metric_name};
 use super::numbers::Style;
 use super::table::Table;
@@ -36,6 +37,7 @@ pub struct Section {
     /// What stopped it.
     pub problems: Vec<Notice>,
     pub table: Option<Table>,
+    pub charts: Vec<Drawing>,
     pub warnings: Vec<Notice>,
     pub next_steps: Vec<Notice>,
     pub folds: Vec<Fold>,
@@ -110,6 +112,8 @@ impl View {
             section.next_steps.truncate(rows);
             section.table.iter_mut().for_each(|table| table.keep(rows));
             section.folds.truncate(rows);
+            // A chart takes the room of many rows.
+            section.charts.truncate(rows / SHOWN_CASES);
             folds.extend(&mut section.folds);
         }
         for fold in folds {
@@ -169,6 +173,8 @@ fn of_suite(suite: &SuiteReport, several: bool) -> Section {
             .cloned()
             .collect(),
         table: (!main.is_empty()).then(|| Table::of_metrics(&main)),
+        charts: curves::drawings(&main),
+        next_steps: Vec::from_iter(main.first().and_then(|metric| curves::advice(metric))),
         warnings: warnings
             .chain(comparison.warnings.iter().cloned())
             .collect(),
@@ -268,6 +274,9 @@ fn worse_cases(metric: &Metric, name_it: bool) -> Fold {
         table.keep(SHOWN_CASES);
     }
     let summary = match (tests, &metric.stat) {
+        _ if metric.reason == Reason::Drift => {
+            "The rows that moved most, by their own KL".to_owned()
+        }
         (true, _) => format!("{} failed", counted(count, "test")),
         (false, Some(_)) => format!("The cases that worsened most in {}", metric.name),
         (false, None) if name_it => format!(

@@ -37,6 +37,19 @@ pub fn merge(mut parts: Vec<Results>) -> Result<Results> {
     whole.tensors = arrays(&mut parts)?;
     let mut with_cases = Vec::new();
     for part in parts {
+        if let Some(name) = part
+            .curves
+            .keys()
+            .find(|name| whole.curves.contains_key(*name))
+        {
+            let notice = Notice::new(format!(
+                "{}: another file holds the curve {name} too",
+                part.origin
+            ));
+            bail!(notice.fix("Name one run's log."));
+        }
+        whole.curves.extend(part.curves);
+        whole.logprobs.extend(part.logprobs);
         whole.declared.extend(part.declared);
         add_new(&mut whole.left_out, part.left_out);
         add_new(&mut whole.warnings, part.warnings);

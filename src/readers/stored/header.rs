@@ -11,6 +11,8 @@ use crate::model::{Better, Declared, Format, Results, Role, Stat};
 
 pub const KIND: &str = "gpu-ci-baseline";
 pub const FORMAT: u32 = 1;
+/// Far more than anyone averages; it bounds what a damaged count can allocate.
+pub const MAX_RUNS: u32 = 1000;
 
 /// What each line of `cases` holds after its id, in this order.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -39,7 +41,7 @@ pub struct Header {
     pub n: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tolerance: Option<serde_json::Value>,
-    /// For a metric that has cases, their mean.
+    /// For a metric that has cases, their mean. For a curve, its last value.
     pub scores: IndexMap<String, Number>,
     /// The scores that the run stated beside cases of the same name.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
@@ -75,7 +77,8 @@ impl Header {
             Format::Tests => header.tests = true,
         }
         for (name, series) in series::all(results) {
-            if let (Some(&score), Series::Cases(_)) = (results.scores.get(name), series)
+            if let (Some(&score), Series::Cases(_) | Series::Curve(_)) =
+                (results.scores.get(name), series)
                 && !(results.is_of_a_harness()
                     && is_mean(score, series.value(Stat::Mean), Digits::All))
             {

@@ -1,5 +1,6 @@
 //! The format in which gpu-ci stores a baseline, or a shard's results.
 
+mod curves;
 mod header;
 mod number;
 mod read;

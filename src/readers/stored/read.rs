@@ -1,5 +1,6 @@
 //! Reading a stored baseline.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::io::Read;
 use std::path::Path;
@@ -9,15 +10,15 @@ use serde::Deserialize;
 use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::{Map, Value};
 
+use super::curves::Curves;
+use super::header::MAX_RUNS;
+use super::number::Number;
 use super::table::Table;
 use super::{Columns, FORMAT, Header, KIND};
 use crate::config::Reading;
 use crate::io::source;
 use crate::model::{Cases, Lineage, Results};
 use crate::notice::Notice;
-
-/// Far more than anyone averages; it bounds what a damaged count can allocate.
-const MAX_RUNS: u32 = 1000;
 
 /// Whether `head`, the start of a file's text, is that of a stored baseline.
 pub fn is_stored(head: &str) -> bool {
@@ -80,20 +81,33 @@ fn explain(name: &str, text: &str, error: &anyhow::Error) -> Notice {
 }
 
 fn parse(text: &str) -> Result<Results> {
-    let (fields, mut cases) = document(text, None)?;
+    let Parsed {
+        fields,
+        mut cases,
+        curves,
+        logprobs,
+    } = document(text, None)?;
     let header: Header = serde_json::from_value(fields.into())?;
     if header.format != FORMAT || !(1..=MAX_RUNS).contains(&header.runs) {
         bail!("its `format` or `runs` is out of range");
     }
     if let (Some(columns), None) = (&header.columns, &cases) {
         // A formatter that sorts keys puts the cases before their columns.
-        cases = document(text, Some((columns, header.runs)))?.1;
+        cases = document(text, Some((columns, header.runs)))?.cases;
     }
     let count = cases.as_ref().map(|cases| cases.ids.len() as u64);
     if header.columns.is_some() && count != header.n {
         bail!("it has {} cases, which is not its `n`", count.unwrap_or(0));
     }
-    let described = header.described();
+    let mut described = header.described();
+    described.curves = curves.of_runs(header.runs as usize)?;
+    (described.scores)
+        .retain(|name, _| !described.curves.contains_key(name) || header.stated.contains_key(name));
+    let plain = |values: Vec<Number>| values.into_iter().map(|value| value.0).collect();
+    described.logprobs = logprobs
+        .into_iter()
+        .map(|(id, values)| (id, plain(values)))
+        .collect();
     let tolerance = header.tolerance.map(|given| match given {
         Value::String(text) => text.parse(),
         number => number.to_string().parse(),
@@ -126,7 +140,13 @@ fn parse(text: &str) -> Result<Results> {
     })
 }
 
-type Parsed = (Map<String, Value>, Option<Cases>);
+#[derive(Default)]
+struct Parsed {
+    fields: Map<String, Value>,
+    cases: Option<Cases>,
+    curves: Curves,
+    logprobs: BTreeMap<String, Vec<Number>>,
+}
 
 fn document(text: &str, known: Option<(&Columns, u32)>) -> serde_json::Result<Parsed> {
     let mut source = serde_json::Deserializer::from_str(text);
@@ -147,24 +167,27 @@ impl<'de> Visitor<'de> for Document<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Parsed, A::Error> {
-        let (mut fields, mut cases) = (Map::new(), None);
+        let mut parsed = Parsed::default();
         while let Some(key) = entries.next_key::<String>()? {
-            if key != "cases" {
-                fields.insert(key, entries.next_value()?);
-                continue;
-            }
-            let so_far = Header::deserialize(&fields).unwrap_or_default();
-            let runs = Some(so_far.runs).filter(|runs| (1..=MAX_RUNS).contains(runs));
-            match self.known.or(so_far.columns.as_ref().zip(runs)) {
-                Some((columns, runs)) => {
-                    cases = Some(entries.next_value_seed(Table::new(columns, runs))?)
+            match key.as_str() {
+                "curves" => parsed.curves = entries.next_value()?,
+                "logprobs" => parsed.logprobs = entries.next_value()?,
+                "cases" => {
+                    let so_far = Header::deserialize(&parsed.fields).unwrap_or_default();
+                    let runs = Some(so_far.runs).filter(|runs| (1..=MAX_RUNS).contains(runs));
+                    match self.known.or(so_far.columns.as_ref().zip(runs)) {
+                        Some((columns, runs)) => {
+                            parsed.cases = Some(entries.next_value_seed(Table::new(columns, runs))?)
+                        }
+                        None => {
+                            entries.next_value::<IgnoredAny>()?;
+                            parsed.fields.entry("columns").or_insert("missing".into());
+                        }
+                    }
                 }
-                None => {
-                    entries.next_value::<IgnoredAny>()?;
-                    fields.entry("columns").or_insert("missing".into());
-                }
+                _ => _ = parsed.fields.insert(key, entries.next_value()?),
             }
         }
-        Ok((fields, cases))
+        Ok(parsed)
     }
 }

@@ -1,0 +1,40 @@
+//! Curves that are judged as one number: timings, whose every step is noisy, and those that the
+//! config gives a `stat`.
+
+use super::kind::Kind;
+use super::sides::Sides;
+use crate::config::MetricRule;
+use crate::model::series::{Sample, Series};
+use crate::model::{Curve, Stat};
+use crate::notice::Notice;
+
+/// Puts a score in the place of each curve, and says which stat it is.
+pub fn summarise(sides: &mut Sides, kind: Kind, rule: &mut MetricRule) -> Option<Stat> {
+    let (before, now) = (
+        sides.before.and_then(Series::curve),
+        sides.now.and_then(Series::curve),
+    );
+    let end = *before.or(now)?.steps.last()?;
+    let median = (kind == Kind::Machine).then_some(Stat::Percentile(50.0));
+    let stat = rule.stat.take().or(median)?;
+    if let Some(now) = now.filter(|now| now.steps.last() < Some(&end)) {
+        let message = format!(
+            "{} ends before {} {end}, where the baseline's does",
+            sides.name, now.axis
+        );
+        sides.fault = Some(Notice::new(message).fix("Run as many steps, or adopt a new baseline."));
+    }
+    let score = |curve: &Curve| {
+        let sample = Sample {
+            column: &curve.column,
+            weights: None,
+            logarithms: false,
+        };
+        // A run that logs once, at a later end, has no earlier step to offer.
+        let count = curve.steps.partition_point(|step| *step <= end).max(1);
+        Series::Score(sample.aggregate(0..count, stat))
+    };
+    sides.before = before.map(score).or(sides.before);
+    sides.now = now.map(score).or(sides.now);
+    Some(stat)
+}
