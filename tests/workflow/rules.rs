@@ -46,7 +46,7 @@ fn every_rule_has_a_fixture_and_a_row_in_the_manual() {
         let names = files.map(|file| file.unwrap().file_name().into_string().unwrap());
         names
             .map(|name| name.split('.').next().unwrap().replace('_', "-"))
-            .filter(|name| name != "mod")
+            .filter(|name| name != "mod" && name != "rule")
             .collect()
     };
     let rules = names("src/workflow/lint/rules");
