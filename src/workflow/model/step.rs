@@ -5,8 +5,8 @@ use crate::workflow::words::pattern;
 use crate::workflow::yaml::Node;
 
 /// The inputs of `action.yml`, which tell `uses: ./` in this project from the same in another.
-const OUR_INPUTS: &str = "command run results baseline tolerance timeout gpu min-memory \
-    require-gpu config suite shard out working-directory comment comment-key token binary mirror";
+const OUR_INPUTS: &str = "command run results baseline against setup tolerance timeout gpu \
+    min-memory require-gpu config suite shard out working-directory comment comment-key token binary mirror";
 
 pub struct Step {
     pub node: Node,
