@@ -84,6 +84,12 @@ pub struct SuiteSection {
     pub extra_runs: Option<u32>,
     /// Whether an inconclusive verdict warns or fails.
     pub inconclusive: Option<OnInconclusive>,
+    /// Where the rows are in a nested file: the keys that lead to them, joined by dots.
+    pub rows: Option<String>,
+    /// The column that names a row, or a list of those that do so together.
+    #[serde(deserialize_with = "one_or_many")]
+    #[schemars(with = "OneOrMany<String>")]
+    pub id: Option<Vec<String>>,
     /// Columns to slice by.
     #[serde(deserialize_with = "one_or_many")]
     #[schemars(with = "OneOrMany<String>")]

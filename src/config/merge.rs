@@ -220,6 +220,7 @@ fn suite(mut file: SuiteSection, flags: &Flags, source: &str) -> Result<Suite> {
         }),
         retries: file.retries.unwrap_or(0),
     });
+    let named = file.metrics.keys().cloned().collect();
     let rules = file.metrics.into_iter();
     Ok(Suite {
         name: file.name,
@@ -232,6 +233,9 @@ fn suite(mut file: SuiteSection, flags: &Flags, source: &str) -> Result<Suite> {
         extra_runs: file.extra_runs.unwrap_or(0),
         inconclusive: file.inconclusive.unwrap_or_default(),
         reading: Reading {
+            rows: file.rows.filter(|path| !path.trim().is_empty()),
+            id: file.id.filter(|columns| !columns.is_empty()),
+            metrics: named,
             slices: file.slices,
             cluster: file.cluster,
             weight: file.weight,

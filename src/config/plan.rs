@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::units::{Memory, Shard, Version};
 use super::yaml::{bound, size};
-use crate::model::{Better, Stat, Tolerance};
+use crate::model::{Better, Stat, Tolerance, same_name};
 
 #[derive(Debug, Clone, Default)]
 pub struct Plan {
@@ -113,6 +113,12 @@ pub enum OnInconclusive {
 /// What to keep of a results file besides ids and metrics.
 #[derive(Debug, Clone, Default)]
 pub struct Reading {
+    /// The keys that lead to the rows of a nested file, joined by dots.
+    pub rows: Option<String>,
+    /// The columns that name a row.
+    pub id: Option<Vec<String>>,
+    /// The metrics that the config names.
+    pub metrics: Vec<String>,
     /// Columns to slice by; `None` means those of `category`, `subject`, `task` and `slice`
     /// that exist.
     pub slices: Option<Vec<String>>,
@@ -123,6 +129,14 @@ pub struct Reading {
     pub score: Vec<TextScore>,
 }
 
+impl Reading {
+    /// Whether the config names this number, which is then read even where it would be left out.
+    pub fn names_metric(&self, name: &str) -> bool {
+        let bare = name.rsplit('/').next().unwrap_or(name);
+        (self.metrics.iter()).any(|key| same_name(key, name) || same_name(key, bare))
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum TextScore {
@@ -130,6 +144,8 @@ pub enum TextScore {
     F1,
     RougeL,
     Bleu,
+    Wer,
+    Cer,
 }
 
 /// How a suite is judged.

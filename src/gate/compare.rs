@@ -2,7 +2,9 @@
 
 use anyhow::{Result, bail};
 
+use super::alike::alike;
 use super::decide::Look;
+use super::setup::compare_setups;
 use super::{Comparison, Metric, Reason, junit, lineage, logprobs, suite, tensors};
 use crate::config::{Policy, Suite};
 use crate::metric::{self, Rules};
@@ -50,11 +52,20 @@ pub fn compare(
     } else if current.is_of_tests() {
         junit::compare(baseline, current, policy)?
     } else {
-        of_scores(baseline, current, suite, look)?
+        match baseline.map(|baseline| alike(baseline, current)) {
+            Some([baseline, current]) => of_scores(Some(&baseline), &current, suite, look)?,
+            None => of_scores(None, current, suite, look)?,
+        }
     };
     report_unmatched(policy, &mut comparison);
     comparison.left_out.clone_from(&current.left_out);
+    let runs = [current].into_iter().chain(baseline);
+    comparison
+        .mismatches
+        .extend(runs.flat_map(|run| run.failures.clone()));
+    comparison.mismatches.dedup();
     if let Some(baseline) = baseline {
+        compare_setups(baseline, current, &mut comparison);
         lineage::compare_lineage(baseline, current, &mut comparison);
     }
     Ok(comparison)

@@ -1,5 +1,6 @@
 //! Pure: two `Results` and their resolved metrics give a [`Comparison`]. No name is interpreted here.
 
+mod alike;
 mod bounds;
 mod comparable;
 mod compare;
@@ -21,12 +22,14 @@ pub mod remeasured;
 pub mod retest;
 pub mod rounds;
 mod runs;
+mod setup;
 mod slices;
 pub mod stats;
 mod suite;
 pub mod tensors;
 mod ungated;
 
+pub use alike::alike;
 pub use compare::compare;
 pub use comparison::*;
 pub use curve_detail::{Chart, CurveDetail, Departure};

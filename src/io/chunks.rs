@@ -31,6 +31,11 @@ pub struct Chunk {
 }
 
 impl Chunk {
+    /// In bytes of the file.
+    pub fn length(&self) -> usize {
+        self.length
+    }
+
     pub fn text(&self) -> Cow<'_, str> {
         source::to_utf8(&self.buffer[..self.length])
     }

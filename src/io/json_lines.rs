@@ -12,6 +12,15 @@ use super::source;
 /// Each row with its line number, spelt as in [`source::json`].
 pub fn json_lines<T: DeserializeOwned>(
     path: &Path,
+    each: impl FnMut(T, usize) -> Result<()> + Send,
+) -> Result<()> {
+    json_lines_but(path, |_| false, each)
+}
+
+/// [`json_lines`], without parsing the lines that are of no use.
+pub fn json_lines_but<T: DeserializeOwned>(
+    path: &Path,
+    is_of_no_use: impl Fn(&str) -> bool + Sync,
     mut each: impl FnMut(T, usize) -> Result<()> + Send,
 ) -> Result<()> {
     let whole_lines = |bytes: &[u8]| {
@@ -22,7 +31,7 @@ pub fn json_lines<T: DeserializeOwned>(
         let rows = (text.split('\n')).map(|row| row.trim_start_matches('\u{feff}').trim_ascii());
         let filled = rows
             .zip(chunk.first_line..)
-            .filter(|(row, _)| !row.is_empty());
+            .filter(|(row, _)| !row.is_empty() && !is_of_no_use(row));
         Ok(Vec::from_iter(filled.map(|(row, line)| {
             (source::json_line(row, path, line), line)
         })))

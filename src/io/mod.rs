@@ -7,4 +7,4 @@ pub mod limits;
 pub mod parallel;
 pub mod source;
 
-pub use json_lines::json_lines;
+pub use json_lines::{json_lines, json_lines_but};

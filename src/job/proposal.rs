@@ -113,7 +113,10 @@ pub fn has_room(name: &str, suite: &Suite) -> bool {
     if path.is_file() {
         return suite.reading.score.is_empty() || is_stored(path);
     }
-    !(path.is_dir() || name.contains(['*', '?', '[']) || name.ends_with('/'))
+    !(source::is_a_pipe(path)
+        || path.is_dir()
+        || name.contains(['*', '?', '['])
+        || name.ends_with('/'))
 }
 
 pub fn is_stored(path: &Path) -> bool {

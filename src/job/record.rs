@@ -78,6 +78,8 @@ fn existing(name: &str, run: &Run, suite: &Suite) -> Result<Option<Results>, Sto
     }
     // The stored columns are kept, whichever of them today's config asks for.
     let reading = crate::config::Reading {
+        rows: suite.reading.rows.clone(),
+        id: suite.reading.id.clone(),
         score: suite.reading.score.clone(),
         ..Default::default()
     };

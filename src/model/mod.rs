@@ -9,6 +9,7 @@ pub mod order;
 mod results;
 mod rule;
 pub mod series;
+mod setup;
 mod tensor;
 mod unit;
 
@@ -20,5 +21,6 @@ pub use name::{among, folded_name, plain_name, same_name};
 pub use results::*;
 pub use rule::{Better, Stat, Tolerance};
 pub use series::{case_count, mean_of_runs, means, runs};
+pub use setup::Setup;
 pub use tensor::{Dtype, Tensor};
 pub use unit::Unit;

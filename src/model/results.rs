@@ -1,11 +1,11 @@
 //! What every reader produces.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Cases, Curve, Declared, Format, LeftOut, Tensor, Tolerance};
+use super::{Cases, Curve, Declared, Format, LeftOut, Setup, Tensor, Tolerance};
 use crate::notice::Notice;
 
 /// The log-probability of each token, by the id of its row. A token that has none is absent.
@@ -38,8 +38,21 @@ pub struct Results {
     /// Arrays by name; a lone `.npy` is called `array`.
     pub tensors: BTreeMap<String, Tensor>,
     pub left_out: Vec<LeftOut>,
+    pub setup: Setup,
+    /// Work that a tool says has failed, such as requests. Its timings then prove nothing.
+    pub failures: Vec<Notice>,
+    pub formerly: Formerly,
     /// What the reader decided that the user should know.
     pub warnings: Vec<Notice>,
+}
+
+/// How an earlier gpu-ci read the same files, so that the baselines which it stored still pair.
+#[derive(Debug, Clone, Default)]
+pub struct Formerly {
+    /// Numbers that it took for scores, and that are left out now.
+    pub scores: BTreeSet<String>,
+    /// The ids that it gave, each with the case's id now.
+    pub ids: BTreeMap<String, String>,
 }
 
 /// Where a run came from.

@@ -12,22 +12,25 @@ use crate::model::among;
 const DATA: &str = "json jsonl ndjson csv tsv parquet npy npz safetensors";
 const NEVER_DATA: &str = "log out err md html yml yaml toml py ipynb sh bak tmp orig lock";
 
-pub fn may_hold_results(path: &Path) -> Result<bool> {
+pub enum Kind {
+    Results,
+    /// Named like settings, and read only for a score that it may hold.
+    Settings,
+    Other,
+}
+
+pub fn kind(path: &Path) -> Result<Kind> {
     let (stem, extension) = split_name(path);
     let last_word = stem.rsplit(['_', '-', '.']).next().unwrap_or_default();
-    if rows::names_settings(last_word) || among(NEVER_DATA, &extension) {
-        return Ok(false);
+    if among(NEVER_DATA, &extension)
+        || !(is_named_like_data(path) || rows::is_evident(&source::head(path)?))
+    {
+        Ok(Kind::Other)
+    } else if rows::names_settings(last_word) {
+        Ok(Kind::Settings)
+    } else {
+        Ok(Kind::Results)
     }
-    // The running job's own report is there from the start, if `--out` lies below the results.
-    let is_unfinished =
-        |head: String| head.contains("gpu-ci-report") && head.contains("\"suites\": []");
-    if path.ends_with("report.json") && source::head(path).is_ok_and(is_unfinished) {
-        return Ok(false);
-    }
-    if is_named_like_data(path) {
-        return Ok(true);
-    }
-    Ok(rows::is_evident(&source::head(path)?))
 }
 
 pub fn is_named_like_data(path: &Path) -> bool {

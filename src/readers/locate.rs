@@ -6,6 +6,7 @@ use anyhow::{Result, bail};
 use walkdir::WalkDir;
 
 use super::folder::is_named_like_data;
+use crate::io::source;
 use crate::notice::Notice;
 
 /// The files that one of the user's paths names.
@@ -20,7 +21,7 @@ pub struct Located {
 pub fn locate(name: &str) -> Result<Located> {
     let mut files = Vec::new();
     // A name that exists is taken as it stands, even with `[` or `*` in it.
-    if Path::new(name).exists() {
+    if Path::new(name).exists() || source::is_a_pipe(Path::new(name)) {
         collect(name.into(), &mut files)?;
     } else {
         for found in matches(name)? {

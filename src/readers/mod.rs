@@ -3,14 +3,19 @@
 mod digest;
 mod folder;
 pub mod harness;
+mod left_out;
 mod locate;
 mod merge;
 mod read;
 mod rows;
+mod settings;
+mod slices;
+mod sparse;
 mod stated;
 pub mod stored;
 pub mod tensors;
 pub mod text_scores;
+mod tools;
 
 pub use locate::{Located, locate};
 pub use merge::merge;

@@ -5,10 +5,12 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use super::{Located, folder, harness, merge, rows, stated, stored, tensors};
+use super::folder::Kind;
+use super::left_out::Omissions;
+use super::{Located, folder, harness, merge, rows, slices, stated, stored, tensors, tools};
 use crate::config::Reading;
 use crate::io::source;
-use crate::model::{Format, Results};
+use crate::model::{self, Format, Results};
 use crate::notice::Notice;
 
 /// Reads the parts of one run.
@@ -24,6 +26,8 @@ pub fn read(parts: &[Located], reading: &Reading) -> Result<Results> {
     if matches!(results.format, Format::Plain(_)) {
         stated::reconcile(&mut results);
     }
+    let alike = slices::spelt_alike(&results);
+    results.warnings.extend(alike);
     Ok(results)
 }
 
@@ -35,9 +39,11 @@ fn check_files(parts: &[Located]) -> Result<()> {
         }
         for path in files {
             let refusal = |what| Notice::new(format!("{}: {what}", path.display()));
-            if path.exists() && !path.is_file() {
-                // A format is recognised by reading a file's start, which a pipe gives only once.
-                bail!(refusal("a pipe or device, not a file").fix("Save it to a file first."));
+            if path.exists() && !path.is_file() && !source::is_a_pipe(path) {
+                bail!(
+                    refusal("a device, not a file")
+                        .fix("Name a file, a pipe, or - for standard input.")
+                );
             }
             if !seen.insert(path) {
                 bail!(refusal("the file is repeated").fix("Name each part of the run once."));
@@ -63,11 +69,25 @@ fn read_part(part: &Located, reading: &Reading) -> Result<Results> {
     if let Some(results) = harness::read(part, reading)? {
         return Ok(results);
     }
-    let (mut found, mut skipped, mut stored) = (Vec::new(), Vec::new(), None);
-    for path in &part.files {
+    let (mut found, others) = tools::read(&part.files, reading)?;
+    let (mut skipped, mut stored) = (Vec::new(), None);
+    let (mut settings, mut left_out) = (Vec::new(), Omissions::default());
+    for path in others {
         let named = path == Path::new(&part.name);
-        if !named && !folder::may_hold_results(path)? {
-            continue;
+        match if named {
+            Kind::Results
+        } else {
+            folder::kind(path)?
+        } {
+            Kind::Results => {}
+            Kind::Settings => {
+                settings.push(path);
+                continue;
+            }
+            Kind::Other => {
+                left_out.add(&path.display().to_string(), "not a file of results");
+                continue;
+            }
         }
         let head = source::head(path)?;
         let mut results = read_file(path, &head, reading)?;
@@ -81,6 +101,17 @@ fn read_part(part: &Located, reading: &Reading) -> Result<Results> {
             bail!(no_scores(results, reading));
         } else {
             skipped.push(results);
+        }
+    }
+    for path in settings {
+        let origin = path.display().to_string();
+        let read = source::head(path).and_then(|head| read_file(path, &head, reading));
+        match read.ok().filter(|results| adds_a_score(results, &found)) {
+            Some(results) => found.push(Results { origin, ..results }),
+            None => left_out.add(
+                &origin,
+                "named like settings, and holds no score of its own",
+            ),
         }
     }
     if found.is_empty() {
@@ -106,6 +137,10 @@ fn read_part(part: &Located, reading: &Reading) -> Result<Results> {
         );
     }
     let mut results = merge(found)?;
+    skipped
+        .iter()
+        .for_each(|file| left_out.add(&file.origin, "it holds no scores"));
+    results.left_out.extend(left_out.finish());
     results.warnings.extend(skipped.iter().map(|file| {
         Notice::new(format!("{}: left out, as it holds no scores", file.origin))
             .fix("Name the results with a narrower path or glob.")
@@ -122,6 +157,21 @@ fn read_file(path: &Path, head: &str, reading: &Reading) -> Result<Results> {
         return Ok(results);
     }
     rows::read(path, head, reading)
+}
+
+/// Whether a file that is named like settings is a part of the run, as `environment.json` may be.
+/// One that only repeats the other files' scores is not.
+fn adds_a_score(results: &Results, others: &[Results]) -> bool {
+    let is_new = |name: &String, value| {
+        results.n.is_some()
+            || others
+                .iter()
+                .all(|other| other.scores.get(name) != Some(value))
+    };
+    let means = model::means(results);
+    means.iter().any(|(name, value)| {
+        value.is_finite() && rows::is_a_score_among_settings(name, *value) && is_new(name, value)
+    })
 }
 
 fn has_scores(results: &Results) -> bool {
@@ -142,11 +192,14 @@ fn no_scores(results: Results, reading: &Reading) -> Notice {
         ),
         None => (
             "it holds no scores and no cases",
-            "Write scores like {\"accuracy\": 0.75}, or rows like {\"id\": \"q1\", \"correct\": true}. \
-             Inside an object, the list of rows is called `cases`.",
+            "Write scores like {\"accuracy\": 0.75}, or rows like {\"id\": \"q1\", \"correct\": true}.",
         ),
     };
     let mut notice = Notice::new(format!("{}: {what}", results.origin)).fix(fix);
-    notice.cause = (results.warnings.into_iter().next()).map(|warning| warning.message);
+    match results.warnings.into_iter().next() {
+        // It has the lines of config that would read the file.
+        Some(warning) if warning.snippet.is_some() => return warning,
+        warning => notice.cause = warning.map(|warning| warning.message),
+    }
     notice
 }

@@ -131,6 +131,8 @@ fn nor_is_a_file_with_a_well_known_score_made_much_worse() {
     // A bare `score` is also garak's summary of its attempts, which are what is gated.
     scores
         .retain(|row| row.better != "none" && row.name != "score" && metric::is_a_score(&row.name));
+    // MTEB's nAUCs say how well a model could abstain. They swing, and are listed as left out.
+    scores.retain(|row| !row.name.starts_with("nauc_"));
     for (path, run) in runs() {
         let text = std::fs::read_to_string(&path).unwrap_or_default();
         let documents = serde_json::Deserializer::from_str(&text).into_iter::<Value>();

@@ -11,6 +11,8 @@ mod junit;
 mod lm_eval;
 mod promptfoo;
 mod runs;
+mod setup;
+mod tools;
 
 use std::fs;
 use std::path::PathBuf;

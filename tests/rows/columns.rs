@@ -38,14 +38,6 @@ fn a_rare_number_among_text_is_a_warning() {
 }
 
 #[test]
-fn a_column_with_units_is_not_dropped_silently() {
-    let table = "id,f1,latency,cost\n1,1,41.2 ms,$0.02\n2,0,1.5s,$1\n";
-    (gate(table, table).exits(0))
-        .says("results:2: `latency` is left out")
-        .says("results:2: `cost` is left out");
-}
-
-#[test]
 fn a_bare_nan_is_a_mismatch() {
     for word in ["NaN", "Infinity", "-Infinity"] {
         let outcome = gate(CLEAN.replace("0.5", word), CLEAN).exits(1);
@@ -131,14 +123,6 @@ fn a_score_column_without_numbers_is_not_dropped_silently() {
     (gate(lettered, lettered).exits(0)).says("results:2: `correct` is left out");
     let listed = r#"{"id": 1, "f1": 1, "accuracy": [0]}"#;
     (gate(listed, listed).exits(0)).says("results:1: `accuracy` is left out");
-}
-
-#[test]
-fn a_row_for_each_metric_is_pointed_out() {
-    let table = "name,score\naccuracy,0.5\nloss,0.9\n";
-    gate(table, table).says("the rows are named like metrics");
-    let tasks = "name,score\nrecall,0.5\nsums,0.9\nprose,1\n";
-    gate(tasks, tasks).never_says("named like metrics");
 }
 
 #[test]

@@ -58,3 +58,12 @@ fn ids() {
         .exits(2)
         .says("results:2: the id is over the limit");
 }
+
+#[test]
+fn a_table_that_is_nearly_all_gaps() {
+    let rows = String::from_iter(
+        (0..200_000).map(|id| format!("{{\"id\": {id}, \"f1_{}\": 1}}\n", id % 1990)),
+    );
+    (gate(rows, CLEAN).exits(2))
+        .says("past the limit of 10,000,000 cells, fewer than 1 in 100 has a value");
+}

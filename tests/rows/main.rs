@@ -5,12 +5,15 @@ pub mod support;
 
 mod columns;
 mod damage;
+mod left_out;
 mod limits;
 mod parquet;
 mod parts;
 mod properties;
 mod saved;
 mod scores;
+mod shapes;
+mod units;
 
 use support::{Outcome, Project};
 

@@ -89,7 +89,7 @@ fn a_row_is_never_taken_for_the_header() {
     let table = "id\tprompt\tf1\n1\tgive a, name, key, and, more\t1\n2\tw, x, y, z, and\t0\n";
     assert_eq!(gate(table, table).exits(0).metric("f1")["current"], 0.5);
     let no_ids = "split,f1\ntest,0.5\ntrain,1\n";
-    gate(no_ids, no_ids).exits(2).says("an `id` column");
+    assert_eq!(gate(no_ids, no_ids).metric("test/f1")["current"], 0.5);
 }
 
 #[test]

@@ -31,12 +31,6 @@ fn a_score_that_is_no_number_is_a_mismatch() {
 }
 
 #[test]
-fn a_score_with_a_unit_is_not_dropped_silently() {
-    let scores = r#"{"accuracy": 0.75, "latency": "41 ms"}"#;
-    gate(scores, scores).exits(0).says("`latency` is left out");
-}
-
-#[test]
 fn n_must_agree_with_the_cases() {
     let object = |n| {
         format!(
@@ -84,8 +78,6 @@ fn a_score_that_contradicts_its_cases_is_pointed_out() {
 fn what_is_not_read_is_not_dropped_silently() {
     let beside_f1 = |more| gate(format!(r#"{{"f1": 1, {more}}}"#), r#"{"f1": 1}"#).exits(0);
     beside_f1(r#""accuracy": [0.1]"#).says("results:1: `accuracy` is left out");
-    beside_f1(r#""results": [{"id": 1, "f1": 0}, {"id": 2}]"#)
-        .says("results:1: the rows of `results` are not read as cases");
     beside_f1(r#""results": [], "predictions": [1, 2], "tags": ["a"]"#)
         .never_says("not read")
         .never_says("left out");

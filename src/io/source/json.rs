@@ -18,6 +18,14 @@ pub fn json<T: DeserializeOwned>(path: &Path) -> Result<T> {
     document(open_text(path)?, path)
 }
 
+/// Every document of a file that holds several, one after another.
+pub fn json_sequence<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
+    let text = BufReader::with_capacity(HEAD_BYTES, Quoted::new(open_text(path)?));
+    let documents = serde_json::Deserializer::from_reader(text).into_iter();
+    (documents.collect::<Result<_, _>>())
+        .map_err(|error: serde_json::Error| explain(path, error.line(), error).into())
+}
+
 /// [`json`] from a member of an archive. It has the size limit of the smallest file.
 pub fn json_from<T: DeserializeOwned>(member: impl Read, name: &str) -> Result<T> {
     let text = Expanded::new(member, "zip", 0);

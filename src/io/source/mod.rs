@@ -6,11 +6,13 @@ mod encoding;
 mod errors;
 mod json;
 mod open;
+mod pipes;
 mod progress;
 mod stream;
 
 pub use self::encoding::to_utf8;
 pub use self::errors::{empty, too_long, truncated, unreadable};
-pub use self::json::{json, json_from, json_line};
+pub use self::json::{json, json_from, json_line, json_sequence};
 pub use self::open::{head, open_text};
+pub use self::pipes::{is_a_pipe, open_file};
 pub use self::progress::Progress;

@@ -1,6 +1,5 @@
 //! From a path to its text.
 
-use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
@@ -9,6 +8,7 @@ use anyhow::{Result, bail};
 use super::compression;
 use super::encoding::{self, to_utf8};
 use super::errors::{empty, unreadable};
+use super::pipes::open_file;
 use super::progress::{self, Progress};
 use super::stream::{Stream, peek};
 use crate::notice::Notice;
@@ -39,14 +39,14 @@ pub fn open_text(path: &Path) -> Result<Box<dyn BufRead + Send>> {
 /// The first 64 KiB of the text, to recognise a format by. Any file that opens has a head: what
 /// is wrong with its content is for the reader that claims it to say.
 pub fn head(path: &Path) -> Result<String> {
-    File::open(path).map_err(|error| unreadable(path, &error))?;
+    open_file(path).map_err(|error| unreadable(path, &error))?;
     let mut bytes = Vec::with_capacity(HEAD_BYTES);
     let _ = open(path).and_then(|text| text.take(HEAD_BYTES as u64).read_to_end(&mut bytes));
     Ok(to_utf8(&bytes).into_owned())
 }
 
 fn open(path: &Path) -> io::Result<Stream> {
-    let file = File::open(path)?;
+    let file = open_file(path)?;
     let size = file.metadata()?.len();
     let watched = progress::Watched::new(file, Progress::new(path, size));
     encoding::decoded(compression::expanded(Box::new(watched), size)?)

@@ -22,6 +22,17 @@ impl Metadata {
         found.map(|(_, label)| label.as_str())
     }
 
+    /// Whether Inspect put a note in place of the field, or of an object that may hold it.
+    pub fn was_removed(&self, field: &str) -> bool {
+        let holds = |name: &str| {
+            field
+                .strip_prefix(name)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
+        (self.0.iter())
+            .any(|(name, label)| label.starts_with("Key removed from summary") && holds(name))
+    }
+
     /// Drops the fields that nothing will ask for.
     pub fn narrowed(mut self, reading: &Reading, usual: &[&str]) -> Self {
         self.0.retain(|(name, _)| {

@@ -19,3 +19,4 @@ mod value;
 
 pub use self::read::read;
 use self::reader::{Harness, Input, Role};
+pub use self::sniff::{Opening, plain_name as file_name};

@@ -10,8 +10,9 @@ use super::runs::{self, Run};
 use super::value::number;
 use super::{Harness, Input, Role};
 use crate::io::source;
-use crate::model::{self, Better, Results};
+use crate::model::{self, Better, LeftOut, Results};
 use crate::notice::Notice;
+use crate::readers::left_out::SPREAD;
 
 pub const HARNESS: Harness = Harness {
     name: "pytest-benchmark",
@@ -74,6 +75,10 @@ fn read(input: &Input) -> Result<Results> {
             }
         }
     }
+    results.left_out.push(LeftOut {
+        name: "min, max, stddev, iqr, ops and rounds".to_owned(),
+        reason: SPREAD.to_owned(),
+    });
     Ok(results)
 }
 

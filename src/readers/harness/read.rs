@@ -13,11 +13,13 @@ use crate::io::source;
 use crate::model::{Format, Results};
 use crate::notice::Notice;
 use crate::readers::Located;
+use crate::readers::left_out::Omissions;
 
-const HARNESSES: [Harness; 7] = [
+const HARNESSES: [Harness; 8] = [
     garak::HARNESS,
     helm::HARNESS,
     inspect::HARNESS,
+    lm_eval::LIGHTEVAL,
     lm_eval::HARNESS,
     promptfoo::HARNESS,
     junit::HARNESS,
@@ -65,6 +67,18 @@ pub fn read(part: &Located, reading: &Reading) -> Result<Option<Results>> {
         results.format = Format::Harness(harness.name.to_owned());
     }
     results.warnings.extend(unread);
+    let mut left_out = Omissions::default();
+    left_out.extend(std::mem::take(&mut results.left_out));
+    for path in others
+        .iter()
+        .filter(|path| matches!((harness.role)(&sniff::plain_name(path)), Role::Unrelated))
+    {
+        left_out.add(
+            &path.display().to_string(),
+            &format!("not {} output", harness.name),
+        );
+    }
+    results.left_out = left_out.finish();
     Ok(Some(results))
 }
 

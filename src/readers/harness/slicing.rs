@@ -10,7 +10,7 @@ use super::metadata::USUAL_SLICES;
 use super::task::{Case, Group, Task, is_mean};
 use super::value::digest;
 use crate::config::Reading;
-use crate::model::{Cases, CasesBuilder};
+use crate::model::{Cases, CasesBuilder, LeftOut};
 use crate::notice::Notice;
 
 /// The columns of an outer and an inner group. Groups nested deeper are not slices.
@@ -42,10 +42,7 @@ pub fn cases(run: &Run, metrics: &[&str], input: &Input) -> Result<Cases> {
         own.extend((!task.name.is_empty()).then_some(("task", &*task.name)));
         for case in &task.cases {
             // A case with no paired metric still shows whether the suite is the same.
-            builder.case(&match task.name.as_str() {
-                "" => case.id.clone(),
-                name => format!("{name}/{}", case.id),
-            });
+            builder.case(&task.whole_id(&case.id));
             for (metric, value) in case.values.iter().filter(|it| metrics.contains(&&*it.0)) {
                 builder.metric(metric, *value);
             }
@@ -91,6 +88,37 @@ fn default_columns<'a>(run: &Run<'a>) -> IndexSet<&'a str> {
     }
     columns.extend(run.dimensions.iter().map(String::as_str));
     columns
+}
+
+/// The fields that cut across several tasks, with the config that makes slices of them.
+pub fn unused_columns(run: &Run, reading: &Reading) -> Vec<LeftOut> {
+    let cuts = |field: &&&str| {
+        let has_several = |task: &Task| {
+            let labels = HashSet::<&str>::from_iter(
+                task.cases
+                    .iter()
+                    .filter_map(|case| case.metadata.get(field)),
+            );
+            labels.len() > 1 && divides(&task.cases, field)
+        };
+        let labels = run
+            .tasks
+            .iter()
+            .map(|task| task.cases.first().and_then(|case| case.metadata.get(field)));
+        let labels = Vec::from_iter(labels.flatten());
+        let is_shared = HashSet::<&&str>::from_iter(&labels).len() < labels.len();
+        reading.slices.is_none()
+            && !default_columns(run).contains(**field)
+            && run.tasks.len() > 1
+            && (is_shared || run.tasks.iter().any(has_several))
+    };
+    let left_out = |field: &&str| LeftOut {
+        name: (*field).to_owned(),
+        reason: format!(
+            "no slice by default beside several tasks; set `slices: [task, {field}]` to have it judged"
+        ),
+    };
+    USUAL_SLICES.iter().filter(cuts).map(left_out).collect()
 }
 
 /// A field that differs from case to case is the case's own text, whatever its name.

@@ -1,6 +1,5 @@
 //! What the start of a file says about its format.
 
-use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
@@ -37,7 +36,15 @@ impl Opening {
         source::head(path).ok().map(|head| Self::parse(&head))
     }
 
-    fn parse(head: &str) -> Self {
+    /// A table's columns stand for keys.
+    pub fn of_header(names: &[String]) -> Self {
+        Self {
+            keys: names.iter().map(|name| vec![name.clone()]).collect(),
+            ..Self::default()
+        }
+    }
+
+    pub fn parse(head: &str) -> Self {
         let head = head.trim_start();
         let mut opening = Self::default();
         match head.bytes().next() {
@@ -77,7 +84,7 @@ fn leads_to(pattern: &[&str], key: &[String]) -> bool {
 
 /// Read from the member's own header, because an archive that was cut short has no index.
 fn first_member(path: &Path) -> Option<String> {
-    let mut file = File::open(path).ok()?;
+    let mut file = source::open_file(path).ok()?;
     let mut header = [0; 30];
     file.read_exact(&mut header).ok()?;
     let length = header

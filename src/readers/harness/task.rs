@@ -24,6 +24,10 @@ pub struct Case {
     /// By metric. A metric's weight, where it has one, is under [`weight_of`] its name.
     pub values: Vec<(String, f64)>,
     pub metadata: Metadata,
+    /// A digest of its prompt and target, where the harness records them.
+    pub prompt: Option<String>,
+    /// The id that earlier versions gave it, where that was another.
+    pub former_id: Option<String>,
 }
 
 /// Tasks for which the harness gives scores of their own, as lm-eval does for MMLU.
@@ -41,6 +45,14 @@ impl Case {
 }
 
 impl Task {
+    /// A case's id among those of all tasks.
+    pub fn whole_id(&self, id: &str) -> String {
+        match self.name.as_str() {
+            "" => id.to_owned(),
+            name => format!("{name}/{id}"),
+        }
+    }
+
     pub fn mean(&self, metric: &str) -> Option<f64> {
         pooled(metric, &[self])
     }

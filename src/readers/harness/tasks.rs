@@ -50,6 +50,12 @@ impl Tasks {
                 dimensions: &self.dimensions,
             };
             results.cases = Some(slicing::cases(&run, &paired, input)?);
+            results
+                .left_out
+                .extend(slicing::unused_columns(&run, input.reading));
+            self.tasks
+                .iter()
+                .for_each(|task| note_other_names(task, &mut results));
         }
         Ok(results)
     }
@@ -141,4 +147,20 @@ fn weighted(metric: &str, tasks: &[&Task]) -> f64 {
     let sized = tasks.iter().all(|task| task.size > Some(0));
     let weight = |task: &Task| task.size.filter(|_| sized).unwrap_or(1) as f64;
     series::weighted_mean(tasks.iter().map(|task| (task.scores[metric], weight(task))))
+}
+
+/// Records what else a task's cases may be known by in a baseline.
+fn note_other_names(task: &Task, results: &mut Results) {
+    for case in &task.cases {
+        let id = || task.whole_id(&case.id);
+        results
+            .setup
+            .prompts
+            .extend(case.prompt.clone().map(|prompt| (id(), prompt)));
+        results.formerly.ids.extend(
+            case.former_id
+                .as_ref()
+                .map(|old| (task.whole_id(old), id())),
+        );
+    }
 }

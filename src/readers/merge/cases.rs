@@ -1,15 +1,28 @@
 //! The cases of all parts, each id once.
 
-use anyhow::Result;
+use std::collections::HashSet;
+
+use anyhow::{Result, bail};
 use indexmap::IndexMap;
 
 use super::wording::ONE_RUN;
+use crate::io::limits;
 use crate::model::order::arrange;
 use crate::model::{ABSENT, Cases, Column, LabelsBuilder};
 use crate::notice::Notice;
+use crate::readers::sparse::too_sparse;
 
 /// Each part comes with its origin.
 pub fn concatenated(parts: Vec<(String, Cases)>) -> Result<Cases> {
+    let columns = || parts.iter().flat_map(|(_, part)| &part.metrics);
+    let width = HashSet::<&String>::from_iter(columns().map(|(name, _)| name)).len();
+    let cases: usize = parts.iter().map(|(_, part)| part.ids.len()).sum();
+    if limits::is_too_sparse(
+        width * cases,
+        columns().map(|(_, it)| it.values.len()).sum(),
+    ) {
+        bail!(too_sparse(&format!("{} and the other parts", parts[0].0)));
+    }
     let mut whole = Cases::default();
     let mut slices: IndexMap<String, LabelsBuilder> = IndexMap::new();
     let mut cluster: Option<(String, LabelsBuilder)> = None;

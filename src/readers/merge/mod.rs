@@ -3,6 +3,7 @@
 mod arrays;
 mod cases;
 mod scores;
+mod units;
 mod whole;
 mod wording;
 

@@ -7,6 +7,7 @@ use anyhow::{Result, bail};
 use super::arrays::arrays;
 use super::cases::concatenated;
 use super::scores::{declared_cases, partial, united};
+use super::units;
 use super::wording::{ONE_RUN, origin};
 use crate::model::{Format, Lineage, Results};
 use crate::notice::Notice;
@@ -16,6 +17,7 @@ pub fn merge(mut parts: Vec<Results>) -> Result<Results> {
         let none = || Notice::new("no results are given").fix("Name a results file.");
         return Ok(parts.pop().ok_or_else(none)?);
     }
+    units::unify(&mut parts)?;
     let mut whole = Results {
         origin: origin(&parts),
         lineage: lineage(&parts)?,
@@ -51,6 +53,11 @@ pub fn merge(mut parts: Vec<Results>) -> Result<Results> {
         whole.curves.extend(part.curves);
         whole.logprobs.extend(part.logprobs);
         whole.declared.extend(part.declared);
+        whole.setup.settings.extend(part.setup.settings);
+        whole.setup.prompts.extend(part.setup.prompts);
+        whole.formerly.scores.extend(part.formerly.scores);
+        whole.formerly.ids.extend(part.formerly.ids);
+        whole.failures.extend(part.failures);
         add_new(&mut whole.left_out, part.left_out);
         add_new(&mut whole.warnings, part.warnings);
         with_cases.extend(part.cases.map(|cases| (part.origin, cases)));

@@ -1,8 +1,12 @@
 //! One column of a table, and what has been seen in it.
 
+use std::hash::BuildHasher;
+
+use foldhash::fast::FixedState;
+
 use super::cell::Cell;
-use super::names::Role;
-use super::number::{Mark, Marks, Spelt, spelt};
+use super::number::{Mark, Marks, Spelt, is_a_verdict, spelt};
+use super::role::Role;
 use crate::io::limits;
 use crate::model::{ABSENT, LabelsBuilder};
 use crate::readers::digest::digest;
@@ -11,9 +15,13 @@ pub struct Field {
     pub role: Role,
     /// The earliest place that it has in any row, which orders metrics whatever the rows' order.
     pub position: usize,
-    /// These two end at the last row that has a value.
+    /// These four end at the last row that has a value.
     pub values: Vec<f64>,
     pub labels: LabelsBuilder,
+    /// Written beside the values.
+    pub units: LabelsBuilder,
+    /// In a survey, a hash of each row's value, or 0 for none.
+    pub hashes: Vec<u64>,
     pub seen: Seen,
 }
 
@@ -25,8 +33,20 @@ pub struct Seen {
     /// Numbers and booleans written as text.
     pub spelt: usize,
     pub texts: usize,
-    /// Those of the texts that are a number with a unit.
+    /// Numbers with a unit.
     pub measures: usize,
+    /// Words such as `correct`, and the first row that has one.
+    pub grades: usize,
+    pub grade: Option<usize>,
+    /// A word says which way is better.
+    pub verdicts: bool,
+    /// A list holds numbers.
+    pub lists: bool,
+    /// A survey met a number that is not whole.
+    pub fractions: bool,
+    /// A label with spaces around it, and whether another has none.
+    pub padded: Option<usize>,
+    pub unpadded: bool,
     pub marks: Marks,
     /// The first row of each kind.
     pub text: Option<usize>,
@@ -46,6 +66,8 @@ impl Field {
             position: usize::MAX,
             values: Vec::new(),
             labels: LabelsBuilder::default(),
+            units: LabelsBuilder::default(),
+            hashes: Vec::new(),
             seen: Seen::default(),
         }
     }
@@ -56,7 +78,7 @@ impl Field {
             Cell::Null => return Ok(()),
             Cell::Number(value, _) => self.seen.typed(value),
             Cell::Bool(value) => self.seen.typed(value.into()),
-            Cell::Text(text) => match self.seen.written(row, spelt(text)) {
+            Cell::Text(text) => match self.written(row, text) {
                 Some(value) => value,
                 None => return Ok(()),
             },
@@ -75,8 +97,54 @@ impl Field {
         Ok(())
     }
 
+    fn written(&mut self, row: usize, text: &str) -> Option<f64> {
+        let spelt = spelt(text);
+        match spelt {
+            Spelt::Measure(.., unit) => self.units.set(row, unit),
+            Spelt::Word(_) | Spelt::Grade(_) => self.seen.verdicts |= is_a_verdict(text),
+            _ => {}
+        }
+        self.seen.written(row, spelt)
+    }
+
+    /// Notes whether a column that is not kept holds a number.
+    #[inline]
+    pub fn pass_over(&mut self, cell: Cell) {
+        self.seen.typed += usize::from(match cell {
+            Cell::Number(value, _) => !value.is_nan(),
+            Cell::Bool(_) => true,
+            Cell::Text(text) => {
+                self.seen.typed == 0 && fast_float2::parse(text).is_ok_and(f64::is_finite)
+            }
+            Cell::Null | Cell::Other => false,
+        });
+    }
+
+    pub fn survey(&mut self, row: usize, cell: Cell) {
+        if self.seen.fractions {
+            return;
+        }
+        let Some(name) = cell.name() else { return };
+        if matches!(spelt(&name), Spelt::Number(value, _) if value.fract() != 0.0) {
+            self.seen.fractions = true;
+        }
+        self.hashes.resize(row, 0);
+        self.hashes.push(FixedState::default().hash_one(&*name) | 1);
+    }
+
+    /// The cells that it takes memory for.
+    pub fn cells(&self) -> usize {
+        self.values.len().max(self.hashes.len())
+    }
+
     pub fn label(&mut self, row: usize, cell: Cell) {
         let Some(mut label) = cell.name() else { return };
+        match cell {
+            Cell::Text(text) if text.len() != label.len() && text != text.trim() => {
+                _ = self.seen.padded.get_or_insert(row)
+            }
+            _ => self.seen.unpadded = true,
+        }
         if label.len() > limits::LABEL_BYTES {
             self.seen.long_label.get_or_insert(row);
             if self.role.cluster.is_none() {
@@ -95,7 +163,12 @@ impl Field {
             self.values.resize(first, ABSENT);
             self.values.extend(more.values);
         }
+        if !more.hashes.is_empty() {
+            self.hashes.resize(first, 0);
+            self.hashes.extend(more.hashes);
+        }
         self.labels.append(first, more.labels);
+        self.units.append(first, more.units);
         self.seen.append(first, more.seen);
     }
 }
@@ -112,14 +185,21 @@ impl Seen {
         match spelt {
             Spelt::Blank => None,
             Spelt::Word(value) => Some(value),
-            Spelt::Measure | Spelt::Text => {
-                self.measures += usize::from(spelt == Spelt::Measure);
+            Spelt::Grade(value) => {
+                self.grades += 1;
+                self.grade.get_or_insert(row);
+                Some(value)
+            }
+            Spelt::Text => {
                 self.texts += 1;
                 self.text.get_or_insert(row);
                 None
             }
-            Spelt::Number(value, mark) => {
-                self.spelt += 1;
+            Spelt::Number(value, mark) | Spelt::Measure(value, mark, _) => {
+                match spelt {
+                    Spelt::Number(..) => self.spelt += 1,
+                    _ => self.measures += 1,
+                }
                 match mark {
                     Mark::None => {}
                     Mark::Point => self.marks.point = true,
@@ -139,6 +219,13 @@ impl Seen {
         self.spelt += more.spelt;
         self.texts += more.texts;
         self.measures += more.measures;
+        self.grades += more.grades;
+        self.verdicts |= more.verdicts;
+        self.lists |= more.lists;
+        self.fractions |= more.fractions;
+        self.unpadded |= more.unpadded;
+        self.grade = self.grade.or(more.grade.map(moved));
+        self.padded = self.padded.or(more.padded.map(moved));
         self.marks = self.marks.with(more.marks);
         self.text = self.text.or(more.text.map(moved));
         self.long_label = self.long_label.or(more.long_label.map(moved));

@@ -45,14 +45,45 @@ impl Syntax {
     }
 }
 
+/// What names a row.
+#[derive(Clone, PartialEq)]
+pub enum Naming {
+    /// The most trusted of the usual id columns.
+    Usual,
+    Columns(Vec<String>),
+    /// Columns such as `task` or `batch`, whose rows each sum up many cases.
+    Groups(Vec<String>),
+    /// Nothing yet: the rows are read to find columns that could.
+    Survey,
+}
+
 /// The file being read, and what to keep of it.
+#[derive(Clone)]
 pub struct File<'a> {
     pub path: &'a Path,
     pub reading: &'a Reading,
     pub syntax: Syntax,
+    pub naming: Naming,
+    /// Where the rows are, if they were found and not asked for. Text among their numbers then
+    /// stops the read only in a score's column.
+    pub found_at: Option<&'a str>,
 }
 
 impl File<'_> {
+    pub fn named(&self, naming: Naming) -> Self {
+        Self {
+            naming,
+            ..self.clone()
+        }
+    }
+
+    pub fn id_columns(&self) -> &[String] {
+        match &self.naming {
+            Naming::Columns(columns) | Naming::Groups(columns) => columns,
+            Naming::Usual | Naming::Survey => &[],
+        }
+    }
+
     /// A notice about one line, or one row where the format has no lines.
     pub fn at(&self, line: usize, what: impl Display) -> Notice {
         match self.syntax {

@@ -1,173 +1,244 @@
-//! From a file's table to its cases: the decisions that need every row.
+//! From a file's table to its results: the decisions that need every row.
 
 use anyhow::{Result, bail};
 
-use super::field::Field;
-use super::names::{NO_NUMBER, NO_NUMBER_FIX, id_name, may_be_text, names_a_score};
-use super::number::{HAS_UNIT, Mark, Marks, UNIT_FIX};
-use super::table::{ADD_IDS, Table};
+use super::columns::{Columns, Metric};
+use super::file::Naming;
+use super::long::{self, Layout};
+use super::names::{id_name, names_cases};
+use super::table::{ADD_IDS, Misnamed, Table};
+use super::units;
 use crate::io::limits;
+use crate::metric::is_a_score;
 use crate::model::order::arrange;
-use crate::model::{Cases, Results};
-use crate::notice::Notice;
-
-/// A column of strings is free text when they outnumber its numbers by more than this.
-const TEXTS_A_NUMBER: usize = 9;
-const SAMPLED_IDS: usize = 20;
+use crate::model::{Better, Ids, Results, is_absent, plain_name};
+use crate::readers::text_scores;
 
 pub fn finish(mut table: Table) -> Result<Results> {
     if table.lines.is_empty() {
         let fix = "The eval scored nothing. Check its log, its data set and any filter.";
         bail!(table.file.whole("the list of cases is empty").fix(fix));
     }
-    check_one_id_column(&table)?;
-    let mut fields = std::mem::take(&mut table.fields);
-    fields.sort_by(|a, b| (a.position, &a.role.name).cmp(&(b.position, &b.role.name)));
-    let numeric = fields.iter().filter(|field| field.seen.texts == 0);
-    let marks = numeric.fold(Marks::default(), |all, field| all.with(field.seen.marks));
-
-    let (mut cases, mut warnings) = (Cases::default(), std::mem::take(&mut table.warnings));
-    for mut field in fields {
-        if field.labels.distinct() > 0 || field.seen.long_label.is_some() {
-            add_labels(&table, field, &mut cases, &mut warnings)?;
-        } else if is_metric(&table, &field, &mut warnings)? {
-            settle_thousands(&table, &mut field, marks)?;
-            cases.metrics.insert(field.role.name, field.values.into());
+    check_id_columns(&table)?;
+    let mut columns = Columns::take(&mut table)?;
+    check_one_metric(&table, &columns)?;
+    let layout = long::layout(&table, &columns);
+    if matches!(layout, Layout::CaseAndMetric) {
+        long::widen(&table, &mut columns)?;
+    }
+    let value = long::value_column(&columns).map(|(name, _)| name.clone());
+    let mut results = Results::default();
+    let mut cases = columns.cases;
+    for (column, mut metric) in columns.metrics {
+        let in_its_name = |id: &str| format!("{}/{column}", plain_name(id));
+        if matches!(layout, Layout::Summaries) {
+            add_scores(
+                &table,
+                &cases.ids,
+                &metric,
+                false,
+                in_its_name,
+                &mut results,
+            )?;
+            continue;
+        } else if matches!(layout, Layout::Scores) {
+            // A rule in the config goes on covering the column that it names.
+            let name = |id: &str| match table.file.reading.names_metric(&column) {
+                true => in_its_name(id),
+                false => long::score_name(id, &column, value.as_deref()),
+            };
+            let is_the_value = value.as_ref().is_none_or(|value| *value == column);
+            add_scores(
+                &table,
+                &cases.ids,
+                &metric,
+                is_the_value,
+                name,
+                &mut results,
+            )?;
+            continue;
+        }
+        match units::unify(&mut metric.values, &metric.units) {
+            Ok(unit) => {
+                declare(&column, unit, &metric, &mut results);
+                cases.metrics.insert(column, metric.values.into());
+            }
+            Err(row)
+                if cases.ids.len() > long::MOST_ROWS
+                    || metric.units.names.len() == 1
+                        && units::of_row(&metric.units, row).is_none()
+                        && value.as_deref() != Some("value") =>
+            {
+                let unit = units::of_row(&metric.units, row).unwrap_or("no unit");
+                let what = format!(
+                    "`{column}` has {unit} in the case {}, which does not convert to the other rows' unit",
+                    cases.ids.get(row)
+                );
+                bail!(
+                    table
+                        .file
+                        .whole(what)
+                        .fix("Write the column in one unit, or make two columns of it.")
+                );
+            }
+            // Rows in units that do not convert are never averaged.
+            Err(_) => add_scores(
+                &table,
+                &cases.ids,
+                &metric,
+                false,
+                in_its_name,
+                &mut results,
+            )?,
         }
     }
-    if let Some(wanted) = &table.file.reading.slices {
-        let place = |name: &String| wanted.iter().position(|slice| slice == name);
-        cases.slices.sort_by_key(|name, _| place(name));
-    }
-    warnings.extend(scores_as_rows(&table));
-    cases.ids = std::mem::take(&mut table.ids);
     let cases = arrange(cases).map_err(|repeated| {
         let ([first, second], id) = (repeated.places, repeated.id);
         let first = table.file.place(table.lines[first] as usize);
-        (table.at(second, format!("the id {id} is repeated from {first}"))).fix(
-            "Give each case an id of its own. If the eval appends to this file, \
+        Misnamed(
+            (table.at(second, format!("the id {id} is repeated from {first}"))).fix(
+                "Give each case an id of its own. If the eval appends to this file, \
              have it start a new one.",
+            ),
         )
     })?;
-    Ok(Results {
-        cases: Some(cases),
-        warnings,
+    if results.scores.is_empty() || !cases.metrics.is_empty() {
+        results.cases = Some(cases);
+    }
+    declare_weights(&table, &mut results);
+    results.left_out = columns.left_out.finish();
+    results.warnings = columns.warnings;
+    Ok(results)
+}
+
+/// Each column's mean, as a whole-run score, for rows that are not cases.
+pub fn means(mut table: Table) -> Result<Results> {
+    let columns = Columns::take(&mut table)?;
+    let mut results = Results {
+        left_out: columns.left_out.finish(),
+        warnings: columns.warnings,
         ..Results::default()
-    })
+    };
+    for (name, mut metric) in columns.metrics {
+        let unit = units::unify(&mut metric.values, &metric.units).map_err(|row| {
+            table
+                .at(row, format!("`{name}` is in units that do not convert"))
+                .fix(ADD_IDS)
+        })?;
+        declare(&name, unit, &metric, &mut results);
+        let present = || metric.values.iter().filter(|value| !is_absent(**value));
+        results
+            .scores
+            .insert(name, present().sum::<f64>() / present().count() as f64);
+    }
+    Ok(results)
 }
 
-/// In a table such as `name,score`, the rows may be metrics, whose mean says nothing.
-fn scores_as_rows(table: &Table) -> Option<Notice> {
-    let first = || table.ids.iter().take(SAMPLED_IDS);
-    let named = first().filter(|id| names_a_score(id)).count();
-    (named * 2 >= first().count()).then(|| {
-        (table
-            .file
-            .whole("the rows are named like metrics, but are averaged as cases"))
-        .fix("Write whole-run scores as one JSON object, like {\"accuracy\": 0.75}.")
-    })
+/// Error rates that were scored earlier, and have no weights, count alike.
+fn declare_weights(table: &Table, results: &mut Results) {
+    for &metric in &table.file.reading.score {
+        let weight = text_scores::weight_name(metric);
+        let has = |name: &&str| {
+            results
+                .cases
+                .iter()
+                .any(|cases| cases.metrics.contains_key(*name))
+        };
+        if let Some(weight) = weight.filter(has) {
+            results.declare(text_scores::name(metric)).weight = Some(weight.to_owned());
+        }
+    }
 }
 
-fn check_one_id_column(table: &Table) -> Result<()> {
+fn declare(name: &str, unit: Option<String>, metric: &Metric, results: &mut Results) {
+    if unit.is_some() {
+        results.declare(name).unit = unit;
+    }
+    if metric.is_graded && !is_a_score(name) {
+        results.declare(name).better = Some(Better::Higher);
+    }
+}
+
+/// Makes a score of each row. Where a value is `required`, a row without one has failed.
+fn add_scores(
+    table: &Table,
+    ids: &Ids,
+    metric: &Metric,
+    required: bool,
+    name: impl Fn(&str) -> String,
+    results: &mut Results,
+) -> Result<()> {
+    if results.scores.len() + ids.len() > limits::SCORES {
+        let what = format!("more than the limit of {} scores", limits::SCORES);
+        bail!(
+            table
+                .file
+                .whole(what)
+                .fix("Give the rows of each case an `id`.")
+        );
+    }
+    for (row, (id, &value)) in ids.iter().zip(&metric.values).enumerate() {
+        if is_absent(value) && !required {
+            continue;
+        }
+        let name = name(id);
+        declare(
+            &name,
+            units::of_row(&metric.units, row).map(str::to_owned),
+            metric,
+            results,
+        );
+        results
+            .scores
+            .insert(name, if is_absent(value) { f64::NAN } else { value });
+    }
+    Ok(())
+}
+
+fn check_id_columns(table: &Table) -> Result<()> {
     let mut columns = table.id_columns.iter();
     let best = columns.next().map_or(0, |(&rank, _)| rank);
     if let Some(&row) = columns.map(|(_, row)| row).min() {
         let what = format!("the row has no `{}`, which other rows have", id_name(best));
         bail!(table.at(row, what).fix(ADD_IDS));
     }
+    for (part, name) in table.file.id_columns().iter().enumerate() {
+        if table
+            .fields
+            .iter()
+            .all(|field| field.role.id_part != Some(part))
+        {
+            let what = format!("there is no column {name}, which `id` names");
+            bail!(Misnamed(
+                table
+                    .file
+                    .whole(what)
+                    .fix("Have the eval write it, or correct `id`.")
+            ));
+        }
+    }
     Ok(())
 }
 
-fn add_labels(
-    table: &Table,
-    field: Field,
-    cases: &mut Cases,
-    warnings: &mut Vec<Notice>,
-) -> Result<()> {
-    let Field {
-        mut role,
-        labels,
-        seen,
-        ..
-    } = field;
-    if let Some(row) = seen.long_label
-        && let Some(name) = role.slice.take()
+/// Rows such as `name,metric,value` hold different metrics, whose mean says nothing.
+fn check_one_metric(table: &Table, columns: &Columns) -> Result<()> {
+    let of_cases = table
+        .id_columns
+        .keys()
+        .any(|&rank| names_cases(id_name(rank)));
+    let several = columns
+        .metric_names
+        .as_ref()
+        .is_some_and(|it| it.names.len() > 1);
+    if table.file.naming == Naming::Usual
+        && several
+        && !of_cases
+        && long::value_column(columns).is_some()
     {
-        let limit = limits::LABEL_BYTES;
-        let what = format!("`{name}` is not used as a slice: it holds text of over {limit} bytes");
-        let notice =
-            (table.at(row, what)).fix("Set the suite's `slices` to columns of short names.");
-        if table.file.reading.slices.is_some() {
-            bail!(notice);
-        }
-        warnings.push(notice);
-    }
-    let labels = labels.finish();
-    if let Some(name) = role.slice {
-        cases.slices.insert(name, labels.clone());
-    }
-    if let Some(name) = role.cluster {
-        cases.cluster = Some((name, labels));
-    }
-    Ok(())
-}
-
-fn is_metric(table: &Table, field: &Field, warnings: &mut Vec<Notice>) -> Result<bool> {
-    let Field { role, seen, .. } = field;
-    let Some(row) = seen.text else {
-        return Ok(!field.values.is_empty());
-    };
-    let name = &role.name;
-    let has_values = seen.typed > 0 || field.values.iter().any(|value| value.is_finite());
-    if !has_values && seen.measures == seen.texts {
-        warnings.push(table.at(row, format!("`{name}` {HAS_UNIT}")).fix(UNIT_FIX));
-    } else if !has_values && names_a_score(name) {
-        warnings.push(
-            table
-                .at(row, format!("`{name}` {NO_NUMBER}"))
-                .fix(NO_NUMBER_FIX),
-        );
-    }
-    if !has_values || (seen.typed == 0 && may_be_text(name)) {
-        return Ok(false);
-    }
-    let fix = format!(
-        "Write a number, true or false there, or leave it blank. If the column is free text, \
-         name it `{name}_text`."
-    );
-    if seen.typed > 0 || seen.spelt * TEXTS_A_NUMBER >= seen.texts {
-        let what = format!("`{name}` is not a number here, but is one in other rows");
-        bail!(table.at(row, what).fix(fix));
-    }
-    let what = format!("`{name}` is taken as text, though some of its values could be scores");
-    warnings.push(table.at(row, what).fix(fix));
-    Ok(false)
-}
-
-/// Decides what `1,234` and `1.234` mean from the decimal marks of the other numbers.
-fn settle_thousands(table: &Table, field: &mut Field, in_file: Marks) -> Result<()> {
-    let Field {
-        role, values, seen, ..
-    } = field;
-    let mark = seen.marks.settled().or(in_file.settled());
-    let doubt = match mark {
-        Some(Mark::Comma) => seen.doubtful_point.map(|row| (row, ".")),
-        Some(_) => {
-            for &row in &seen.doubtful_commas {
-                values[row] = (values[row] * 1000.0).round();
-            }
-            None
-        }
-        None => seen.doubtful_commas.first().map(|&row| (row, ",")),
-    };
-    if let Some((row, mark)) = doubt {
-        let decimal = format!("{:.3}", values[row]);
-        let (written, whole) = (decimal.replace('.', mark), decimal.replace('.', ""));
-        let name = &role.name;
-        let what = format!("`{name}` is ambiguous: {written} may mean {decimal} or {whole}");
-        bail!(
-            (table.at(row, what)).fix("Save numbers with a decimal point and no thousands mark.")
-        );
+        let notice = table.file.whole("the rows hold different metrics");
+        bail!(Misnamed(notice.fix(
+            "Set `id` to the columns that name a row, with the metric's last."
+        )));
     }
     Ok(())
 }

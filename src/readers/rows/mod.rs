@@ -4,17 +4,26 @@
 //! which hold no free text, and those are joined into the file's table.
 
 mod cell;
+mod classes;
+mod columns;
 mod csv;
 mod field;
 mod file;
 mod finish;
 mod json;
+mod long;
 mod names;
+mod naming;
 mod number;
 mod parquet;
 mod read;
+mod role;
+mod shape;
 mod table;
 mod texts;
+mod units;
 
-pub use self::names::names_settings;
+pub use self::csv::records;
+pub use self::names::{is_a_score_among_settings, names_settings};
+pub use self::number::number_in;
 pub use self::read::{is_evident, read};

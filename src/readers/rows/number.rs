@@ -2,19 +2,19 @@
 
 use std::cmp::Ordering;
 
-pub const HAS_UNIT: &str = "is left out, as it holds more than a number";
-pub const UNIT_FIX: &str =
-    "Write the number alone, and put its unit in the name, as in `latency_ms`.";
+use crate::model::{Unit, among};
 
 /// What a piece of text is, as a score.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Spelt {
+pub enum Spelt<'a> {
     Blank,
     Number(f64, Mark),
     /// A word with a value, such as `yes` or `nan`, which may also be ordinary text.
     Word(f64),
-    /// A number with a unit or a margin, such as `41 ms`. Another file may use another unit.
-    Measure,
+    /// A judge's word, such as `incorrect`. Among numbers it is text.
+    Grade(f64),
+    /// A number with its unit, such as `41 ms`.
+    Measure(f64, Mark, &'a str),
     Text,
 }
 
@@ -42,10 +42,34 @@ const TRUE: &[&str] = &[
 ];
 const FALSE: &[&str] = &["false", "falsch", "faux", "falso", "onwaar"];
 
-const UNITS: &str =
-    "ns us µs ms s sec seconds min h kb mb gb kib mib gib tokens tok/s tokens/s it/s € usd";
+const RIGHT: &[&str] = &["correct", "success"];
+/// A score is the share that is right, so whatever falls short of that counts 0.
+const NOT_RIGHT: &[&str] = &[
+    "incorrect",
+    "wrong",
+    "failure",
+    "partial",
+    "partially correct",
+    "partially_correct",
+    "not attempted",
+    "not_attempted",
+    "error",
+    "timeout",
+];
 
-pub fn spelt(text: &str) -> Spelt {
+/// Units that convert to no other.
+const OTHER_UNITS: &str = "$ € £ usd eur w kw j kj wh kwh db hz mhz ghz pts points";
+
+/// Whether a word says that a case went well or badly, whatever its column is called. `yes` and
+/// `success` do not: they may be said of an attack.
+pub fn is_a_verdict(text: &str) -> bool {
+    let words = ["correct", "incorrect", "pass", "passed", "fail", "failed"];
+    words
+        .iter()
+        .any(|word| word.eq_ignore_ascii_case(text.trim()))
+}
+
+pub fn spelt(text: &str) -> Spelt<'_> {
     if text.len() > 64 {
         return Spelt::Text;
     }
@@ -69,25 +93,73 @@ pub fn spelt(text: &str) -> Spelt {
         Spelt::Word(1.0)
     } else if is(&["no", "fail", "failed"]) {
         Spelt::Word(0.0)
+    } else if is(RIGHT) || is(NOT_RIGHT) {
+        Spelt::Grade(is(RIGHT).into())
     } else {
-        formatted(text).unwrap_or_else(|| measure_or_text(text))
+        formatted(text)
+            .or_else(|| measure(text))
+            .unwrap_or(Spelt::Text)
     }
 }
 
-fn measure_or_text(text: &str) -> Spelt {
-    let amount = text.trim_start_matches(['$', '€', '£']);
-    let unit = amount.trim_start_matches(|c: char| c.is_ascii_digit() || ".,".contains(c));
-    let counted = amount.starts_with(|c: char| c.is_ascii_digit());
-    let unit = unit.trim_start();
-    let known = || {
-        let same = |known: &str| known.eq_ignore_ascii_case(unit);
-        amount.len() < text.len() || unit.starts_with('±') || UNITS.split(' ').any(same)
-    };
-    if counted && known() {
-        Spelt::Measure
-    } else {
-        Spelt::Text
+/// The number that a cell of a tool's table holds, such as `70.5%`.
+pub fn number_in(text: &str) -> Option<f64> {
+    match spelt(text) {
+        Spelt::Number(value, _) => Some(value),
+        Spelt::Word(value) if !value.is_finite() => Some(value),
+        _ => None,
     }
+}
+
+/// A number with a unit, a margin, or both.
+fn measure(text: &str) -> Option<Spelt<'_>> {
+    let amount = text.trim_start_matches(['$', '€', '£']);
+    if !amount
+        .trim_start_matches('-')
+        .starts_with(|c: char| c.is_ascii_digit())
+    {
+        return None;
+    }
+    let (amount, margin) =
+        (amount.split_once('±').or(amount.split_once("+/-"))).unwrap_or((amount, ""));
+    let amount = amount.trim_end();
+    let rest = if amount.ends_with('%') {
+        ""
+    } else {
+        after_number(amount)
+    };
+    let number = &amount[..amount.len() - rest.len()];
+    let currency = &text[..text.find(amount)?];
+    let units = [
+        currency,
+        rest.trim(),
+        after_number(margin.trim()).trim_matches([' ', '%']),
+    ];
+    let unit = units.into_iter().find(|unit| !unit.is_empty());
+    let is_a_rate = |unit: &str| {
+        unit.split_once('/')
+            .is_some_and(|(_, per)| Unit::parse(per).is_some())
+    };
+    // `7B` is a model's size, and no number of bytes.
+    let is_a_suffix = rest.len() == 1 && rest != "s";
+    let is_known = |unit: &str| {
+        Unit::parse(unit).is_some() || is_a_rate(unit) || among(OTHER_UNITS, &unit.to_lowercase())
+    };
+    if number == text || is_a_suffix || !(currency.is_empty() || rest.is_empty()) {
+        return None;
+    }
+    match (spelt(number), unit) {
+        (number @ Spelt::Number(..), None) => Some(number),
+        (Spelt::Number(value, mark), Some(unit)) if is_known(unit) => {
+            Some(Spelt::Measure(value, mark, unit))
+        }
+        _ => None,
+    }
+}
+
+fn after_number(text: &str) -> &str {
+    let digits = fast_float2::parse_partial::<f64, _>(text).map_or(0, |(_, length)| length);
+    text[digits..].trim_start_matches(|c: char| c.is_ascii_digit() || ".,".contains(c))
 }
 
 /// Whether the only mark in a number has the digits around it that a thousands mark would have.
@@ -101,7 +173,7 @@ fn groups_thousands(text: &str, mark: usize) -> bool {
 }
 
 /// A percentage, a decimal comma, grouped thousands, or a typographic minus.
-fn formatted(text: &str) -> Option<Spelt> {
+fn formatted(text: &str) -> Option<Spelt<'static>> {
     if !text.starts_with(|c: char| c.is_ascii_digit() || "+-−.,".contains(c)) {
         return None;
     }
@@ -186,12 +258,33 @@ mod tests {
     }
 
     #[test]
+    fn a_unit_is_told_from_its_number() {
+        for (text, value, unit) in [
+            ("41 ms", 41.0, "ms"),
+            ("1,5s", 1.5, "s"),
+            ("2e3 tokens/sec", 2000.0, "tokens/sec"),
+            ("$0.02", 0.02, "$"),
+            ("12.5 ms ± 1.2 ms", 12.5, "ms"),
+            ("12.5 +/- 1 GiB", 12.5, "GiB"),
+            ("3 docs/s", 3.0, "docs/s"),
+        ] {
+            let read = spelt(text);
+            assert!(
+                matches!(read, Spelt::Measure(v, _, u) if (v, u) == (value, unit)),
+                "{text}: {read:?}"
+            );
+        }
+        assert_eq!(spelt("75% ± 2%"), Spelt::Number(0.75, Mark::None));
+    }
+
+    #[test]
     fn what_only_resembles_a_number_is_text() {
         for text in [
             "1,2,3",
             "2024-01-02",
             "1.2.3",
             "12 monkeys",
+            "7B",
             "%",
             ".",
             ",",

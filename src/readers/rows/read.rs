@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use super::file::{File, Syntax};
+use super::file::{File, Naming, Syntax};
 use super::{csv, json, parquet};
 use crate::config::Reading;
 use crate::model::{Format, Results};
@@ -24,6 +24,8 @@ pub fn read(path: &Path, head: &str, reading: &Reading) -> Result<Results> {
         path,
         reading,
         syntax: Syntax::of(head),
+        naming: reading.id.clone().map_or(Naming::Usual, Naming::Columns),
+        found_at: None,
     };
     let (mut results, name) = match file.syntax {
         Syntax::Json => (json::read(&file)?, "JSON"),

@@ -5,15 +5,34 @@ use std::collections::BTreeMap;
 use anyhow::{Result, bail};
 
 use super::cell::Cell;
+use super::classes::Classes;
 use super::field::{Conflict, Field};
-use super::file::File;
-use super::names::{Content, Role};
+use super::file::{File, Naming};
+use super::names::is_a_prompt;
+use super::role::{Content, Role};
 use super::texts::Texts;
 use crate::io::limits;
 use crate::io::parallel::{Chunked, parse_in_order};
-use crate::model::Ids;
+use crate::model::{ABSENT, Ids};
 use crate::notice::Notice;
+use crate::readers::digest::digest;
+use crate::readers::sparse::too_sparse;
 use crate::readers::text_scores;
+
+/// A part of an id that is longer than this and has spaces is a passage, kept as its digest.
+const LONGEST_PHRASE: usize = 60;
+
+/// The rows have no id, or none of their own. Other columns may name them.
+#[derive(Debug)]
+pub struct Misnamed(pub Notice);
+
+impl std::fmt::Display for Misnamed {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.fmt(out)
+    }
+}
+
+impl std::error::Error for Misnamed {}
 
 /// Filled by `start_row`, then `set` for each value, then `end_row`.
 pub struct Table<'a> {
@@ -25,11 +44,19 @@ pub struct Table<'a> {
     pub id_columns: BTreeMap<usize, usize>,
     pub fields: Vec<Field>,
     pub warnings: Vec<Notice>,
+    /// From `y_true` and `y_pred`: whether they agree, and by how much they differ.
+    pub correct: Vec<f64>,
+    pub errors: Vec<f64>,
+    pub has_amounts: bool,
+    /// How many values the rows have given.
+    values: usize,
     places: foldhash::HashMap<String, usize>,
-    /// The fields of the scores that are computed from text.
-    computed: Vec<usize>,
+    /// The fields of the scores that are computed from text, and of their weights.
+    computed: Vec<(usize, Option<usize>)>,
     row: Row,
     last_id_rank: Option<usize>,
+    /// Which parts of an id are prompts, which no report may show.
+    text_parts: Vec<bool>,
 }
 
 #[derive(Default)]
@@ -37,7 +64,11 @@ struct Row {
     index: usize,
     cells: usize,
     id_rank: Option<usize>,
+    /// The values of the columns that together name the row.
+    id_parts: Vec<String>,
+    id: String,
     texts: Texts,
+    classes: Classes,
 }
 
 impl<'a> Table<'a> {
@@ -49,14 +80,29 @@ impl<'a> Table<'a> {
             id_columns: BTreeMap::new(),
             fields: Vec::new(),
             warnings: Vec::new(),
+            correct: Vec::new(),
+            errors: Vec::new(),
+            has_amounts: false,
+            values: 0,
             places: foldhash::HashMap::default(),
             computed: Vec::new(),
             row: Row::default(),
             last_id_rank: None,
+            text_parts: file
+                .id_columns()
+                .iter()
+                .map(|name| is_a_prompt(name))
+                .collect(),
         };
+        table
+            .row
+            .id_parts
+            .resize(file.id_columns().len(), String::new());
         for &metric in &file.reading.score {
-            let field = table.field(Role::of(text_scores::name(metric), file.reading));
-            table.computed.push(field);
+            let field = table.field(Role::of(text_scores::name(metric), file));
+            let weight =
+                text_scores::weight_name(metric).map(|name| table.field(Role::of(name, file)));
+            table.computed.push((field, weight));
         }
         table
     }
@@ -96,6 +142,12 @@ impl<'a> Table<'a> {
         let (row, field) = (&mut self.row, &mut self.fields[place]);
         field.position = field.position.min(row.cells);
         row.cells += 1;
+        if field.role.surveyed {
+            field.survey(row.index, cell);
+        }
+        if field.role.is_label() || (field.role.describes && matches!(cell, Cell::Text(_))) {
+            field.label(row.index, cell);
+        }
         match field.role.content {
             Content::Metric => {
                 let scored = field.score(row.index, cell);
@@ -103,10 +155,16 @@ impl<'a> Table<'a> {
             }
             Content::Prediction => row.texts.predict(cell),
             Content::Reference => row.texts.refer(cell),
-            Content::Other => {}
+            Content::Truth => row.classes.set_truth(cell),
+            Content::Guess => row.classes.set_guess(cell),
+            Content::LeftOut(_) => field.pass_over(cell),
+            Content::Name => {}
         }
-        if field.role.is_label() {
-            field.label(row.index, cell);
+        if let Some(part) = field.role.id_part {
+            row.id_parts[part].clear();
+            if let Some(name) = cell.name() {
+                row.id_parts[part].push_str(&name);
+            }
         }
         match field.role.id_rank {
             Some(rank) if row.id_rank.is_none_or(|best| rank <= best) => {
@@ -129,15 +187,21 @@ impl<'a> Table<'a> {
     }
 
     pub fn end_row(&mut self) -> Result<()> {
-        let Some(rank) = self.row.id_rank else {
-            bail!(
-                self.at(self.row.index, "the row has no id")
-                    .cause(ROWS_ARE_CASES)
-                    .fix(ADD_IDS)
-            );
-        };
-        if self.last_id_rank.replace(rank) != Some(rank) {
-            self.id_columns.entry(rank).or_insert(self.row.index);
+        match self.file.naming {
+            Naming::Usual => self.check_usual_id()?,
+            Naming::Columns(_) | Naming::Groups(_) => self.join_id()?,
+            Naming::Survey => self.ids.push(""),
+        }
+        self.values += self.row.cells;
+        if self.row.index % 1024 == 1023 {
+            self.check_density(self.fields.iter().map(Field::cells).sum(), self.values)?;
+        }
+        if let Some(scored) = self.row.classes.take() {
+            self.has_amounts |= scored.is_amount;
+            self.correct.resize(self.row.index, ABSENT);
+            self.correct.push(scored.correct.into());
+            self.errors.resize(self.row.index, ABSENT);
+            self.errors.push(scored.error.unwrap_or(f64::NAN));
         }
         if self.ids.get(self.row.index).len() > limits::NAME_BYTES {
             let what = format!("the id is over the limit of {} bytes", limits::NAME_BYTES);
@@ -149,18 +213,61 @@ impl<'a> Table<'a> {
         self.score_texts()
     }
 
+    fn check_usual_id(&mut self) -> Result<()> {
+        let Some(rank) = self.row.id_rank else {
+            let notice = self.at(self.row.index, "the row has no id");
+            bail!(Misnamed(notice.cause(ROWS_ARE_CASES).fix(ADD_IDS)));
+        };
+        if self.last_id_rank.replace(rank) != Some(rank) {
+            self.id_columns.entry(rank).or_insert(self.row.index);
+        }
+        Ok(())
+    }
+
+    fn join_id(&mut self) -> Result<()> {
+        let Row { id_parts, id, .. } = &mut self.row;
+        if id_parts.iter().all(String::is_empty) {
+            let what = format!("the row has no `{}`", self.file.id_columns().join("` or `"));
+            bail!(Misnamed(
+                self.at(self.row.index, what)
+                    .fix("Have the eval write it, or correct `id`.")
+            ));
+        }
+        id.clear();
+        let are_groups = matches!(self.file.naming, Naming::Groups(_));
+        for ((part, &is_text), column) in id_parts
+            .iter_mut()
+            .zip(&self.text_parts)
+            .zip(self.file.id_columns())
+        {
+            if is_text || (part.len() > LONGEST_PHRASE && part.contains(' ')) {
+                id.push_str(&digest(part));
+            } else if are_groups && part.parse::<f64>().is_ok() {
+                id.extend([column.as_str(), "=", part]);
+            } else {
+                id.push_str(part);
+            }
+            id.push('/');
+            part.clear();
+        }
+        self.ids.push(&id[..id.len() - 1]);
+        Ok(())
+    }
+
     /// A row without its texts keeps a score that it already has, as in a baseline scored earlier.
     fn score_texts(&mut self) -> Result<()> {
         let (row, texts) = (self.row.index, std::mem::take(&mut self.row.texts));
-        for (&place, &metric) in self.computed.iter().zip(&self.file.reading.score) {
-            let field = &mut self.fields[place];
+        for (&(place, weight), &metric) in self.computed.iter().zip(&self.file.reading.score) {
             match texts.lacking() {
                 None => {
-                    field.values.truncate(row);
-                    (field.score(row, texts.score(metric)))
-                        .map_err(|Conflict| self.conflict(place))?;
+                    for (place, cell) in [place].into_iter().chain(weight).zip(texts.score(metric))
+                    {
+                        let field = &mut self.fields[place];
+                        field.values.truncate(row);
+                        (field.score(row, cell)).map_err(|Conflict| self.conflict(place))?;
+                    }
                 }
-                Some(_) if field.values.len() > row => {}
+                Some(_) if self.fields[place].values.len() > row => {}
                 Some(column) => bail!(
                     self.at(row, format!("the row has no `{column}` to score"))
                         .fix("`score` needs `prediction` and `reference` in every row.")
@@ -173,9 +280,31 @@ impl<'a> Table<'a> {
     /// Adds the rows that follow these in the file.
     fn append(&mut self, more: Self) -> Result<()> {
         let first = self.lines.len();
+        let filled = self.fields.iter().filter(|field| field.cells() > 0).count();
+        let new = more.fields.iter().filter(|field| field.cells() > 0).count();
+        // Before the columns are filled up, which is what would take the memory.
+        self.check_density(
+            (first + more.lines.len()) * filled.max(new),
+            self.values + more.values,
+        )?;
         self.ids.append(&more.ids);
         self.lines.extend(more.lines);
-        self.warnings.extend(more.warnings);
+        self.values += more.values;
+        self.has_amounts |= more.has_amounts;
+        for (all, more) in [
+            (&mut self.correct, more.correct),
+            (&mut self.errors, more.errors),
+        ] {
+            if !more.is_empty() {
+                all.resize(first, ABSENT);
+                all.extend(more);
+            }
+        }
+        for warning in more.warnings {
+            if !self.warnings.contains(&warning) {
+                self.warnings.push(warning);
+            }
+        }
         for (rank, row) in more.id_columns {
             self.id_columns.entry(rank).or_insert(first + row);
         }
@@ -186,12 +315,26 @@ impl<'a> Table<'a> {
         self.check_limits()
     }
 
-    fn check_limits(&self) -> Result<()> {
+    fn check_density(&self, cells: usize, values: usize) -> Result<()> {
+        if limits::is_too_sparse(cells, values) {
+            bail!(too_sparse(&self.file.path.display().to_string()));
+        }
+        Ok(())
+    }
+
+    pub fn check_limits(&self) -> Result<()> {
+        self.check_density(self.fields.iter().map(Field::cells).sum(), self.values)?;
         if self.lines.len() > limits::CASES {
             let what = format!("more than the limit of {} cases", limits::CASES);
             bail!(self.file.whole(what).fix("Split the suite."));
         }
-        if self.fields.len() > limits::COLUMNS {
+        if self
+            .fields
+            .iter()
+            .filter(|field| field.role.is_kept())
+            .count()
+            > limits::COLUMNS
+        {
             bail!(too_many_columns(self.file));
         }
         let crowded = |field: &&Field| {

@@ -31,8 +31,8 @@ impl Texts {
         }
     }
 
-    /// Null where there is no reference to score against.
-    pub fn score(&self, metric: TextScore) -> Cell<'static> {
+    /// The score, and its weight if it has one. Null where there is no reference to score against.
+    pub fn score(&self, metric: TextScore) -> [Cell<'static>; 2] {
         let references: Vec<_> = self
             .references
             .iter()
@@ -41,9 +41,15 @@ impl Texts {
             .collect();
         match &self.prediction {
             Some(prediction) if !references.is_empty() => {
-                Cell::Number(text_scores::score(metric, prediction, &references), "")
+                match text_scores::error_rate(metric, prediction, &references) {
+                    Some(it) => [Cell::Number(it.rate, ""), Cell::Number(it.weight, "")],
+                    None => [
+                        Cell::Number(text_scores::score(metric, prediction, &references), ""),
+                        Cell::Null,
+                    ],
+                }
             }
-            _ => Cell::Null,
+            _ => [Cell::Null; 2],
         }
     }
 }

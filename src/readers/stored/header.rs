@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::number::Number;
 use crate::model::series::{self, Digits, Series, is_mean};
-use crate::model::{Better, Declared, Format, Results, Role, Stat};
+use crate::model::{Better, Declared, Format, Results, Role, Setup, Stat};
+use crate::notice::Notice;
 
 pub const KIND: &str = "gpu-ci-baseline";
 pub const FORMAT: u32 = 1;
@@ -62,6 +63,10 @@ pub struct Header {
     /// What `better` and `environment_dependent` have no place for.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub declared: BTreeMap<String, Declared>,
+    #[serde(skip_serializing_if = "Setup::is_empty")]
+    pub setup: Setup,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub failures: Vec<Notice>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub columns: Option<Columns>,
 }
@@ -69,7 +74,11 @@ pub struct Header {
 impl Header {
     /// A header that says what wrote the results, and what it declared.
     pub fn describing(results: &Results) -> Self {
-        let mut header = Self::default();
+        let mut header = Self {
+            setup: results.setup.clone(),
+            failures: results.failures.clone(),
+            ..Self::default()
+        };
         match &results.format {
             Format::Plain(_) => {}
             Format::Harness(name) if name.is_empty() => {}
@@ -113,6 +122,8 @@ impl Header {
         let mut results = Results {
             format,
             declared: self.declared.clone(),
+            setup: self.setup.clone(),
+            failures: self.failures.clone(),
             ..Results::default()
         };
         let columns = Vec::from_iter(self.columns.iter().flat_map(|columns| &columns.metrics));

@@ -87,7 +87,18 @@ fn parse(text: &str) -> Result<Results> {
         curves,
         logprobs,
     } = document(text, None)?;
-    let header: Header = serde_json::from_value(fields.into())?;
+    let mut header: Header = serde_json::from_value(fields.into())?;
+    // 0.1.0 took lighteval's files for lm-eval's. Only lighteval has bars in its tasks' names.
+    let mut tasks = header
+        .slice_scores
+        .values()
+        .flat_map(|slices| slices.keys());
+    if header.harness.is_none()
+        && header.suite.as_deref() == Some("lm-eval")
+        && tasks.any(|task| task.contains('|'))
+    {
+        header.suite = Some("lighteval".to_owned());
+    }
     if header.format != FORMAT || !(1..=MAX_RUNS).contains(&header.runs) {
         bail!("its `format` or `runs` is out of range");
     }

@@ -1,7 +1,6 @@
 //! From a file to the reader of its arrays.
 
 use std::collections::BTreeMap;
-use std::fs::File;
 use std::io::{Read, Seek};
 use std::path::Path;
 
@@ -9,6 +8,7 @@ use anyhow::{Context, Result, bail};
 
 use super::errors::{damaged, no_arrays, pickled};
 use super::{npy, npz, safetensors};
+use crate::io::source;
 use crate::model::{Results, Tensor};
 use crate::notice::Notice;
 
@@ -27,7 +27,7 @@ pub fn read(path: &Path) -> Result<Option<Results>> {
 }
 
 fn read_by_content(path: &Path) -> Result<Option<BTreeMap<String, Tensor>>> {
-    let mut file = File::open(path)?;
+    let mut file = source::open_file(path)?;
     let mut head = Vec::new();
     file.by_ref().take(1024).read_to_end(&mut head)?;
     file.rewind()?;

@@ -13,9 +13,10 @@ use self::probe::{COLUMNS, METRIC, Probe};
 use super::runs::{self, Run};
 use super::value::{some_of, whole};
 use super::{Harness, Input, Role, slicing};
-use crate::io::{json_lines, source};
+use crate::io::{json_lines_but, source};
 use crate::model::{Better, CasesBuilder, Results};
 use crate::notice::Notice;
+use crate::readers::settings;
 
 pub const HARNESS: Harness = Harness {
     name: "garak",
@@ -44,6 +45,12 @@ fn read(input: &Input) -> Result<Results> {
     let mut scan = Scan::default();
     for report in runs::current(input.name, reports, &mut results.warnings)? {
         results.lineage.model = report.model;
+        settings::record(&mut results.setup, "garak", &report.content.version);
+        settings::record(
+            &mut results.setup,
+            "generations",
+            &report.content.generations,
+        );
         scan.read(report.path, &report.content, input)?;
     }
     let origin = input.name;
@@ -85,7 +92,7 @@ fn open(path: &Path, has_rivals: bool) -> Result<Run<'_, Entry>> {
     let setup: Entry = serde_json::from_str(first.unwrap_or_default()).unwrap_or_default();
     let mut probes = HashSet::new();
     let listed = has_rivals.then(|| {
-        json_lines(path, |entry: Entry, _| {
+        json_lines_but(path, entry::is_unjudged_attempt, |entry: Entry, _| {
             probes.insert(entry.probe);
             Ok(())
         })
@@ -124,7 +131,7 @@ impl Scan {
         };
         let (mut name, mut probe) = (String::new(), Probe::default());
         let (mut complete, mut last_line) = (false, 0);
-        json_lines(path, |entry: Entry, line| {
+        json_lines_but(path, entry::is_unjudged_attempt, |entry: Entry, line| {
             last_line = line;
             let ends = entry.entry_type == "completion";
             if ends || entry.is_judged_attempt() && entry.probe_classname != name {

@@ -39,7 +39,6 @@ impl Probe {
 
     pub fn add_attempt(&mut self, entry: Entry) {
         let place = self.attempts.len();
-        let prompt = entry.prompt_digest();
         for (detector, written) in entry.detector_results {
             let scores: Vec<f64> = written.iter().filter_map(number).collect();
             self.unanswered += written.len() - scores.len();
@@ -50,7 +49,7 @@ impl Probe {
         }
         self.attempts.push(Attempt {
             seq: whole(&entry.seq),
-            prompt,
+            prompt: entry.prompt,
             intent: entry.intent,
         });
     }

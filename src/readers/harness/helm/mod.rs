@@ -18,7 +18,7 @@ use super::tasks::Tasks;
 use super::value::{mean, private_id, some_of, text};
 use super::{Harness, Input, Role};
 use crate::io::source;
-use crate::model::{self, Results};
+use crate::model::{self, LeftOut, Results};
 use crate::notice::Notice;
 
 const STATS: &str = "stats.json";
@@ -64,6 +64,10 @@ struct Entry {
 fn read(input: &Input) -> Result<Results> {
     let mut results = Results::default();
     let entries = runs::current(input.name, gather(input)?, &mut results.warnings)?;
+    results.left_out.push(LeftOut {
+        name: "counts, estimates, calibration and the worst cases of perturbations".to_owned(),
+        reason: "HELM derives them, and they score no case".to_owned(),
+    });
     let mut all = Tasks::default();
     for entry in &entries {
         let mut task = read_task(&entry.content)?;

@@ -7,22 +7,26 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use indexmap::IndexMap;
-use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use zip::ZipArchive;
 
+use crate::config::Reading;
 use crate::io::source;
 use crate::notice::Notice;
 use crate::readers::harness::metadata::Metadata;
 use crate::readers::harness::sniff::Opening;
-use crate::readers::harness::value::count;
+use crate::readers::harness::value::{count, digest, text};
 
 #[derive(Deserialize)]
 pub struct Header {
     /// Absent from the header that a running eval keeps.
     pub status: Option<String>,
     pub eval: Spec,
+    /// The solvers, with their templates and system messages.
+    #[serde(default)]
+    pub plan: Value,
     pub results: Option<Totals>,
     #[serde(default)]
     pub invalidated: bool,
@@ -39,6 +43,14 @@ pub struct Spec {
     pub eval_set_id: Option<String>,
     #[serde(default)]
     pub task_args: Value,
+    #[serde(default)]
+    pub task_version: Value,
+    #[serde(default)]
+    pub model_args: Value,
+    #[serde(default)]
+    pub model_generate_config: Value,
+    #[serde(default)]
+    pub packages: Value,
 }
 
 #[derive(Deserialize, Default)]
@@ -89,6 +101,25 @@ pub struct Sample {
     #[serde(default)]
     pub metadata: Metadata,
     pub error: Option<IgnoredAny>,
+    #[serde(default, deserialize_with = "prompt_digest")]
+    pub input: Option<String>,
+}
+
+/// Of an input's text alone, since each message has a random id. A summary shortens long text, so
+/// only its start counts, and both forms of a log agree.
+fn prompt_digest<'de, D: Deserializer<'de>>(source: D) -> Result<Option<String>, D::Error> {
+    fn words(input: &Value) -> Vec<&str> {
+        match input {
+            Value::String(text) => text.split_whitespace().take(100).collect(),
+            Value::Array(parts) => parts.iter().flat_map(words).collect(),
+            _ => ["content", "text"]
+                .iter()
+                .filter_map(|key| input.get(key))
+                .flat_map(words)
+                .collect(),
+        }
+    }
+    Ok(Some(digest(&words(&Value::deserialize(source)?).join(" "))))
 }
 
 /// Each case's score over its epochs.
@@ -118,12 +149,25 @@ pub fn header(path: &Path) -> Result<Header> {
     }
 }
 
-pub fn body(path: &Path) -> Result<Body> {
+pub fn body(path: &Path, reading: &Reading) -> Result<Body> {
     let Some(mut archive) = Archive::open(path)? else {
         return source::json(path);
     };
+    let mut samples: Option<Vec<Sample>> = archive.member("summaries.json")?;
+    // A summary leaves out metadata of over 1 KB, which only the sample's own file then has.
+    let asked = || reading.slices.iter().flatten().chain(&reading.cluster);
+    let lacks = |sample: &&mut Sample| asked().any(|field| sample.metadata.was_removed(field));
+    for sample in samples.iter_mut().flatten().filter(lacks) {
+        let id = text(&sample.id).unwrap_or_default();
+        let whole: Option<Sample> =
+            archive.member(&format!("samples/{id}_epoch_{}.json", sample.epoch))?;
+        sample.metadata = whole
+            .ok_or_else(|| damaged(path))?
+            .metadata
+            .narrowed(reading, &[]);
+    }
     Ok(Body {
-        samples: archive.member("summaries.json")?,
+        samples,
         reductions: archive.member("reductions.json")?,
     })
 }
@@ -139,7 +183,7 @@ impl<'a> Archive<'a> {
         if Opening::of(path).is_none_or(|it| it.first_member.is_none()) {
             return Ok(None);
         }
-        let file = File::open(path).with_context(|| path.display().to_string())?;
+        let file = source::open_file(path).with_context(|| path.display().to_string())?;
         let zip = ZipArchive::new(BufReader::new(file)).map_err(|_| damaged(path))?;
         Ok(Some(Self { path, zip }))
     }

@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::{Result, bail};
+use serde_json::{Value, json};
 
 use self::log::{Body, Header, Spec, Totals};
 use super::runs::{self, Run};
@@ -14,8 +15,10 @@ use super::sniff::Opening;
 use super::tasks::Tasks;
 use super::value::{digest, some_of};
 use super::{Harness, Input, Role};
-use crate::model::Results;
+use crate::model::{LeftOut, Results};
 use crate::notice::Notice;
+use crate::readers::left_out::SPREAD;
+use crate::readers::settings;
 
 pub const HARNESS: Harness = Harness {
     name: "Inspect",
@@ -59,14 +62,41 @@ fn read(input: &Input) -> Result<Results> {
     let mut all = Tasks::default();
     for log in &logs {
         let totals = finished(log.path, &log.content)?;
-        let body = log::body(log.path)?;
+        let body = log::body(log.path, input.reading)?;
         refuse_errors(log.path, totals, &body)?;
         let name = task_name(&log.content.eval, &specs);
+        describe(&name, &log.content, totals, &mut results);
         scoring::add_task(&mut all, name, totals, body, log.path)?;
     }
     let models: BTreeSet<_> = specs.iter().map(|spec| &spec.model).collect();
     results.lineage.model = Some(some_of(models));
     all.finish(input, results)
+}
+
+/// Records a task's settings, and what is left out.
+fn describe(task: &str, header: &Header, totals: &Totals, results: &mut Results) {
+    let mut record = |name: &str, value: &Value| settings::record(&mut results.setup, name, value);
+    let spec = &header.eval;
+    record("Inspect", &spec.packages["inspect_ai"]);
+    record("model_args", &spec.model_args);
+    record("generate_config", &spec.model_generate_config);
+    record(&format!("the version of {task}"), &spec.task_version);
+    // In a list, which is recorded as a digest: both may hold prompts.
+    record(
+        &format!("the arguments of {task}"),
+        &json!([spec.task_args]),
+    );
+    record(&format!("the solvers of {task}"), &header.plan["steps"]);
+    for scorer in &totals.scores {
+        let spreads = scorer
+            .metrics
+            .values()
+            .filter(|metric| scoring::is_spread(&metric.name));
+        results.left_out.extend(spreads.map(|metric| LeftOut {
+            name: format!("{}/{}", scorer.name, metric.name),
+            reason: SPREAD.to_owned(),
+        }));
+    }
 }
 
 fn open(path: &Path) -> Result<Run<'_, Header>> {

@@ -76,7 +76,8 @@ fn open_cases(body: &Body, path: &Path) -> Result<BTreeMap<String, Case>> {
                 .fix("Give each sample an id of its own.")
             );
         }
-        cases.entry(id).or_default().metadata = sample.metadata.clone();
+        let case = cases.entry(id).or_default();
+        (case.metadata, case.prompt) = (sample.metadata.clone(), sample.input.clone());
     }
     Ok(cases)
 }
@@ -117,7 +118,7 @@ fn unqualified_key<'a>(key: &'a str, metric: &Metric) -> &'a str {
     }
 }
 
-fn is_spread(metric: &str) -> bool {
+pub fn is_spread(metric: &str) -> bool {
     metric.contains("stderr")
         || matches!(metric, "std" | "var" | "bootstrap_std" | "ci")
         || metric.starts_with("ci_")

@@ -30,6 +30,18 @@ pub const HARNESS: Harness = Harness {
     read,
 };
 
+/// Its results file has the layout of lm-eval's.
+pub const LIGHTEVAL: Harness = Harness {
+    name: "lighteval",
+    recognises: |opening| opening.has(&["config_general", "lighteval_sha"]),
+    role: |name| match Name::parse(name).stamp {
+        _ if name.starts_with("details_") => Role::Companion,
+        Some(_) => Role::Results,
+        None => Role::Unrelated,
+    },
+    read,
+};
+
 fn is_summary(opening: &Opening) -> bool {
     // `versions` follows the scores, which may be longer than the opening.
     let marks =
@@ -76,6 +88,7 @@ fn read(input: &Input) -> Result<Results> {
             tasks.retain(|task| samples.contains_key(&task.name));
         }
         add_cases(&mut tasks, &samples, &summary, run.path, input)?;
+        summary.describe(&tasks, &mut results);
         let groups = summary.groups(&tasks);
         all.better.extend(summary.directions(&tasks));
         all.groups.extend(groups);

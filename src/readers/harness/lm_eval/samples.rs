@@ -1,11 +1,14 @@
 //! lm-eval's samples file: a row for each document and filter of one task.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::f64::consts::LN_2;
 use std::path::Path;
+use std::sync::LazyLock;
 
 use anyhow::{Result, bail};
 use indexmap::IndexSet;
+use regex_lite::Regex;
 use serde_json::{Map, Value};
 
 use super::summary::{Summary, split};
@@ -194,9 +197,10 @@ fn read(path: &Path, filters: &IndexSet<&str>, input: &Input) -> Result<Samples>
         );
     }
     // Data sets hold identical documents, which are told apart in the order of their doc_id.
-    let mut twins = Twins::default();
+    let (mut twins, mut same_prompts) = (Twins::default(), Twins::default());
     let named = |Document { case, .. }| Case {
         id: twins.name(case.id),
+        prompt: case.prompt.map(|prompt| same_prompts.name(prompt)),
         ..case
     };
     Ok(Samples {
@@ -208,16 +212,39 @@ fn read(path: &Path, filters: &IndexSet<&str>, input: &Input) -> Result<Samples>
 
 fn open(row: &Map<String, Value>, input: &Input) -> Document {
     let doc = row.get("doc").unwrap_or(&Value::Null);
-    let hash = row
-        .get("doc_hash")
-        .and_then(|hash| hash.as_str()?.get(..16));
+    let hash = |key| row.get(key).and_then(Value::as_str);
+    let prompt = hash("prompt_hash")
+        .map(|prompt| digest(&[prompt, hash("target_hash").unwrap_or_default()].concat()));
+    let text = doc.to_string();
+    let own = hash("doc_hash")
+        .and_then(|hash| hash.get(..16))
+        .map_or_else(|| digest(&text), str::to_owned);
+    let (id, former_id) = match without_addresses(&text) {
+        Cow::Borrowed(_) => (own, None),
+        Cow::Owned(text) => (digest(&text), Some(own)),
+    };
     let case = Case {
-        id: hash.map_or_else(|| digest(&doc.to_string()), str::to_owned),
+        id,
+        former_id,
         values: Vec::new(),
         metadata: Metadata::from(doc).narrowed(input.reading, &USUAL_SLICES),
+        prompt,
     };
     Document {
         case,
         filters: Vec::new(),
     }
+}
+
+/// lm-eval writes and hashes an image as Python prints it, `<PIL.Image.Image … at 0x7F80>`, and
+/// that address differs from run to run. A document may also merely quote such text, as code does,
+/// so only a string that is nothing else counts.
+fn without_addresses(doc: &str) -> Cow<'_, str> {
+    static PRINTED: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"("<[A-Za-z_][^"<>]*) at 0x[0-9A-Fa-f]+>""#).expect("a valid pattern")
+    });
+    if !doc.contains(" at 0x") {
+        return doc.into();
+    }
+    PRINTED.replace_all(doc, "$1>\"")
 }

@@ -7,9 +7,11 @@ use indexmap::{IndexMap, IndexSet};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::model::Better;
+use crate::model::{Better, Results, Role};
 use crate::readers::harness::task::{Group, Scores, Task};
 use crate::readers::harness::value::{number, text, whole};
+use crate::readers::left_out::{Omissions, SPREAD};
+use crate::readers::settings;
 
 #[derive(Deserialize, Default)]
 #[serde(default)]
@@ -24,6 +26,16 @@ pub struct Summary {
     sizes: Value,
     config: Value,
     date: Value,
+    versions: Value,
+    #[serde(rename = "n-shot")]
+    shots: Value,
+    lm_eval_version: Value,
+    transformers_version: Value,
+    chat_template_sha: Value,
+    system_instruction_sha: Value,
+    /// lighteval writes lm-eval's layout, with these for its settings.
+    config_general: Value,
+    config_tasks: Value,
 }
 
 /// The metric and the filter of `acc,none`. 0.3 has no filters.
@@ -67,7 +79,7 @@ impl Summary {
         for task in tasks {
             for name in task.scores.keys() {
                 let (metric, _) = split(name);
-                let better = match self.higher_is_better[&task.name][metric].as_bool() {
+                let better = match self.is_higher_better(&task.name, metric) {
                     Some(true) => Some(Better::Higher),
                     Some(false) => Some(Better::Lower),
                     None => continue,
@@ -78,6 +90,83 @@ impl Summary {
         }
         let known = |(name, better): (String, Option<Better>)| Some((name, better?));
         found.into_iter().filter_map(known).collect()
+    }
+
+    fn is_higher_better(&self, task: &str, metric: &str) -> Option<bool> {
+        // lighteval's `all` has no settings of its own, so every task's are asked.
+        let tasks = self.config_tasks.as_object().into_iter().flatten();
+        let listed = tasks
+            .flat_map(|(_, task)| task["metrics"].as_array().or(task["metric"].as_array()))
+            .flatten();
+        let mut declared = listed.filter_map(|it| match &it["higher_is_better"] {
+            Value::Bool(higher) => (it["metric_name"] == metric).then_some(*higher),
+            by_name => by_name[metric].as_bool(),
+        });
+        let agreed = declared
+            .next()
+            .filter(|first| declared.all(|other| other == *first));
+        self.higher_is_better[task][metric].as_bool().or(agreed)
+    }
+
+    /// Records the settings, and what is left out.
+    pub fn describe(&self, tasks: &[Task], results: &mut Results) {
+        let mut record =
+            |name: &str, value: &Value| settings::record(&mut results.setup, name, value);
+        record("lm-eval", &self.lm_eval_version);
+        record("lighteval", &self.config_general["lighteval_sha"]);
+        record("transformers", &self.transformers_version);
+        for (name, sha) in [
+            ("chat template", &self.chat_template_sha),
+            ("system instruction", &self.system_instruction_sha),
+        ] {
+            if !self.lm_eval_version.is_null() {
+                record(name, &format!("{sha}").into());
+            }
+        }
+        for key in ["model_args", "gen_kwargs"] {
+            let pairs = self.config[key].as_str().map(|list| {
+                list.split(',')
+                    .filter_map(|pair| pair.trim().split_once('='))
+            });
+            record(
+                key,
+                &pairs.map_or_else(|| self.config[key].clone(), Value::from_iter),
+            );
+        }
+        record(
+            "generation",
+            &self.config_general["model_config"]["generation_parameters"],
+        );
+        for key in [
+            "model_dtype",
+            "model_sha",
+            "batch_size",
+            "num_fewshot",
+            "fewshot_seed",
+        ] {
+            record(key, &self.config[key]);
+            record(key, &self.config_general[key]);
+        }
+        for Task { name, .. } in tasks {
+            record(&format!("the version of {name}"), &self.versions[name]);
+            record(&format!("the few-shot count of {name}"), &self.shots[name]);
+        }
+        for (name, task) in self.config_tasks.as_object().into_iter().flatten() {
+            if let Some(size) = whole(&task["effective_num_docs"]) {
+                let name = format!("{name}/effective_num_docs");
+                results.declare(&name).role = Some(Role::Work);
+                results.scores.insert(name, size as f64);
+            }
+        }
+        let mut left_out = Omissions::default();
+        let keys = self
+            .results
+            .values()
+            .flatten()
+            .filter(|(_, value)| number(value).is_some());
+        keys.filter(|(key, _)| split(key).0.ends_with("_stderr"))
+            .for_each(|(key, _)| left_out.add(key, SPREAD));
+        results.left_out.extend(left_out.finish());
     }
 
     /// Whether the task's config says that the metric is the plain mean of its cases.
@@ -98,7 +187,9 @@ impl Summary {
             None => text(&arguments[key]),
         };
         let keys = ["peft", "delta", "pretrained", "model", "path", "engine"];
-        (keys.into_iter().find_map(argument)).or_else(|| text(&self.config["model"]))
+        (keys.into_iter().find_map(argument))
+            .or_else(|| text(&self.config["model"]))
+            .or_else(|| text(&self.config_general["model_name"]))
     }
 
     pub fn started(&self) -> Option<SystemTime> {

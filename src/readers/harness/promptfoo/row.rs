@@ -28,6 +28,8 @@ pub struct Row {
     pub provider: String,
     pub errored: bool,
     place: u64,
+    /// A digest.
+    prompt: Option<String>,
     values: Vec<(String, f64)>,
     metadata: Metadata,
 }
@@ -64,6 +66,7 @@ impl From<Written> for Row {
                 || grading.is_null() && row["error"].is_string()
                 || grades.any(|grade| grade["metadata"]["graderError"] == true),
             place: written.test_idx,
+            prompt: row["prompt"]["raw"].as_str().map(digest),
             values,
             metadata: Metadata::from(&row["testCase"]["metadata"]),
         }
@@ -134,6 +137,8 @@ pub fn cases(mut rows: Vec<Row>, reading: &Reading) -> Vec<Case> {
         let averaged = |(name, values): (&String, _)| Some((name.clone(), mean(values)?));
         Case {
             id: twins.name(rows[0].id.clone()),
+            prompt: rows[0].prompt.clone(),
+            former_id: None,
             values: values.into_iter().filter_map(averaged).collect(),
             metadata: rows[0].metadata.clone().narrowed(reading, &slices),
         }

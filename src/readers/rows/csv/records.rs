@@ -10,7 +10,7 @@ use crate::model::among;
 use crate::notice::Notice;
 use crate::readers::rows::cell::Cell;
 use crate::readers::rows::file::File;
-use crate::readers::rows::names::{Content, Role};
+use crate::readers::rows::role::{Content, Role};
 use crate::readers::rows::table::Table;
 use crate::readers::rows::texts::listed;
 
@@ -19,7 +19,7 @@ const TOTALS: &str = "total totals sum average avg mean overall";
 pub struct Records<'a> {
     file: &'a File<'a>,
     dialect: &'a Dialect,
-    /// The columns that are kept, by their place in a record.
+    /// The columns, by their place in a record.
     roles: Vec<(usize, Role)>,
     /// The header's cells, without unnamed ones at its end.
     width: usize,
@@ -28,15 +28,12 @@ pub struct Records<'a> {
 impl<'a> Records<'a> {
     pub fn new(file: &'a File, dialect: &'a Dialect) -> Self {
         let header = &dialect.header;
-        let roles = header.iter().map(|name| Role::of(name, file.reading));
+        let roles = header.iter().map(|name| Role::of(name, file));
         let last = (0..header.len()).rfind(|&column| !header[column].trim().is_empty());
         Self {
             file,
             dialect,
-            roles: roles
-                .enumerate()
-                .filter(|(_, role)| role.is_kept())
-                .collect(),
+            roles: roles.enumerate().collect(),
             width: last.map_or(0, |last| last + 1),
         }
     }
@@ -72,7 +69,10 @@ impl<'a> Records<'a> {
             let last = chunk.ends_file && end >= filled_bytes;
             if self.is_no_row(&record) {
                 continue;
-            } else if last && self.is_total(&record) {
+            } else if last
+                && self.is_total(&record)
+                && (!table.lines.is_empty() || chunk.first_line > self.dialect.first_line)
+            {
                 let notice = self.file.at(line, "the last row is left out as a total");
                 (table.warnings)
                     .push(notice.fix("Remove it, or give it another id if it is a case."));
@@ -81,7 +81,7 @@ impl<'a> Records<'a> {
             self.check_width(&record, line, last && !text.ends_with(['\n', '\r']))?;
             table.start_row(line);
             for &(column, field) in &fields {
-                set(table, field, &record[column])?;
+                set(table, field, record.get(column).unwrap_or_default())?;
             }
             table.end_row()?;
         }
@@ -101,7 +101,8 @@ impl<'a> Records<'a> {
 
     /// A spreadsheet's label stands in the id column, or beside an empty one.
     fn is_total(&self, record: &StringRecord) -> bool {
-        let ids = (self.roles.iter()).filter_map(|(column, role)| Some((role.id_rank?, *column)));
+        let ids = (self.roles.iter())
+            .filter_map(|(column, role)| Some((role.id_rank.or(role.id_part)?, *column)));
         let id = ids.min().and_then(|(_, column)| record.get(column));
         let label = id
             .into_iter()

@@ -2,6 +2,7 @@
 
 use super::strings::string_end;
 use crate::io::chunks::Cut;
+use crate::io::limits;
 
 /// Each bracket and comma outside strings, with the number of brackets that are open after it.
 fn structure(bytes: &[u8], mut depth: isize) -> impl Iterator<Item = (usize, u8, isize)> {
@@ -26,18 +27,40 @@ fn structure(bytes: &[u8], mut depth: isize) -> impl Iterator<Item = (usize, u8,
 }
 
 /// At a document's start: after the `[` that opens its rows, or else after its first object.
-pub fn opening(bytes: &[u8]) -> Cut {
-    let opens_cases = |at: usize| {
-        let key = bytes[..at].trim_ascii_end().strip_suffix(b":");
-        (key.and_then(|key| key.trim_ascii_end().last_chunk::<7>()))
-            .is_some_and(|key| key.eq_ignore_ascii_case(b"\"cases\""))
-    };
-    let found = structure(bytes, 0).find(|&(at, byte, depth)| match (byte, depth) {
-        (b'[', 1) | (_, ..=0) => true,
-        (b'[', 2) => opens_cases(at),
-        _ => false,
-    });
-    found.map_or(Cut::NeedsMore, |(at, ..)| Cut::Last(at + 1))
+/// `holds_rows` is asked of each list that lies in objects alone, by its keys joined with dots.
+pub fn opening(bytes: &[u8], holds_rows: impl Fn(&str) -> bool) -> Cut {
+    let mut path = Vec::new();
+    let mut list_depth = None;
+    for (at, byte, depth) in structure(bytes, 0) {
+        match (byte, depth) {
+            (b'[', 1) | (_, ..=0) => return Cut::Last(at + 1),
+            (b',', _) | (b'{', 1) => {}
+            _ if list_depth.is_some() => _ = list_depth.take_if(|outer| depth < *outer),
+            (b'{', _) if path.len() < limits::NESTING => path.push(key_before(&bytes[..at])),
+            (b'{', _) => return Cut::Last(at + 1),
+            (b'[', _) => {
+                let keys = path.iter().copied().chain([key_before(&bytes[..at])]);
+                if holds_rows(&String::from_utf8_lossy(&Vec::from_iter(keys).join(&b'.'))) {
+                    return Cut::Last(at + 1);
+                }
+                list_depth = Some(depth);
+            }
+            _ => _ = path.pop(),
+        }
+    }
+    Cut::NeedsMore
+}
+
+fn key_before(bytes: &[u8]) -> &[u8] {
+    let quoted = bytes
+        .trim_ascii_end()
+        .strip_suffix(b":")
+        .unwrap_or_default();
+    let key = quoted
+        .trim_ascii_end()
+        .strip_suffix(b"\"")
+        .unwrap_or_default();
+    &key[memchr::memrchr(b'"', key).map_or(0, |quote| quote + 1)..]
 }
 
 /// Inside a list: after the comma that follows a row, or after the closing bracket.

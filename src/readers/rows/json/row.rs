@@ -5,8 +5,10 @@ use anyhow::{Result, bail};
 use super::scanner::Scanner;
 use super::strings::Raw;
 use crate::io::limits;
+use crate::metric::is_a_score;
 use crate::readers::rows::cell::Cell;
-use crate::readers::rows::names::{Content, Role};
+use crate::readers::rows::role::{Content, Role};
+use crate::readers::rows::shape::config_lines;
 use crate::readers::rows::table::{Table, too_many_columns};
 
 /// Stands for the row itself in `keys`.
@@ -27,8 +29,11 @@ struct Key {
     spelling: String,
     /// With the keys around it, joined by dots.
     header: String,
-    /// `None` for a value that is not kept.
-    field: Option<usize>,
+    field: usize,
+    /// Its text is of some use.
+    is_kept: bool,
+    /// A list under it has been looked into.
+    is_looked_into: bool,
     /// A prediction or reference, whose lists are read item by item.
     is_scored_text: bool,
     first_inside: Option<usize>,
@@ -45,10 +50,38 @@ impl<'t, 'a> RowReader<'t, 'a> {
     }
 
     pub fn row(&mut self, json: &mut Scanner<'t>) -> Result<()> {
+        self.row_with(json, &[])
+    }
+
+    /// A row that is one value, such as `true` in `{"q1": true}`.
+    pub fn bare_row(
+        &mut self,
+        json: &mut Scanner<'t>,
+        name: &str,
+        inherited: &[(Role, String)],
+    ) -> Result<()> {
+        self.start(json, inherited)?;
+        let field = self.table.field(Role::of(name, self.table.file));
+        json.cell(1, |_, cell| self.table.set(field, cell))?;
+        self.table.end_row()
+    }
+
+    fn start(&mut self, json: &Scanner, inherited: &[(Role, String)]) -> Result<()> {
+        self.table.start_row(json.line);
+        for (role, text) in inherited {
+            let field = self.table.field(role.clone());
+            self.table.set(field, Cell::Text(text))?;
+        }
+        Ok(())
+    }
+
+    /// A row that also has these values, from the objects around it.
+    #[inline]
+    pub fn row_with(&mut self, json: &mut Scanner<'t>, inherited: &[(Role, String)]) -> Result<()> {
         if json.peek() != Some(b'{') {
             return Err(json.unexpected(r#"a row, an object like {"id": "q1", "correct": true}"#));
         }
-        self.table.start_row(json.line);
+        self.start(json, inherited)?;
         self.object(json, ROOT, 0)?;
         self.table.end_row()
     }
@@ -77,7 +110,7 @@ impl<'t, 'a> RowReader<'t, 'a> {
         let cell = match json.peek() {
             Some(b'"') => {
                 let string = json.string()?;
-                if field.is_none() {
+                if !self.keys[key].is_kept {
                     return Ok(());
                 } else if string.escaped && !self.needs_whole(key, string) {
                     Cell::Other
@@ -90,16 +123,59 @@ impl<'t, 'a> RowReader<'t, 'a> {
                 return self.texts(json, key, depth);
             }
             Some(b'{') => return self.object(json, key, depth),
-            Some(b'[') => json.skip(depth).map(|()| Cell::Other)?,
+            Some(b'[') => {
+                self.look_into(json, key);
+                json.skip(depth).map(|()| Cell::Other)?
+            }
             _ => json.literal()?,
         };
-        field.map_or(Ok(()), |field| self.table.set(field, cell))
+        self.table.set(field, cell)
+    }
+
+    /// A list is no metric, but its numbers must not vanish unseen.
+    fn look_into(&mut self, json: &Scanner, key: usize) {
+        let key = &mut self.keys[key];
+        let seen = &mut self.table.fields[key.field].seen;
+        seen.lists = seen.lists || json.opens_numbers();
+        if key.is_looked_into || !json.opens_rows() {
+            return;
+        }
+        key.is_looked_into = true;
+        let (mut first, mut holds_scores) = (json.clone(), false);
+        first.eat(b'[');
+        first.peek();
+        // Damage is reported when the list is passed over.
+        let _ = first.members(0, |json, name| {
+            json.cell(1, |_, cell| {
+                let is_number = matches!(cell, Cell::Number(..) | Cell::Bool(_));
+                seen.lists |= is_number;
+                holds_scores |= is_number && is_a_score(name);
+                Ok(())
+            })
+        });
+        if holds_scores {
+            let what = format!("the scores in each row's `{}` are left out", key.header);
+            let notice = self
+                .table
+                .file
+                .whole(what)
+                .fix("To gate those rows instead, set this for the suite:");
+            let outer = self
+                .table
+                .file
+                .found_at
+                .or(self.table.file.reading.rows.as_deref());
+            let path = Vec::from_iter(outer.into_iter().chain([key.header.as_str()])).join(".");
+            self.table
+                .warnings
+                .push(notice.snippet(config_lines(Some(&path), &[])));
+        }
     }
 
     /// A long string in a column that can only be a metric is not worth decoding.
     fn needs_whole(&self, key: usize, string: Raw) -> bool {
-        let is_metric = |field: usize| self.table.fields[field].role.content == Content::Metric;
-        string.text.len() < 64 || !self.keys[key].field.is_some_and(is_metric)
+        let role = &self.table.fields[self.keys[key].field].role;
+        string.text.len() < 64 || role.content != Content::Metric || role.surveyed
     }
 
     fn texts(&mut self, json: &mut Scanner<'t>, key: usize, depth: usize) -> Result<()> {
@@ -108,9 +184,9 @@ impl<'t, 'a> RowReader<'t, 'a> {
             return Err(json.error(&what, "Write a string, or a list of strings."));
         }
         let mut more = json.enter(b']', depth)?;
-        if !more && let Some(field) = self.keys[key].field {
+        if !more {
             // No acceptable answer, as for SQuAD's unanswerable questions: the right one is empty.
-            self.table.set(field, Cell::Text(""))?;
+            self.table.set(self.keys[key].field, Cell::Text(""))?;
         }
         while more {
             self.value(json, key, depth + 1)?;
@@ -150,13 +226,14 @@ impl<'t, 'a> RowReader<'t, 'a> {
         if self.keys.len() > limits::COLUMNS {
             bail!(too_many_columns(self.table.file));
         }
-        let role = Role::of(&header, self.table.file.reading);
+        let role = Role::of(&header, self.table.file);
         self.known.insert((outer, name.text), self.keys.len());
         self.keys.push(Key {
             spelling: format!("\"{}\":", name.text),
             header,
             is_scored_text: matches!(role.content, Content::Prediction | Content::Reference),
-            field: role.is_kept().then(|| self.table.field(role)),
+            is_kept: role.is_kept(),
+            field: self.table.field(role),
             ..Key::default()
         });
         Ok(self.keys.len() - 1)

@@ -8,6 +8,7 @@ use crate::io::{limits, source};
 use crate::readers::rows::cell::Cell;
 use crate::readers::rows::file::File;
 
+#[derive(Clone)]
 pub struct Scanner<'a> {
     file: &'a File<'a>,
     text: &'a str,
@@ -31,6 +32,11 @@ impl<'a> Scanner<'a> {
     #[inline(always)]
     fn rest(&self) -> &'a [u8] {
         &self.text.as_bytes()[self.at..]
+    }
+
+    /// How many bytes have been read.
+    pub fn position(&self) -> usize {
+        self.at
     }
 
     /// The next byte that is not white space, which is left to be read.
@@ -142,6 +148,69 @@ impl<'a> Scanner<'a> {
             more = self.more(close)?;
         }
         Ok(())
+    }
+
+    /// Gives the next value to `take`. A list or an object is passed over.
+    pub fn cell<T>(
+        &mut self,
+        depth: usize,
+        take: impl FnOnce(&Self, Cell) -> Result<T>,
+    ) -> Result<T> {
+        let decoded;
+        let cell = match self.peek() {
+            Some(b'"') => {
+                decoded = self.string()?.decoded();
+                Cell::Text(&decoded)
+            }
+            Some(b'[' | b'{') => self.skip(depth).map(|()| Cell::Other)?,
+            _ => self.literal()?,
+        };
+        take(self, cell)
+    }
+
+    /// Calls `each` with every key of the object that is next. It must read that key's value.
+    pub fn members(
+        &mut self,
+        depth: usize,
+        mut each: impl FnMut(&mut Self, &str) -> Result<()>,
+    ) -> Result<()> {
+        let mut more = self.enter(b'}', depth)?;
+        while more {
+            let key = self.key()?.decoded();
+            each(self, &key)?;
+            more = self.more(b'}')?;
+        }
+        Ok(())
+    }
+
+    /// Calls `each` at every item of the list that is next. It must read that item.
+    pub fn items(
+        &mut self,
+        depth: usize,
+        mut each: impl FnMut(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let mut more = self.enter(b']', depth)?;
+        while more {
+            each(self)?;
+            more = self.more(b']')?;
+        }
+        Ok(())
+    }
+
+    /// Whether the list that is next starts with a number, at any depth of lists.
+    pub fn opens_numbers(&self) -> bool {
+        let first = self
+            .rest()
+            .iter()
+            .find(|byte| !byte.is_ascii_whitespace() && **byte != b'[');
+        matches!(first, Some(b'-' | b'0'..=b'9' | b't' | b'f'))
+    }
+
+    /// Whether the list that is next starts with an object.
+    pub fn opens_rows(&self) -> bool {
+        self.rest()
+            .get(1..)
+            .is_some_and(|rest| rest.trim_ascii_start().starts_with(b"{"))
     }
 
     /// Opens the object or list that is next, and says whether it holds anything.

@@ -2,19 +2,22 @@
 
 use anyhow::{Result, bail};
 
+use super::lists::{self, List};
+use super::nested::joined;
 use super::scanner::Scanner;
 use crate::io::limits;
-use crate::model::{Results, among, plain_name};
+use crate::metric::is_a_score;
+use crate::model::{Results, among, plain_name, same_name};
 use crate::notice::Notice;
+use crate::readers::left_out::{BOOKKEEPING, LIST, Omissions, SETTINGS};
 use crate::readers::rows::cell::Cell;
 use crate::readers::rows::file::File;
 use crate::readers::rows::names::{self, NO_NUMBER, NO_NUMBER_FIX};
-use crate::readers::rows::number::{HAS_UNIT, Mark, Spelt, UNIT_FIX, spelt};
+use crate::readers::rows::number::{Mark, Spelt, spelt};
+use crate::readers::rows::units;
 
 /// Keys that only a scores object has.
 const ABOUT_THE_RUN: &str = "suite commit n tolerance cases kind";
-/// What evals call their list of cases, when not `cases`.
-const LIKE_CASES: &str = "results samples examples rows records items predictions details";
 const FAILED: &str =
     "error errored fail failed failure crashed aborted cancelled timeout incomplete";
 
@@ -35,113 +38,173 @@ pub fn is_a_row(file: &File, object: &str) -> bool {
     keys.iter().any(is_id) && !keys.iter().any(|key| among(ABOUT_THE_RUN, key))
 }
 
+/// A list that was cut out of the text to be read on every core.
+#[derive(Clone, Copy)]
+pub struct Gap {
+    /// Just inside its opening bracket.
+    pub position: usize,
+    /// The line on which it ends.
+    pub line: usize,
+}
+
 pub struct Summary<'a> {
     file: &'a File<'a>,
-    results: Results,
+    gap: Option<Gap>,
+    /// An object with a key for each case may be taken for rows.
+    finds_keyed_rows: bool,
+    pub results: Results,
+    pub lists: Vec<List<'a>>,
+    pub left_out: Omissions,
+    /// Keys such as `unit`, with their text.
+    units: Vec<(String, String)>,
     n_line: usize,
-    has_cases: bool,
-    unread_rows: Option<Notice>,
 }
 
 impl<'a> Summary<'a> {
-    pub fn new(file: &'a File) -> Self {
-        Self {
+    /// Reads the object that is next.
+    pub fn read(
+        file: &'a File,
+        json: &mut Scanner<'a>,
+        gap: Option<Gap>,
+        finds_keyed_rows: bool,
+    ) -> Result<Self> {
+        let mut summary = Self {
             file,
+            gap,
+            finds_keyed_rows,
             results: Results::default(),
+            lists: Vec::new(),
+            left_out: Omissions::default(),
+            units: Vec::new(),
             n_line: 1,
-            has_cases: false,
-            unread_rows: None,
+        };
+        if json.peek() != Some(b'{') {
+            return Err(json.unexpected("an object"));
         }
+        if !summary.passes_over_rows(json, "", 0)? {
+            json.members(0, |json, key| summary.member(json, &plain_name(key)))?;
+        }
+        summary.declare_units(0);
+        Ok(summary)
     }
 
-    /// Reads to the end of the object, or to just inside its list of cases.
-    pub fn open(&mut self, json: &mut Scanner) -> Result<()> {
-        json.expect(b'{', "an object")?;
-        let more = !json.eat(b'}');
-        self.members(json, more)
-    }
-
-    /// Reads the members that follow the list of cases.
-    pub fn resume(&mut self, json: &mut Scanner) -> Result<()> {
-        let more = json.more(b'}')?;
-        self.members(json, more)
-    }
-
-    pub fn finish(self, rows: Results) -> Result<Results> {
-        let mut results = self.results;
-        if let (Some(n), Some(cases)) = (results.n, &rows.cases)
+    /// Adds the rows that the file or the config names as its cases.
+    pub fn add_cases(&mut self, rows: Results) -> Result<()> {
+        if let (Some(n), Some(cases)) = (self.results.n, &rows.cases)
             && n != cases.ids.len() as u64
         {
             let what = format!("`n` is {n}, but there are {} cases", cases.ids.len());
             let fix = "Check that the eval logged every case, or leave `n` out.";
             bail!(self.file.at(self.n_line, what).fix(fix));
         }
-        if !self.has_cases {
-            results.warnings.extend(self.unread_rows);
-        }
-        results.cases = rows.cases;
-        results.warnings.extend(rows.warnings);
-        Ok(results)
+        lists::absorb(rows, "", &mut self.results, &mut self.left_out);
+        Ok(())
     }
 
-    fn members(&mut self, json: &mut Scanner, mut more: bool) -> Result<()> {
-        while more {
-            let raw = json.key()?;
-            let name = plain_name(&raw.decoded());
-            let key = name.to_lowercase();
-            match (key.as_str(), json.peek()) {
-                ("cases", Some(b'[')) if !self.has_cases && raw.text.len() == key.len() => {
-                    self.has_cases = true;
-                    return json.expect(b'[', "a list");
-                }
-                ("cases", Some(b'[' | b'{')) | ("id", Some(b'[' | b'{')) => {
-                    let fix = "Write one list of objects, each with its `id`. \
-                        In pandas: to_json(orient=\"records\").";
-                    return Err(json.error("the cases are not one list of rows", fix));
-                }
-                ("n" | "tolerance", _) | (_, Some(b'"' | b'-' | b'0'..=b'9' | b'n'))
-                    if among(ABOUT_THE_RUN, &key) || among("model gpu driver", &key) =>
-                {
-                    json_cell(json, 1, |json, cell| self.describe(json, &key, cell))?;
-                }
-                ("model", Some(b'{')) => self.model(json, &name)?,
-                _ if names::names_settings(&key) || among("model gpu", &key) => json.skip(1)?,
-                (_, Some(b'[')) if among(LIKE_CASES, &key) => self.other_list(json, &name)?,
-                _ => self.value(json, &name, 1)?,
+    fn member(&mut self, json: &mut Scanner<'a>, name: &str) -> Result<()> {
+        let key = name.to_lowercase();
+        let next = json.peek();
+        if self.passes_over_rows(json, name, 1)? {
+            return Ok(());
+        }
+        match (key.as_str(), next) {
+            ("cases" | "id", Some(b'[' | b'{')) if self.file.reading.rows.is_none() => {
+                let fix = "Write one list of objects, each with its `id`. \
+                    In pandas: to_json(orient=\"records\").";
+                Err(json.error("the cases are not one list of rows", fix))
             }
-            more = json.more(b'}')?;
-        }
-        Ok(())
-    }
-
-    /// An object under `model` is mostly settings, but may hold the model's scores.
-    fn model(&mut self, json: &mut Scanner, name: &str) -> Result<()> {
-        let mut more = json.enter(b'}', 1)?;
-        while more {
-            let inner = plain_name(&json.key()?.decoded());
-            if names::names_a_score(&inner) && !among("precision loss", &inner) {
-                self.value(json, &format!("{name}.{inner}"), 2)?;
-            } else {
-                json.skip(2)?;
+            ("n" | "tolerance", _) | (_, Some(b'"' | b'-' | b'0'..=b'9' | b'n'))
+                if among(ABOUT_THE_RUN, &key) || among("model gpu driver", &key) =>
+            {
+                json.cell(1, |json, cell| self.describe(json, &key, cell))
             }
-            more = json.more(b'}')?;
+            _ if names::names_settings(&key) || among("model gpu", &key) => {
+                self.settings(json, name, name, 1)
+            }
+            _ => self.value(json, name, 1),
         }
-        Ok(())
     }
 
-    fn other_list(&mut self, json: &mut Scanner, name: &str) -> Result<()> {
-        let line = json.line;
-        let mut more = json.enter(b']', 1)?;
-        if more && json.peek() == Some(b'{') {
-            let what = format!("the rows of `{name}` are not read as cases");
-            let fix = "Call the list `cases`, and give each row an `id`, to have them paired.";
-            self.unread_rows = Some(self.file.at(line, what).fix(fix));
+    /// Whether the next value is rows that are read elsewhere.
+    fn passes_over_rows(
+        &mut self,
+        json: &mut Scanner<'a>,
+        path: &str,
+        depth: usize,
+    ) -> Result<bool> {
+        let next = json.peek();
+        if let Some(gap) = self.gap.filter(|gap| gap.position == json.position() + 1) {
+            json.skip(depth)?;
+            json.line = gap.line;
+            return Ok(true);
         }
-        while more {
-            json.skip(2)?;
-            more = json.more(b']')?;
+        let named = self.file.reading.rows.as_deref();
+        let is_named = named.is_some_and(|rows| same_name(rows.trim_start_matches('.'), path));
+        let keyed = match (next, named) {
+            (Some(b'{'), None) if self.finds_keyed_rows => lists::keyed(json, path, depth),
+            _ => None,
+        };
+        if !is_named && keyed.is_none() {
+            return Ok(false);
         }
-        Ok(())
+        self.lists.extend(keyed);
+        json.skip(depth).map(|()| true)
+    }
+
+    /// Settings are left out, but for a score among them and whatever the config names.
+    fn settings(
+        &mut self,
+        json: &mut Scanner<'a>,
+        outer: &str,
+        name: &str,
+        depth: usize,
+    ) -> Result<()> {
+        if self.passes_over_rows(json, name, depth)? {
+            return Ok(());
+        }
+        self.check_name(json, name)?;
+        let inner = name.get(outer.len() + 1..).unwrap_or_default();
+        match json.peek() {
+            Some(b'{') => {
+                return json.members(depth, |json, key| {
+                    self.settings(json, outer, &joined(name, &plain_name(key)), depth + 1)
+                });
+            }
+            Some(b'[') if json.opens_rows() => {
+                let (scored, others) = lists::within(json, name, depth)?
+                    .into_iter()
+                    .partition::<Vec<_>, _>(List::holds_scores);
+                self.lists.extend(scored);
+                if !others.is_empty() {
+                    self.left_out.add(outer, SETTINGS);
+                }
+                return Ok(());
+            }
+            Some(b'[') if json.opens_numbers() => self.left_out.add(outer, SETTINGS),
+            _ => {}
+        }
+        json.cell(depth, |json, cell| {
+            let number = match cell {
+                Cell::Number(value, _) => Some(value),
+                Cell::Text(text) => match spelt(text) {
+                    Spelt::Number(value, _) | Spelt::Measure(value, ..) => Some(value),
+                    _ => None,
+                },
+                _ => None,
+            };
+            // `"environment": 0.7` is a subject's score.
+            let is_a_score = |value: f64| {
+                (inner.is_empty() && (0.0..=1.0).contains(&value))
+                    || names::is_a_score_among_settings(inner, value)
+            };
+            if number.is_some_and(|value| is_a_score(value) || self.file.reading.names_metric(name))
+            {
+                return self.keep(json.line, name, cell);
+            } else if number.is_some() || matches!(cell, Cell::Bool(_)) {
+                self.left_out.add(outer, SETTINGS);
+            }
+            Ok(())
+        })
     }
 
     fn describe(&mut self, json: &Scanner, key: &str, cell: Cell) -> Result<()> {
@@ -188,70 +251,135 @@ impl<'a> Summary<'a> {
         Ok(())
     }
 
-    fn value(&mut self, json: &mut Scanner, name: &str, depth: usize) -> Result<()> {
+    fn check_name(&self, json: &Scanner, name: &str) -> Result<()> {
         if name.len() > limits::NAME_BYTES {
             let what = format!("a key is over the limit of {} bytes", limits::NAME_BYTES);
             return Err(json.error(&what, "Write text as a value, not as a key."));
         }
-        if json.peek() != Some(b'{') {
-            let name = names::unwrapped(name);
-            return json_cell(json, depth, |json, cell| self.score(json.line, name, cell));
-        }
-        let mut more = json.enter(b'}', depth)?;
-        while more {
-            let inner = format!("{name}.{}", plain_name(&json.key()?.decoded()));
-            self.value(json, &inner, depth + 1)?;
-            more = json.more(b'}')?;
-        }
         Ok(())
+    }
+
+    fn value(&mut self, json: &mut Scanner<'a>, path: &str, depth: usize) -> Result<()> {
+        self.check_name(json, path)?;
+        let name = names::unwrapped(path);
+        match json.peek() {
+            Some(b'{') => {
+                let (first, outer_units) =
+                    (self.results.scores.len(), std::mem::take(&mut self.units));
+                json.members(depth, |json, key| {
+                    let inner = format!("{path}.{}", plain_name(key));
+                    if self.passes_over_rows(json, &inner, depth + 1)? {
+                        return Ok(());
+                    }
+                    self.value(json, &inner, depth + 1)
+                })?;
+                self.declare_units(first);
+                self.units = outer_units;
+                return Ok(());
+            }
+            Some(b'[') if json.opens_rows() => {
+                self.lists.extend(lists::within(json, path, depth)?);
+                return Ok(());
+            }
+            Some(b'[') if json.opens_numbers() => self.left_out.add(name, LIST),
+            Some(b'[') => return json.skip(depth),
+            _ => {}
+        }
+        json.cell(depth, |json, cell| self.score(json.line, name, cell))
+    }
+
+    /// Gives the units that an object names to its scores, which start at place `first`.
+    fn declare_units(&mut self, first: usize) {
+        // `time_unit` says more than `unit`, so it speaks first.
+        self.units
+            .sort_by_key(|(key, _)| std::cmp::Reverse(key.len()));
+        let Results {
+            scores, declared, ..
+        } = &mut self.results;
+        for (key, unit) in self.units.drain(..).take(limits::NESTING) {
+            let names = Vec::from_iter(scores.keys().skip(first).map(String::as_str));
+            for place in units::spoken_for(&key, &unit, &names) {
+                declared
+                    .entry(names[place].to_owned())
+                    .or_default()
+                    .unit
+                    .get_or_insert(unit.clone());
+            }
+        }
     }
 
     fn score(&mut self, line: usize, name: &str, cell: Cell) -> Result<()> {
         let key = name.to_lowercase();
         if key == "id" || names::is_bookkeeping(&key) {
-            return Ok(());
-        }
-        let notice = |what: &str| -> Notice {
-            (self.file.at(line, format!("`{name}` {what}"))).fix("Write a plain number, like 0.75.")
-        };
-        if reports_failure(&key, cell) {
-            let fix = format!("Check the eval's log. If the scores stand, do not write `{name}`.");
-            bail!(notice("says that the run failed").fix(fix));
-        }
-        let printed_array = |text: &str| {
-            ["tensor(", "np.", "array("]
-                .iter()
-                .any(|it| text.starts_with(it))
-        };
-        let meant_as_number = matches!(cell, Cell::Text(text) if printed_array(text));
-        let mut left_out = || {
-            if names::names_a_score(&key) || meant_as_number {
-                (self.results.warnings).push(notice(NO_NUMBER).fix(NO_NUMBER_FIX));
+            if !matches!(cell, Cell::Number(..) | Cell::Bool(_)) {
+                return Ok(());
+            } else if !is_a_score(name) {
+                self.left_out.add(name, BOOKKEEPING);
+                return Ok(());
             }
-            Ok(())
-        };
-        let value = match cell {
-            Cell::Number(value, _) => value,
-            Cell::Bool(value) => value.into(),
+        }
+        match cell {
+            _ if reports_failure(&key, cell) => {
+                let fix =
+                    format!("Check the eval's log. If the scores stand, do not write `{name}`.");
+                bail!(self.notice(line, name, "says that the run failed").fix(fix))
+            }
+            Cell::Number(..) | Cell::Bool(_) => self.keep(line, name, cell),
+            Cell::Text(text) if units::is_a_unit_key(name) => {
+                self.units.push((name.to_owned(), text.trim().to_owned()));
+                Ok(())
+            }
             // `"error": null` says that nothing went wrong.
-            _ if names::is_free_text(&key) || among("error name", &key) => return Ok(()),
-            Cell::Null => f64::NAN,
-            Cell::Other => return left_out(),
-            Cell::Text(text) => match spelt(text) {
-                Spelt::Number(_, Mark::DoubtfulComma) => {
-                    bail!(notice(
-                        "is ambiguous: its comma may mark decimals or thousands"
-                    ))
+            _ if among("error name", &key) || (names::is_free_text(&key) && !is_a_score(name)) => {
+                Ok(())
+            }
+            _ => self.keep(line, name, cell),
+        }
+    }
+
+    fn notice(&self, line: usize, name: &str, what: &str) -> Notice {
+        (self.file.at(line, format!("`{name}` {what}"))).fix("Write a plain number, like 0.75.")
+    }
+
+    fn keep(&mut self, line: usize, name: &str, cell: Cell) -> Result<()> {
+        let written = match cell {
+            Cell::Number(value, _) => Spelt::Number(value, Mark::None),
+            Cell::Bool(value) => Spelt::Number(value.into(), Mark::None),
+            Cell::Null => Spelt::Blank,
+            Cell::Other => Spelt::Text,
+            Cell::Text(text) => spelt(text),
+        };
+        let value = match written {
+            Spelt::Number(_, Mark::DoubtfulComma) | Spelt::Measure(_, Mark::DoubtfulComma, _) => {
+                bail!(self.notice(
+                    line,
+                    name,
+                    "is ambiguous: its comma may mark decimals or thousands"
+                ))
+            }
+            Spelt::Number(value, _) => value,
+            Spelt::Measure(value, _, unit) => {
+                self.results.declare(name).unit = Some(unit.to_owned());
+                value
+            }
+            Spelt::Word(value) if !value.is_finite() => value,
+            Spelt::Blank => f64::NAN,
+            Spelt::Word(_) | Spelt::Grade(_) | Spelt::Text => {
+                let is_printed = |text: &str| {
+                    ["tensor(", "np.", "array("]
+                        .iter()
+                        .any(|it| text.starts_with(it))
+                };
+                let is_a_message = names::may_be_text(name) || names::has_word("error", name);
+                if (is_a_score(name) && !is_a_message)
+                    || matches!(cell, Cell::Text(text) if is_printed(text))
+                {
+                    self.results
+                        .warnings
+                        .push(self.notice(line, name, NO_NUMBER).fix(NO_NUMBER_FIX));
                 }
-                Spelt::Number(value, _) => value,
-                Spelt::Word(value) if !value.is_finite() => value,
-                Spelt::Blank => f64::NAN,
-                Spelt::Measure => {
-                    self.results.warnings.push(notice(HAS_UNIT).fix(UNIT_FIX));
-                    return Ok(());
-                }
-                Spelt::Word(_) | Spelt::Text => return left_out(),
-            },
+                return Ok(());
+            }
         };
         if self.results.scores.len() >= limits::SCORES {
             let what = format!("more than the limit of {} scores", limits::SCORES);
@@ -259,7 +387,10 @@ impl<'a> Summary<'a> {
         }
         let earlier = self.results.scores.insert(name.to_owned(), value);
         if earlier.is_some_and(|earlier| earlier.to_bits() != value.to_bits()) {
-            bail!(notice("has two different values").fix("Remove or rename one of them."));
+            bail!(
+                self.notice(line, name, "has two different values")
+                    .fix("Remove or rename one of them.")
+            );
         }
         Ok(())
     }
@@ -277,21 +408,4 @@ fn reports_failure(key: &str, cell: Cell) -> bool {
         }
         _ => false,
     }
-}
-
-fn json_cell(
-    json: &mut Scanner,
-    depth: usize,
-    take: impl FnOnce(&Scanner, Cell) -> Result<()>,
-) -> Result<()> {
-    let decoded;
-    let cell = match json.peek() {
-        Some(b'"') => {
-            decoded = json.string()?.decoded();
-            Cell::Text(&decoded)
-        }
-        Some(b'[' | b'{') => json.skip(depth).map(|()| Cell::Other)?,
-        _ => json.literal()?,
-    };
-    take(json, cell)
 }

@@ -5,7 +5,8 @@ use parquet::schema::types::ColumnDescPtr;
 
 use super::column::Cells;
 use crate::io::limits;
-use crate::readers::rows::names::{Role, is_free_text};
+use crate::readers::rows::names::is_free_text;
+use crate::readers::rows::role::Role;
 use crate::readers::rows::table::{Table, too_many_columns};
 
 /// One column of a map's values: a map of structs has several.
@@ -89,7 +90,7 @@ impl Entries<'_> {
             bail!((table.file.whole(what)).fix("Write text as a value, not as a key."));
         }
         let Map { outer, inner, .. } = self.map;
-        let role = Role::of(&format!("{outer}.{key}{inner}"), table.file.reading);
+        let role = Role::of(&format!("{outer}.{key}{inner}"), table.file);
         let field = role.is_kept().then(|| table.field(role));
         self.fields.insert(key.to_owned(), field);
         Ok(field)

@@ -6,21 +6,24 @@ mod map;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
+use parquet::basic::Type;
 use parquet::errors::ParquetError;
 use parquet::file::reader::{FileReader, SerializedFileReader};
-use parquet::schema::types::ColumnDescriptor;
+use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor};
 
 use self::column::{Batch, Reader};
 use self::index::RangeIndex;
 use self::map::Map;
 use super::cell::Cell;
 use super::file::File;
-use super::finish::finish;
-use super::names::{Content, NO_NUMBER, NO_NUMBER_FIX, Role, names_a_score};
-use super::table::{ADD_IDS, Table};
+use super::names::{NO_NUMBER, NO_NUMBER_FIX};
+use super::role::{Content, Role};
+use super::shape;
+use super::table::Table;
 use crate::io::parallel::{Chunked, Taken};
-use crate::io::source::Progress;
+use crate::io::source::{self, Progress};
+use crate::metric::is_a_score;
 use crate::model::Results;
 use crate::notice::Notice;
 
@@ -29,7 +32,11 @@ const BATCH_ROWS: usize = 4096;
 const TEXT_BATCH_ROWS: usize = 256;
 
 pub fn read(file: &File) -> Result<Results> {
-    let opened = std::fs::File::open(file.path).map_err(|error| file.unreadable(error))?;
+    shape::read(file, &table)
+}
+
+fn table<'a>(file: &'a File<'a>) -> Result<Table<'a>> {
+    let opened = source::open_file(file.path).map_err(|error| file.unreadable(error))?;
     let parquet = guarded(file, || SerializedFileReader::new(opened))?;
     let metadata = parquet.metadata().file_metadata();
     let schema = metadata.schema_descr_ptr();
@@ -37,11 +44,8 @@ pub fn read(file: &File) -> Result<Results> {
     let (mut kept, roles): (Vec<_>, Vec<_>) = (schema.columns().iter().enumerate())
         .filter_map(|(place, column)| Some((place, role(file, column)?)))
         .unzip();
-    let index = RangeIndex::of(metadata).map(|index| (Role::of(&index.name, file.reading), index));
-    let index = index.filter(|(role, _)| role.id_rank.is_some());
-    if index.is_none() && roles.iter().all(|role| role.id_rank.is_none()) {
-        bail!(file.whole("the table has no id column").fix(ADD_IDS));
-    }
+    let index = RangeIndex::of(metadata).map(|index| (Role::of(&index.name, file), index));
+    let index = index.filter(|(role, _)| role.id_rank.or(role.id_part).is_some());
     kept.extend(maps.iter().flat_map(|map| map.places));
     let mut groups = Groups {
         file,
@@ -77,7 +81,33 @@ pub fn read(file: &File) -> Result<Results> {
     let mut table = Table::gather(file, &mut groups, parse)?;
     let listed = (schema.columns().iter()).filter_map(|column| listed_score(file, column));
     table.warnings.extend(listed);
-    finish(table)
+    note_unread_numbers(schema.columns(), &maps, &mut table);
+    Ok(table)
+}
+
+/// A column that is not kept is not read either, so its type must say whether it holds numbers.
+fn note_unread_numbers(columns: &[ColumnDescPtr], maps: &[Map], table: &mut Table) {
+    for (place, column) in columns.iter().enumerate() {
+        let is_text = matches!(
+            column.physical_type(),
+            Type::BYTE_ARRAY | Type::FIXED_LEN_BYTE_ARRAY
+        );
+        let is_read = role(table.file, column).is_some()
+            || maps.iter().any(|map| map.places.contains(&place));
+        if is_text || is_read {
+            continue;
+        }
+        let (path, is_list) = (column.path().parts(), column.max_rep_level() > 0);
+        let name = if is_list {
+            path[0].clone()
+        } else {
+            path.join(".")
+        };
+        let field = table.field(Role::of(&name, table.file));
+        let seen = &mut table.fields[field].seen;
+        seen.lists |= is_list;
+        seen.typed += usize::from(!is_list);
+    }
 }
 
 fn listed_score(file: &File, column: &ColumnDescriptor) -> Option<Notice> {
@@ -85,7 +115,7 @@ fn listed_score(file: &File, column: &ColumnDescriptor) -> Option<Notice> {
         return None;
     };
     let is_list = column.max_rep_level() > 0 && ["item", "element"].contains(&item.as_str());
-    (is_list && names_a_score(name)).then(|| {
+    (is_list && is_a_score(name)).then(|| {
         file.whole(format!("`{name}` {NO_NUMBER}"))
             .fix(NO_NUMBER_FIX)
     })
@@ -95,11 +125,11 @@ fn listed_score(file: &File, column: &ColumnDescriptor) -> Option<Notice> {
 fn role(file: &File, column: &ColumnDescriptor) -> Option<Role> {
     let path = column.path().parts();
     if column.max_rep_level() > 0 {
-        let role = Role::of(path.first()?, file.reading);
+        let role = Role::of(path.first()?, file);
         let is_text = matches!(role.content, Content::Prediction | Content::Reference);
         return (is_text && path.len() <= 3).then_some(role);
     }
-    Some(Role::of(&path.join("."), file.reading)).filter(Role::is_kept)
+    Some(Role::of(&path.join("."), file)).filter(Role::is_kept)
 }
 
 /// The crate panics on some damaged pages, which must read as damage and not as a crash.

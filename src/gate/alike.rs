@@ -1,0 +1,195 @@
+//! Bringing two runs into one shape, where they hold the same numbers under other names. A stored
+//! baseline keeps the shape in which its file was read at the time.
+
+use std::borrow::Cow;
+
+use foldhash::HashMap;
+
+use crate::io::limits;
+use crate::model::order::arrange;
+use crate::model::{Ids, Results, Role, folded_name, is_absent, series};
+
+/// The baseline and the run, each copied only if it has to change.
+pub fn alike<'a>(baseline: &'a Results, current: &'a Results) -> [Cow<'a, Results>; 2] {
+    let mut before = Cow::Borrowed(baseline);
+    let mut now = Cow::Borrowed(current);
+    if !baseline.is_of_a_harness() && current.is_of_a_harness() {
+        rename_scores(&mut before, current);
+        read_as_plain(&mut before, &mut now);
+    }
+    cases_as_scores(&mut before, current);
+    cases_as_scores(&mut now, baseline);
+    rename_cases(&mut before, current);
+    [before, now]
+}
+
+/// A tool's file that was read as plain JSON has its keys as names. The tool's own names put a
+/// task before them, or drop an outer key.
+fn rename_scores(baseline: &mut Cow<Results>, current: &Results) {
+    let names = series::all(current);
+    let mut by_ending = HashMap::<&str, Option<&str>>::default();
+    for &name in names.keys() {
+        if let Some((_, ending)) = name.split_once('/') {
+            by_ending
+                .entry(ending)
+                .and_modify(|only| *only = None)
+                .or_insert(Some(name));
+        }
+    }
+    let renamed = |old: &String| {
+        let inner = || Some(*names.get_key_value(old.split_once('.')?.1)?.0);
+        let new = by_ending
+            .get(old.as_str())
+            .copied()
+            .flatten()
+            .or_else(inner)?;
+        let is_free = !names.contains_key(old.as_str()) && !baseline.scores.contains_key(new);
+        is_free.then(|| (old.clone(), new.to_owned()))
+    };
+    for (old, new) in Vec::from_iter(baseline.scores.keys().filter_map(renamed)) {
+        let scores = &mut baseline.to_mut().scores;
+        let score = scores.swap_remove(&old);
+        scores.extend(score.map(|score| (new, score)));
+    }
+}
+
+/// Such a baseline also holds numbers that the tool's description leaves out. And it has no cases,
+/// so the counts that those now stand in for must go on speaking for themselves.
+fn read_as_plain(baseline: &mut Cow<Results>, current: &mut Cow<Results>) {
+    let is_kept = |name: &String| {
+        current.scores.contains_key(name) || !current.formerly.scores.contains(name)
+    };
+    if !baseline.scores.keys().all(is_kept) {
+        baseline.to_mut().scores.retain(|name, _| is_kept(name));
+    }
+    if baseline.cases.is_none() && current.cases.is_some() {
+        (current.to_mut().declared).retain(|_, declared| declared.role != Some(Role::Bookkeeping));
+    }
+}
+
+/// The ways in which a score is named for a row and a column.
+const SPELLINGS: [fn(&str, &str) -> String; 4] = [
+    |row, column| format!("{row}.{column}"),
+    |row, column| format!("{row}/{column}"),
+    |row, column| format!("{column}/{row}"),
+    |row, _| row.to_owned(),
+];
+
+/// Makes scores of the columns for which `other` has a score of each case.
+fn cases_as_scores(results: &mut Cow<Results>, other: &Results) {
+    let Some(cases) = results
+        .cases
+        .as_ref()
+        .filter(|it| it.ids.len() <= limits::SCORES)
+    else {
+        return;
+    };
+    let theirs = series::all(other);
+    let unmatched = Vec::from_iter(
+        cases
+            .metrics
+            .keys()
+            .filter(|name| !theirs.contains_key(name.as_str())),
+    );
+    if unmatched.is_empty() || other.scores.is_empty() {
+        return;
+    }
+    // By name, and by name without each outer key.
+    let mut scores = HashMap::default();
+    for name in other
+        .scores
+        .keys()
+        .filter(|name| !results.scores.contains_key(*name))
+    {
+        let starts = name.match_indices('.').map(|(dot, _)| dot + 1).chain([0]);
+        scores.extend(starts.map(|start| (folded_name(&name[start..]), &name[..start])));
+    }
+    let mut moved = Vec::new();
+    for column in unmatched {
+        let is_the_value =
+            cases.metrics.len() == 1 || ["value", "score", "mean"].contains(&column.as_str());
+        let found = SPELLINGS[..3 + usize::from(is_the_value)]
+            .iter()
+            .find_map(|spell| {
+                let outer = cases
+                    .ids
+                    .iter()
+                    .take(100)
+                    .find_map(|id| scores.get(&folded_name(&spell(id, column))))?;
+                Some(Vec::from_iter(
+                    cases
+                        .ids
+                        .iter()
+                        .map(|id| format!("{outer}{}", spell(id, column))),
+                ))
+            });
+        moved.extend(found.map(|names| (column.clone(), names)));
+    }
+    let spelling = HashMap::from_iter(other.scores.keys().map(|name| (folded_name(name), name)));
+    for (column, names) in moved {
+        let results = results.to_mut();
+        let values = results
+            .cases
+            .as_mut()
+            .and_then(|it| it.metrics.shift_remove(&column));
+        let declared = results.declared.remove(&column);
+        results.scores.shift_remove(&column);
+        let values = values.into_iter().flat_map(|column| column.values);
+        for (name, value) in names
+            .into_iter()
+            .zip(values)
+            .filter(|(_, value)| !is_absent(*value))
+        {
+            let name = spelling
+                .get(&folded_name(&name))
+                .map_or(name, |&theirs| theirs.clone());
+            results
+                .declared
+                .extend(declared.clone().map(|it| (name.clone(), it)));
+            results.scores.insert(name, value);
+        }
+        if results
+            .cases
+            .take_if(|cases| cases.metrics.is_empty())
+            .is_some()
+        {
+            results.n = None;
+        }
+    }
+}
+
+/// A harness may name a case by all of its document, unused columns included. A baseline's case
+/// that is gone is the new case which has the same prompt and target, or which had its id.
+fn rename_cases(baseline: &mut Cow<Results>, current: &Results) {
+    let (before, now) = (&baseline.setup.prompts, &current.setup.prompts);
+    let key = |id: &str, prompt: &str| {
+        format!(
+            "{}/{prompt}",
+            id.rsplit_once('/').map_or("", |(task, _)| task)
+        )
+    };
+    let new = now.iter().filter(|(id, _)| !before.contains_key(*id));
+    let new = HashMap::from_iter(new.map(|(id, prompt)| (key(id, prompt), id.as_str())));
+    let Some(cases) = baseline.cases.as_ref() else {
+        return;
+    };
+    let former = &current.formerly.ids;
+    if (new.is_empty() || before.is_empty()) && former.is_empty() {
+        return;
+    }
+    let by_prompt = |id: &str| new.get(&key(id, before.get(id)?)).copied();
+    let successor = |id: &str| former.get(id).map(String::as_str).or_else(|| by_prompt(id));
+    let mut renamed = cases.clone();
+    renamed.ids = Ids::default();
+    for id in cases.ids.iter() {
+        let successor = if now.contains_key(id) {
+            None
+        } else {
+            successor(id)
+        };
+        renamed.ids.push(successor.unwrap_or(id));
+    }
+    if let Ok(cases) = arrange(renamed) {
+        baseline.to_mut().cases = Some(cases);
+    }
+}

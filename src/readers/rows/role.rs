@@ -1,0 +1,134 @@
+//! What is done with each value of a column.
+
+use super::file::{File, Naming};
+use super::names::{
+    self, REFERENCES, USUAL_SLICES, id_rank, is_bookkeeping, is_free_text, unwrapped,
+};
+use super::units;
+use crate::metric::is_a_score;
+use crate::model::{among, folded_name};
+use crate::readers::left_out::{BOOKKEEPING, FREE_TEXT};
+
+const TRUTHS: &str = "y_true true_label";
+const GUESSES: &str = "y_pred pred_label predicted_label";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Content {
+    /// A metric, if its values turn out to be numbers.
+    Metric,
+    Prediction,
+    Reference,
+    /// `y_true` and `y_pred`.
+    Truth,
+    Guess,
+    /// Kept only as an id or a label.
+    Name,
+    /// Not kept, for this reason.
+    LeftOut(&'static str),
+}
+
+#[derive(Clone)]
+pub struct Role {
+    pub name: String,
+    pub content: Content,
+    pub id_rank: Option<usize>,
+    /// Its place among the columns that together name a row.
+    pub id_part: Option<usize>,
+    /// The names under which the column slices or clusters cases, as the config spells them.
+    pub slice: Option<String>,
+    pub cluster: Option<String>,
+    /// Its text says what other columns hold: their unit, or their metric.
+    pub describes: bool,
+    /// A survey notes its values, in case they name the rows.
+    pub surveyed: bool,
+}
+
+impl Role {
+    /// `header` is a column's name in the file, with dots between the keys of a nested one.
+    pub fn of(header: &str, file: &File) -> Self {
+        let whole = folded_name(header);
+        let role = Self::named(unwrapped(&whole), &whole, file);
+        let among_scores = whole.starts_with("scores.") || whole.starts_with("metrics.");
+        if among_scores
+            && role.content != Content::Metric
+            && !role.is_label()
+            && role.id_part.is_none()
+        {
+            // `scores.answer` is a score, and must not be taken for the row's `answer`.
+            return Self {
+                name: whole,
+                content: Content::Metric,
+                id_rank: None,
+                ..role
+            };
+        }
+        role
+    }
+
+    /// A key of an object around the rows, which may name or slice them and is none of their scores.
+    pub fn inherited(header: &str, file: &File) -> Self {
+        Self {
+            content: Content::Name,
+            describes: false,
+            ..Self::of(header, file)
+        }
+    }
+
+    fn named(name: &str, whole: &str, file: &File) -> Self {
+        let reading = file.reading;
+        let meant = |wanted: &&String| [name, whole].contains(&folded_name(wanted).as_str());
+        let usual_slice = among(USUAL_SLICES, name);
+        let slice = match &reading.slices {
+            Some(wanted) => wanted.iter().find(meant).cloned(),
+            None => usual_slice.then(|| name.to_owned()),
+        };
+        let cluster = reading.cluster.iter().find(meant).cloned();
+        let id_part = file.id_columns().iter().position(|column| meant(&column));
+        let is_label = slice.is_some() || cluster.is_some();
+        let scoring = !reading.score.is_empty();
+        let content = if scoring && name == "prediction" {
+            Content::Prediction
+        } else if scoring && among(REFERENCES, name) {
+            Content::Reference
+        } else if among(TRUTHS, name) {
+            Content::Truth
+        } else if among(GUESSES, name) {
+            Content::Guess
+        } else if is_label || id_part.is_some() {
+            Content::Name
+        } else if reading.weight.iter().any(|weight| meant(&weight)) {
+            Content::Metric
+        } else if usual_slice || id_rank(name).is_some() {
+            Content::LeftOut(BOOKKEEPING)
+        } else if is_free_text(name) && !is_a_score(name) {
+            Content::LeftOut(FREE_TEXT)
+        } else if is_bookkeeping(name) && !is_a_score(name) {
+            Content::LeftOut(BOOKKEEPING)
+        } else {
+            Content::Metric
+        };
+        Self {
+            name: name.to_owned(),
+            content,
+            id_rank: if file.naming == Naming::Usual {
+                id_rank(name)
+            } else {
+                None
+            },
+            id_part,
+            slice,
+            cluster,
+            describes: units::is_a_unit_key(name) || names::names_the_metric(name),
+            surveyed: file.naming == Naming::Survey,
+        }
+    }
+
+    pub fn is_label(&self) -> bool {
+        self.slice.is_some() || self.cluster.is_some()
+    }
+
+    /// Whether its text is of any use. Its numbers always are, if only to say that they are left out.
+    pub fn is_kept(&self) -> bool {
+        !matches!(self.content, Content::LeftOut(_)) || self.id_rank.is_some() || self.surveyed
+    }
+}

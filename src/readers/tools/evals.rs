@@ -1,0 +1,259 @@
+//! Tools that score a model.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Map, Value, json};
+
+use super::description::Is::{Other, Score, Shown, Spread, Timing, Work};
+use super::description::Mark::{FileName, Key, Text};
+use super::description::{Case, Rows, Tool};
+use crate::model::Better::{Higher, Lower};
+
+pub static TOOLS: [Tool; 7] = [
+    MTEB,
+    SWE_BENCH,
+    EVALPLUS,
+    OPENCOMPASS,
+    BFCL_TABLE,
+    BFCL_SCORES,
+    CLASSIFICATION_REPORT,
+];
+
+const MTEB: Tool = Tool {
+    name: "MTEB",
+    marks: &[&[Key("mteb_version")], &[Key("mteb_dataset_name")]],
+    companions: "model_meta.json run_settings.jsonl *predictions*",
+    keyed_by: "hf_subset",
+    wrappers: "scores default",
+    id: "task_name|mteb_dataset_name",
+    numbers: &[
+        ("*nauc_* *_stderr *_std *threshold", Spread),
+        ("*main_score", Score(Higher)),
+        (
+            "*evaluation_* kg_co2_emissions date *mteb_version dataset_revision",
+            Other,
+        ),
+    ],
+    about: "mteb_version",
+    ..Tool::USUAL
+};
+
+const SWE_BENCH: Tool = Tool {
+    name: "SWE-bench",
+    marks: &[&[
+        Key("total_instances"),
+        Key("resolved_instances"),
+        Text("_ids\""),
+    ]],
+    companions: "*pred* report.json",
+    numbers: &[
+        ("resolved", Score(Higher)),
+        ("total_instances", Work),
+        ("*_instances", Shown),
+        ("*", Other),
+    ],
+    cases: Some(instances),
+    ..Tool::USUAL
+};
+
+/// An instance with an empty patch, an error or no prediction is one that was not resolved.
+fn instances(report: &Value) -> Vec<Case> {
+    let listed = |key: &str| {
+        report[key]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_str)
+    };
+    let resolved = BTreeSet::from_iter(listed("resolved_ids"));
+    let others = [
+        "unresolved_ids",
+        "error_ids",
+        "empty_patch_ids",
+        "incomplete_ids",
+        "completed_ids",
+    ];
+    let all = BTreeSet::from_iter(
+        others
+            .into_iter()
+            .flat_map(listed)
+            .chain(resolved.iter().copied()),
+    );
+    let case = |id: &str| {
+        (
+            id.to_owned(),
+            vec![("resolved", f64::from(resolved.contains(id)))],
+        )
+    };
+    all.into_iter().map(case).collect()
+}
+
+const EVALPLUS: Tool = Tool {
+    name: "EvalPlus",
+    marks: &[
+        &[Key("eval.*.[].base_status")],
+        &[Key("hash"), Key("eval.*.[].solution")],
+        &[Key("eval.*.nfiles")],
+    ],
+    companions: "*.jsonl",
+    wrappers: "pass_at_k",
+    about: "hash",
+    numbers: &[("*.pass@*", Score(Higher)), ("*", Spread)],
+    cases: Some(problems),
+    ..Tool::USUAL
+};
+
+/// A problem's value is the share of its samples that pass. `plus` needs the base tests too.
+fn problems(report: &Value) -> Vec<Case> {
+    let problem = |(id, samples): (&String, &Value)| {
+        // Before 0.2.1, each set of tests had a list of `[status, details]`.
+        let statuses = |tests: &str| match samples.as_array() {
+            Some(samples) => {
+                Vec::from_iter(samples.iter().map(|it| &it[format!("{tests}_status")]))
+            }
+            None => Vec::from_iter(
+                samples[tests]
+                    .as_array()
+                    .into_iter()
+                    .flatten()
+                    .map(|it| &it[0]),
+            ),
+        };
+        let passes = |status: &Value| status == "pass" || status == "success";
+        let (base, plus) = (statuses("base"), statuses("plus"));
+        let share = |passed: usize| passed as f64 / base.len() as f64;
+        let mut values = vec![(
+            "base.pass@1",
+            share(base.iter().filter(|it| passes(it)).count()),
+        )];
+        if plus.iter().any(|status| !status.is_null()) {
+            let both = base
+                .iter()
+                .zip(plus)
+                .filter(|(base, plus)| passes(base) && passes(plus));
+            values.push(("plus.pass@1", share(both.count())));
+        }
+        (id.clone(), values)
+    };
+    report["eval"]
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(problem)
+        .collect()
+}
+
+const OPENCOMPASS: Tool = Tool {
+    name: "OpenCompass",
+    marks: &[&[Key("dataset"), Key("version"), Key("metric"), Key("mode")]],
+    companions: "*",
+    rows: Rows::Made(datasets),
+    id: "dataset",
+    swept: "model",
+    model: "model",
+    numbers: &[("naive_average weighted_average score", Score(Higher))],
+    ..Tool::USUAL
+};
+
+/// The summary has a row for each data set and metric, and a column for each model.
+fn datasets(table: Vec<Value>) -> Vec<Value> {
+    let mut rows = indexmap::IndexMap::new();
+    for line in &table {
+        let (Some(dataset), Some(metric)) = (line["dataset"].as_str(), line["metric"].as_str())
+        else {
+            continue;
+        };
+        let is_a_model = |(key, _): &(&String, &Value)| {
+            !["dataset", "version", "metric", "mode"].contains(&key.as_str())
+        };
+        for (model, score) in line.as_object().into_iter().flatten().filter(is_a_model) {
+            let row = rows
+                .entry((dataset, model))
+                .or_insert_with(|| json!({"dataset": dataset, "model": model}));
+            row[metric] = score.clone();
+        }
+    }
+    rows.into_values().collect()
+}
+
+const BFCL_TABLE: Tool = Tool {
+    name: "BFCL",
+    marks: &[
+        &[Key("Rank"), Key("Model"), Text("Overall Acc")],
+        &[Key("Rank"), Key("Model"), Text("Format Sensitivity")],
+    ],
+    companions: "*_result.json *_score.json",
+    swept: "file model",
+    model: "model",
+    numbers: &[
+        ("rank model_link", Other),
+        ("*standard_deviation* *max_delta* total_cost*", Shown),
+        ("latency_*", Timing(Lower, "s")),
+        ("*", Score(Higher)),
+    ],
+    ..Tool::USUAL
+};
+
+/// A category's file lists the cases that failed, and not those that passed, so it gives no cases.
+const BFCL_SCORES: Tool = Tool {
+    name: "BFCL",
+    marks: &[
+        &[
+            Key("correct_count"),
+            Key("total_count"),
+            FileName("bfcl_*_score.json"),
+        ],
+        &[
+            Key("correct_count"),
+            Key("total_count"),
+            Text("\"test_category\""),
+        ],
+    ],
+    companions: "*_result.json",
+    rows: Rows::Made(|lines| lines.into_iter().take(1).collect()),
+    swept: "file",
+    numbers: &[
+        ("accuracy", Score(Higher)),
+        ("total_count", Work),
+        ("*", Shown),
+    ],
+    ..Tool::USUAL
+};
+
+/// As JSON it is an object of scores, and needs no description.
+const CLASSIFICATION_REPORT: Tool = Tool {
+    name: "scikit-learn",
+    marks: &[
+        &[Key("f1-score"), Key("support"), Text("weighted avg")],
+        &[Key("weighted avg"), Text("\nf1-score")],
+    ],
+    rows: Rows::Made(classes),
+    numbers: &[("*.support", Work)],
+    ..Tool::USUAL
+};
+
+/// Gives the report's own dictionary, from a table of it either way round.
+fn classes(table: Vec<Value>) -> Vec<Value> {
+    let mut report = Map::new();
+    for line in table.iter().filter_map(Value::as_object) {
+        let label = line
+            .values()
+            .next()
+            .and_then(Value::as_str)
+            .unwrap_or_default();
+        for (column, value) in line.iter().skip(1) {
+            let (class, measure) = if line.contains_key("f1-score") {
+                (label, column.as_str())
+            } else {
+                (column.as_str(), label)
+            };
+            // pandas repeats the accuracy under every measure.
+            match (class, measure) {
+                ("accuracy", "f1-score") => report.insert(class.to_owned(), value.clone()),
+                ("accuracy", _) => None,
+                _ => report.insert(format!("{class}.{measure}"), value.clone()),
+            };
+        }
+    }
+    vec![report.into()]
+}

@@ -1,0 +1,32 @@
+//! Which tool wrote a file.
+
+use std::path::Path;
+
+use super::description::{Mark, Tool, any_matches};
+use super::{evals, speed};
+use crate::readers::harness::{Opening, file_name};
+use crate::readers::rows;
+
+/// A file with one of these keys speaks to gpu-ci, whatever else it holds.
+const OUR_KEYS: [&str; 5] = ["cases", "tolerance", "n", "suite", "kind"];
+
+pub fn is_json(head: &str) -> bool {
+    head.trim_start().starts_with(['{', '['])
+}
+
+pub fn recognise(path: &Path, head: &str) -> Option<&'static Tool> {
+    let opening = match is_json(head) {
+        true => Opening::parse(head),
+        false => Opening::of_header(&rows::records(head)?.0),
+    };
+    if OUR_KEYS.iter().any(|key| opening.has(&[key])) {
+        return None;
+    }
+    let has = |mark: &Mark| match mark {
+        Mark::Key(path) => opening.has(&Vec::from_iter(path.split('.'))),
+        Mark::Text(text) => head.contains(text),
+        Mark::FileName(pattern) => any_matches(pattern, &file_name(path).to_lowercase()),
+    };
+    let mut tools = speed::TOOLS.iter().chain(&evals::TOOLS);
+    tools.find(|tool| tool.marks.iter().any(|marks| marks.iter().all(has)))
+}

@@ -1,0 +1,178 @@
+//! From a tool's file to flat rows.
+
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use indexmap::IndexMap;
+use serde_json::Value;
+
+use super::description::{Case, Rows, Tool};
+use super::recognise::is_json;
+use crate::io::{limits, source};
+use crate::model::{among, plain_name};
+use crate::notice::Notice;
+use crate::readers::harness::file_name;
+use crate::readers::rows;
+
+pub struct Row<'a> {
+    pub path: &'a Path,
+    /// Plain values and lists, by the paths of their keys.
+    pub values: IndexMap<String, Value>,
+}
+
+impl Row<'_> {
+    /// The value of a key, in any letter case.
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        let alike = || {
+            Some(
+                self.values
+                    .iter()
+                    .find(|(own, _)| own.eq_ignore_ascii_case(key))?
+                    .1,
+            )
+        };
+        self.values
+            .get(key)
+            .or_else(alike)
+            .filter(|value| !value.is_null())
+    }
+
+    pub fn text(&self, key: &str) -> Option<String> {
+        if key == "file" {
+            return file_name(self.path).split('.').next().map(str::to_owned);
+        }
+        self.get(key).map(|value| {
+            value
+                .as_str()
+                .map_or_else(|| value.to_string(), str::to_owned)
+        })
+    }
+}
+
+/// A file's rows, and its cases.
+pub fn read<'a>(tool: &Tool, path: &'a Path) -> Result<(Vec<Row<'a>>, Vec<Case>)> {
+    let is_json = is_json(&source::head(path)?);
+    let documents = if is_json {
+        source::json_sequence(path)?
+    } else {
+        table(path)?
+    };
+    let cases = tool
+        .cases
+        .iter()
+        .flat_map(|cases| documents.iter().flat_map(cases))
+        .collect();
+    let (documents, keys) = match tool.rows {
+        Rows::At(keys) => (documents, if is_json { keys } else { "" }),
+        Rows::Made(rows) => (rows(documents), ""),
+    };
+    let keys = Vec::from_iter(keys.split_terminator('.'));
+    let mut found = Vec::new();
+    for document in documents {
+        collect(tool, document, &keys, 0, &IndexMap::new(), &mut found);
+    }
+    let rows = found.into_iter().map(|values| Row { path, values });
+    let is_wanted = |row: &Row| {
+        tool.only
+            .is_none_or(|(key, text)| row.get(key).is_none_or(|own| own == text))
+    };
+    Ok((rows.filter(is_wanted).collect(), cases))
+}
+
+/// Each row of a CSV file, as an object of strings.
+fn table(path: &Path) -> Result<Vec<Value>> {
+    let mut text = String::new();
+    let mut bounded = source::open_text(path)?.take(limits::ROW_BYTES as u64 + 1);
+    bounded
+        .read_to_string(&mut text)
+        .map_err(|error| source::unreadable(path, &error))?;
+    if text.len() > limits::ROW_BYTES {
+        bail!(source::too_long(path, 1));
+    }
+    let (header, rows) = rows::records(&text).unwrap_or_default();
+    let width = header
+        .iter()
+        .rposition(|name| !name.is_empty())
+        .map_or(0, |last| last + 1);
+    let object = |(place, row): (usize, Vec<String>)| {
+        if row.len() < width || row.iter().skip(width).any(|cell| !cell.is_empty()) {
+            let what = format!(
+                "{}: row {} has {} cells, and the header {width}",
+                path.display(),
+                place + 1,
+                row.len()
+            );
+            bail!(
+                Notice::new(what)
+                    .fix("Give the file as its tool wrote it, from a run that finished.")
+            );
+        }
+        Ok(Value::from_iter(header[..width].iter().cloned().zip(row)))
+    };
+    rows.into_iter().enumerate().map(object).collect()
+}
+
+type Values = IndexMap<String, Value>;
+
+/// Follows `keys` from the `step`th on, into every item of the lists on the way.
+fn collect(
+    tool: &Tool,
+    value: Value,
+    keys: &[&str],
+    step: usize,
+    around: &Values,
+    rows: &mut Vec<Values>,
+) {
+    match (value, keys.get(step)) {
+        (Value::Array(items), _) => items
+            .into_iter()
+            .for_each(|item| collect(tool, item, keys, step, around, rows)),
+        (Value::Object(mut members), Some(key)) => {
+            let inner = members.swap_remove(*key).unwrap_or_default();
+            let mut around = around.clone();
+            if let Some(outer) = step.checked_sub(1) {
+                let texts = members.into_iter().filter(|(_, value)| value.is_string());
+                around.extend(texts.map(|(key, value)| (format!("{}.{key}", keys[outer]), value)));
+            }
+            collect(tool, inner, keys, step + 1, &around, rows);
+        }
+        (row @ Value::Object(_), None) => {
+            let mut values = around.clone();
+            flatten(tool, "", row, &mut values);
+            rows.push(values);
+        }
+        _ => {}
+    }
+}
+
+fn flatten(tool: &Tool, path: &str, value: Value, values: &mut Values) {
+    let inner = |key: &str| match plain_name(key) {
+        key if among(tool.wrappers, &key) => path.to_owned(),
+        key if path.is_empty() => key,
+        key => format!("{path}.{key}"),
+    };
+    let key_of = |item: &Value| {
+        tool.keyed_by
+            .split_whitespace()
+            .find_map(|key| Some(item[key].as_str()?.to_owned()))
+    };
+    match value {
+        Value::Object(members) => members
+            .into_iter()
+            .for_each(|(key, value)| flatten(tool, &inner(&key), value, values)),
+        Value::Array(items)
+            if !items.is_empty() && items.iter().all(|item| key_of(item).is_some()) =>
+        {
+            for item in items {
+                flatten(
+                    tool,
+                    &inner(&key_of(&item).unwrap_or_default()),
+                    item,
+                    values,
+                );
+            }
+        }
+        value => _ = values.insert(path.to_owned(), value),
+    }
+}

@@ -1,0 +1,409 @@
+//! Benchmark and eval tools that are read by a description.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::support::{Outcome, Project, assert_close, fixture};
+use crate::{files, headlines};
+
+fn text(file: &str) -> String {
+    fs::read_to_string(fixture(&format!("tools/{file}"))).unwrap()
+}
+
+#[track_caller]
+fn edited(file: &str, from: &str, to: &str) -> String {
+    assert!(text(file).contains(from), "no {from} in {file}");
+    text(file).replace(from, to)
+}
+
+fn gate_project(project: &Project, settings: &str) -> Outcome {
+    let suite = format!("suites: [{{name: s, results: now, baseline: before, {settings}}}]");
+    project.write("gpu-ci.config.yml", suite);
+    project.gpu_ci("gate --tolerance 10% --format json")
+}
+
+fn gate(now: &str, before: &str) -> Outcome {
+    gate_project(&Project::new().file("now", now).file("before", before), "")
+}
+
+/// A file, one of its metrics with its value, and an edit that makes that much worse.
+const FIGURES: &[(&str, &str, f64, [&str; 2])] = &[
+    (
+        "vllm-bench-serve.json",
+        "mean_ttft_ms",
+        461.251_297,
+        ["461.25", "961.25"],
+    ),
+    (
+        "vllm-bench-throughput.json",
+        "tokens_per_second",
+        2048.0,
+        ["2048.0", "1024.0"],
+    ),
+    (
+        "sglang.jsonl",
+        "request_rate=inf/output_throughput",
+        1280.0,
+        ["1280.0", "640.0"],
+    ),
+    (
+        "aiperf.json",
+        "time_to_first_token.avg",
+        323.131_096,
+        ["323.131", "923.131"],
+    ),
+    (
+        "guidellm.json",
+        "synchronous/time_to_first_token_ms.successful.mean",
+        276.315_411,
+        ["276.315", "976.315"],
+    ),
+    (
+        "llama-bench.json",
+        "n_prompt=0/n_gen=16/avg_ts",
+        15.468_367,
+        ["15.468367", "5.468367"],
+    ),
+    (
+        "google-benchmark.json",
+        "s/real_time",
+        33_977.823_613,
+        ["\"ns\"", "\"us\""],
+    ),
+    (
+        "nvbench.json",
+        "copy/Device=0_Elements=2^16/nv/cold/time/gpu/mean",
+        0.00025,
+        ["\"0.00025\"", "\"0.0005\""],
+    ),
+    (
+        "hyperfine.json",
+        "true/mean",
+        0.005_520_54,
+        ["0.00552054", "0.05"],
+    ),
+    (
+        "mteb/Pairs.json",
+        "Pairs/test.main_score",
+        0.66,
+        ["0.66", "0.33"],
+    ),
+    (
+        "mteb-1.1.json",
+        "Intents/test.de.main_score",
+        0.72,
+        ["0.72", "0.32"],
+    ),
+    (
+        "swe-bench.json",
+        "resolved",
+        8.0 / 12.0,
+        ["\"resolved_ids\"", "\"resolved_ids\": [], \"other_ids\""],
+    ),
+    (
+        "evalplus.json",
+        "plus.pass@1",
+        0.8,
+        ["\"plus_status\": \"pass", "\"plus_status\": \"fail"],
+    ),
+    (
+        "opencompass.csv",
+        "mmlu/naive_average",
+        62.25,
+        ["62.25", "32.25"],
+    ),
+    (
+        "bfcl.csv",
+        "Irrelevance_Detection",
+        0.815,
+        ["81.50%", "41.50%"],
+    ),
+    ("bfcl-score.json", "accuracy", 0.95, ["0.95", "0.5"]),
+    ("lighteval.json", "answer_score", 0.8, ["0.8", "0.4"]),
+    (
+        "scikit-learn.csv",
+        "cat.recall",
+        0.857_142_857,
+        ["0.857142", "0.457142"],
+    ),
+    (
+        "scikit-learn.json",
+        "eel.recall",
+        0.837_837_838,
+        ["0.837837", "0.437837"],
+    ),
+    (
+        "pytrec_eval.json",
+        "recip_rank",
+        f64::NAN,
+        ["\"recip_rank\": 1.0", "\"recip_rank\": 0.1"],
+    ),
+];
+
+#[test]
+fn each_tool_gives_its_own_figure_and_fails_when_that_is_worse() {
+    for &(file, name, value, [from, to]) in FIGURES {
+        let same = gate(&text(file), &text(file)).exits(0);
+        assert_eq!(same.report()["verdict"], "pass", "{file}");
+        if value.is_finite() {
+            assert_close(&same.metric(name)["current"], value, 1e-6);
+        }
+        let worse = gate(&edited(file, from, to), &text(file)).exits(1);
+        assert_eq!(worse.metric(name)["verdict"], "regression", "{file}");
+    }
+}
+
+#[test]
+fn a_stored_baseline_of_a_tool_judges_as_its_file_does() {
+    for &(file, name, _, [from, to]) in FIGURES {
+        let project = Project::new()
+            .file("run", text(file))
+            .file("now", edited(file, from, to));
+        project
+            .gpu_ci("baseline --results run --output before")
+            .exits(0);
+        assert_eq!(
+            gate_project(&project, "").metric(name)["verdict"],
+            "regression",
+            "{file}"
+        );
+        assert!(!project.read("before").contains("sk-secret"));
+    }
+}
+
+#[test]
+fn baselines_that_the_first_release_stored_of_these_files_still_pair() {
+    let stored = files(fixture("tools/stored-by-0.1.0"));
+    assert!(stored.len() >= 7);
+    for path in stored {
+        let file = path.file_name().unwrap().to_str().unwrap();
+        let (.., [from, to]) = FIGURES.iter().find(|it| it.0 == file).unwrap();
+        let before = fs::read_to_string(&path).unwrap();
+        let verdict = |now: &str| {
+            let project = Project::new().file("now", now).file("before", &before);
+            project
+                .gpu_ci("gate --results now --baseline before --tolerance 10% --format json")
+                .report()["verdict"]
+                .clone()
+        };
+        assert_eq!(verdict(&text(file)), "pass", "{file}");
+        // Such a baseline has SWE-bench's counts, and no instances.
+        if file != "swe-bench.json" {
+            assert_eq!(verdict(&edited(file, from, to)), "regression", "{file}");
+        }
+    }
+}
+
+#[test]
+fn a_file_that_is_cut_short_is_an_error() {
+    for &(file, ..) in FIGURES.iter().filter(|it| !it.0.ends_with(".csv")) {
+        let whole = text(file);
+        gate(&whole[..whole.len() - 5], &whole)
+            .exits(2)
+            .says("now:");
+    }
+}
+
+/// The file with one value replaced.
+fn with(file: &str, pointer: &str, value: Value) -> String {
+    let mut document: Value = serde_json::from_str(&text(file)).unwrap();
+    let (outer, key) = pointer.rsplit_once('/').unwrap();
+    document.pointer_mut(outer).unwrap()[key] = value;
+    document.to_string()
+}
+
+#[test]
+fn failed_work_is_a_mismatch_even_when_the_baseline_failed_alike() {
+    for (file, pointer, value) in [
+        ("vllm-bench-serve.json", "/failed", json!(2)),
+        ("aiperf.json", "/was_cancelled", json!(true)),
+        ("aiperf.json", "/is_complete", json!(false)),
+        ("aiperf.json", "/error_summary", json!([{"count": 1}])),
+        (
+            "guidellm.json",
+            "/benchmarks/0/metrics/request_totals/errored",
+            json!(1),
+        ),
+        (
+            "google-benchmark.json",
+            "/benchmarks/0/error_occurred",
+            json!(true),
+        ),
+        (
+            "hyperfine.json",
+            "/results/0/exit_codes",
+            json!([0, 1, null]),
+        ),
+    ] {
+        let failed = with(file, pointer, value);
+        for before in [&text(file), &failed] {
+            let outcome = gate(&failed, before).says("reports work that failed");
+            assert_eq!(outcome.report()["verdict"], "mismatch", "{pointer}");
+        }
+    }
+}
+
+#[test]
+fn the_config_may_allow_some_failures() {
+    let failed = with("vllm-bench-serve.json", "/failed", json!(2));
+    let project = Project::new().file("now", &failed).file("before", &failed);
+    gate_project(&project, "metrics: {failed: {max: 2}}").exits(0);
+    gate_project(&project, "metrics: {failed: {max: 1}}").exits(1);
+}
+
+#[test]
+fn unequal_work_is_a_mismatch() {
+    for (file, pointer, value) in [
+        ("vllm-bench-serve.json", "/total_output_tokens", json!(20)),
+        ("vllm-bench-throughput.json", "/num_requests", json!(10)),
+        ("aiperf.json", "/request_count/avg", json!(3)),
+        (
+            "guidellm.json",
+            "/benchmarks/0/metrics/request_totals/successful",
+            json!(3),
+        ),
+        ("llama-bench.json", "/0/gpu_info", json!("Tesla T4")),
+        ("llama-bench.json", "/0/n_prompt", json!(8)),
+        (
+            "nvbench.json",
+            "/benchmarks/0/states/1/is_skipped",
+            json!(true),
+        ),
+        (
+            "lighteval.json",
+            "/config_tasks/community|toy|0/effective_num_docs",
+            json!(10),
+        ),
+    ] {
+        let outcome = gate(&with(file, pointer, value), &text(file));
+        assert_eq!(outcome.report()["verdict"], "mismatch", "{pointer}");
+    }
+}
+
+#[test]
+fn a_run_that_was_given_a_time_may_complete_more_requests() {
+    let timed = |count: u32| {
+        let text = with(
+            "guidellm.json",
+            "/benchmarks/0/config/constraints",
+            json!({"max_duration": {"seconds": 9}}),
+        );
+        text.replace("\"successful\":6", &format!("\"successful\":{count}"))
+    };
+    assert_ne!(timed(7), timed(6));
+    gate(&timed(7), &timed(6)).exits(0);
+}
+
+#[test]
+fn spreads_and_settings_are_not_gated() {
+    for (file, pointer) in [
+        ("vllm-bench-serve.json", "/std_ttft_ms"),
+        ("aiperf.json", "/request_latency/std"),
+        ("llama-bench.json", "/0/stddev_ns"),
+        ("google-benchmark.json", "/benchmarks/6/real_time"),
+        ("hyperfine.json", "/results/0/max"),
+    ] {
+        let outcome = gate(&with(file, pointer, json!(1e12)), &text(file));
+        assert_eq!(outcome.report()["verdict"], "pass", "{pointer}");
+    }
+}
+
+#[test]
+fn a_number_that_is_left_out_is_read_once_the_config_names_it() {
+    let project = Project::new()
+        .file("now", with("hyperfine.json", "/results/0/max", json!(9)))
+        .file("before", text("hyperfine.json"));
+    gate_project(&project, "")
+        .exits(0)
+        .says("name it under `metrics`");
+    let outcome = gate_project(&project, "metrics: {max: {better: lower}}").exits(1);
+    assert_eq!(outcome.metric("true/max")["verdict"], "regression");
+}
+
+#[test]
+fn of_runs_that_were_appended_the_last_counts() {
+    let (fast, slow) = (
+        text("vllm-bench-serve.json"),
+        edited("vllm-bench-serve.json", "461.25", "961.25"),
+    );
+    gate(&format!("{fast}\n{slow}"), &fast)
+        .exits(1)
+        .says("the last is read");
+    gate(&format!("{slow}\n{fast}"), &fast).exits(0);
+}
+
+#[test]
+fn an_mteb_folder_is_one_run_and_old_files_pair_with_new_ones() {
+    let project = Project::new().file("before", text("mteb-1.1.json"));
+    for name in ["Intents", "Pairs", "model_meta"] {
+        project.write(
+            &format!("now/toy/1/{name}.json"),
+            text(&format!("mteb/{name}.json")),
+        );
+    }
+    let outcome = gate_project(&project, "").exits(0);
+    assert_eq!(
+        outcome.metric("Intents/test.de.main_score")["verdict"],
+        "pass"
+    );
+    assert_eq!(outcome.metric("Pairs/test.main_score")["current"], 0.66);
+    project.write("now/toy/2/Pairs.json", text("mteb/Pairs.json"));
+    gate_project(&project, "").exits(2).says("both hold Pairs");
+}
+
+#[test]
+fn instances_and_queries_are_paired() {
+    for (file, name, n) in [
+        ("swe-bench.json", "resolved", 12),
+        ("evalplus.json", "base.pass@1", 10),
+        ("pytrec_eval.json", "ndcg_cut_10", 100),
+    ] {
+        let metric = gate(&text(file), &text(file)).metric(name);
+        assert_eq!([&metric["n"], &metric["worse"]], [n, 0], "{file}");
+    }
+}
+
+#[test]
+fn a_classification_report_is_the_same_as_json_and_as_a_table_either_way_round() {
+    let json = text("scikit-learn.json");
+    for table in ["scikit-learn.csv", "scikit-learn-columns.csv"] {
+        let outcome = gate(&text(table), &json).exits(0);
+        assert_eq!(headlines(&outcome), headlines(&gate(&json, &json)));
+        assert_eq!(outcome.metric("macro_avg.recall")["delta"], 0.0);
+    }
+}
+
+#[test]
+fn error_rates_equal_jiwers_for_each_case_and_for_the_corpus() {
+    use gpu_ci::config::TextScore::{Cer, Wer};
+    use gpu_ci::readers::text_scores;
+
+    let jiwer: Value = serde_json::from_str(&text("jiwer.json")).unwrap();
+    let mut rows = jiwer["cases"].clone();
+    for (place, row) in rows.as_array_mut().unwrap().iter_mut().enumerate() {
+        row["id"] = place.into();
+        let [prediction, reference] =
+            ["prediction", "reference"].map(|key| row[key].as_str().unwrap());
+        for metric in [Wer, Cer] {
+            let theirs = &jiwer["expected"][text_scores::name(metric)]["cases"][place];
+            assert_close(
+                theirs,
+                text_scores::score(metric, prediction, &[reference]),
+                1e-12,
+            );
+        }
+    }
+    let project = Project::new()
+        .file("now", rows.to_string())
+        .file("before", rows.to_string());
+    let outcome = gate_project(&project, "score: [wer, cer]").exits(0);
+    assert_eq!(headlines(&outcome), ["cer", "wer"]);
+    for name in ["wer", "cer"] {
+        assert_close(
+            &outcome.metric(name)["current"],
+            jiwer["expected"][name]["corpus"].as_f64().unwrap(),
+            1e-12,
+        );
+    }
+}

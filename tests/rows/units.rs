@@ -1,0 +1,98 @@
+//! Units beside values are converted or refused.
+
+use crate::support::{Project, assert_close};
+use crate::{gate, gate_with, metrics};
+
+#[test]
+fn a_change_of_unit_is_converted_however_the_unit_is_written() {
+    for (name, layout) in [
+        ("latency", r#"{"latency": "V U"}"#),
+        ("latency", r#"{"latency": V, "unit": "U", "accuracy": 0.5}"#),
+        (
+            "latency",
+            r#"{"latency": V, "latency_unit": "U", "memory": 3, "memory_unit": "GB"}"#,
+        ),
+        ("latency.value", r#"{"latency": {"value": V, "unit": "U"}}"#),
+        ("latency", "id,latency\n1,V U\n"),
+        (
+            "latency.value",
+            r#"{"id": 1, "latency": {"value": V, "unit": "U"}}"#,
+        ),
+        (
+            "real_time",
+            "name,iterations,real_time,time_unit\na,5,V,U\n",
+        ),
+        ("decode", "name,value,unit\ndecode,V,U\n"),
+        (
+            "latency",
+            "id,metric,value,unit\n1,latency,V,U\n1,accuracy,1,\n",
+        ),
+    ] {
+        let file = |value, unit| layout.replace('V', value).replace('U', unit);
+        let settings = format!("metrics: {{{name}: {{tolerance: 5%}}}}");
+        let same = gate_with(&settings, file("0.04", "s"), file("40", "ms")).exits(0);
+        assert_close(&same.metric(name)["current"], 40.0, 1e-9);
+        let slower = gate_with(&settings, file("2", "s"), file("40", "ms"));
+        assert_eq!(slower.metric(name)["verdict"], "regression", "{layout}");
+        let other = gate_with(&settings, file("40", "it/s"), file("40", "ms"));
+        assert_eq!(other.report()["verdict"], "mismatch", "{layout}");
+    }
+}
+
+#[test]
+fn a_column_takes_the_unit_of_most_rows() {
+    let table = "id,f1,latency,cost\n1,1,1.5s,$0.5\n2,0,41 ms,$1\n3,0,\"19 ms ± 2\",$3\n";
+    let outcome = gate(table, table).exits(0);
+    assert_close(&outcome.metric("latency")["current"], 520.0, 1e-9);
+    assert_eq!(outcome.metric("cost")["current"], 1.5);
+}
+
+#[test]
+fn rows_of_opposite_units_are_never_averaged() {
+    let table = |first, second| format!("name,speed\nencode,{first} it/s\ndecode,{second} s/it\n");
+    let outcome = gate_with(
+        "metrics: {speed: {tolerance: 5%}}",
+        table(2, 6),
+        table(4, 4),
+    )
+    .exits(1);
+    assert_eq!(metrics(&outcome), ["decode/speed", "encode/speed"]);
+    for name in metrics(&outcome) {
+        assert_eq!(outcome.metric(&name)["verdict"], "regression");
+    }
+}
+
+#[test]
+fn a_bare_number_among_numbers_with_a_unit_is_refused() {
+    let table = "id,latency\n1,41 ms\n2,3\n";
+    gate(table, table)
+        .exits(2)
+        .says("`latency` has no unit in the case 2");
+}
+
+#[test]
+fn a_textbooks_unit_is_no_unit() {
+    let table = "id,unit,correct,tries\n1,Unit 1,1,2\n2,Unit 2,0,3\n";
+    assert_eq!(metrics(&gate(table, table).exits(0)), ["correct", "tries"]);
+}
+
+#[test]
+fn parts_are_brought_into_one_unit_or_refused() {
+    let gate = |second: &str| {
+        let project = Project::new()
+            .file("a", "id,f1,latency\n1,1,500 ms\n")
+            .file("b", format!("id,f1,latency\n2,1,{second}\n"));
+        project.gpu_ci("gate --results a b --baseline a --format json")
+    };
+    gate("1.5 s").exits(0);
+    gate("3 it/s")
+        .exits(2)
+        .says("`latency` has ms in a, and it/s in b");
+    let project = Project::new()
+        .file("a", r#"{"latency": "500 ms", "n": 1}"#)
+        .file("b", r#"{"latency": "1.5 s", "n": 1}"#);
+    project
+        .gpu_ci("baseline --results a b --output stored")
+        .exits(0);
+    assert_eq!(project.json("stored")["scores"]["latency"], 1000.0);
+}
