@@ -4,6 +4,7 @@
 use std::io::Write;
 
 use crate::notice::Notice;
+use crate::sys::advice;
 
 /// Makes text safe for a terminal and a runner's log: no control characters, and nothing that
 /// the runner reads as a command (`::` at the start of a line, `##[` anywhere).
@@ -56,7 +57,7 @@ pub fn printed(outcome: std::io::Result<()>) -> Result<(), Notice> {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(Notice::new(format!(
             "cannot write to standard output: {error}"
         ))
-        .fix("Send it to a disk that has room, and check `ulimit -f`.")),
+        .fix(advice::FULL_OUTPUT)),
         _ => Ok(()),
     }
 }

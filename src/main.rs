@@ -1,4 +1,3 @@
 fn main() -> std::process::ExitCode {
-    gpu_ci::sys::signals::settle();
-    gpu_ci::cli::main()
+    gpu_ci::sys::process::start(gpu_ci::cli::main)
 }

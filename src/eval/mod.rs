@@ -10,20 +10,19 @@ mod record;
 mod secrets;
 mod service;
 mod session;
-mod supervisor;
 mod tree;
 
 pub use record::*;
 pub use secrets::withhold_tokens;
 pub use session::Session;
-pub use supervisor::supervisor_main;
+pub use tree::supervisor_main;
 
-use std::os::fd::RawFd;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::config::Determinism;
 use crate::notice::Notice;
+use crate::sys::locks;
 
 /// How often a wait looks up for a cancel or a deadline. What it waits for wakes it at once.
 const TICK: Duration = Duration::from_millis(50);
@@ -40,7 +39,7 @@ pub struct Setting<'a> {
     /// Set for the service and the eval, over what the user set: the lease and the shard.
     pub environment: &'a [(String, String)],
     /// The open locks of the GPU lease, which outlive the session.
-    pub lease: Vec<RawFd>,
+    pub lease: Vec<locks::Shared>,
     pub place: Place,
 }
 

@@ -1,6 +1,5 @@
 //! Starts a suite's commands as a workflow's `run:` would, with their output captured.
 
-use std::os::fd::RawFd;
 use std::path::PathBuf;
 use std::process::ExitStatus;
 use std::time::Duration;
@@ -16,7 +15,7 @@ use super::{Role, Setting};
 use crate::config::Determinism;
 use crate::io::files::write_atomically;
 use crate::notice::Notice;
-use crate::sys::descriptors;
+use crate::sys::{advice, locks, pipe, shell, tree};
 
 /// An eval or a service, which can be started again and again.
 pub struct Launcher<'a> {
@@ -26,7 +25,7 @@ pub struct Launcher<'a> {
     pub starts: u32,
     pub ran_nondeterministic_operation: bool,
     determinism: Determinism,
-    lease: Vec<RawFd>,
+    lease: Vec<locks::Shared>,
     /// Holds the script and the start-up hook.
     scratch: TempDir,
 }
@@ -40,7 +39,7 @@ impl<'a> Launcher<'a> {
         let scratch = tempfile::Builder::new().prefix("gpu-ci-").tempdir();
         let scratch = scratch.map_err(|error| {
             Notice::new(format!("cannot make a temporary folder: {error}"))
-                .fix("Set TMPDIR to a writable folder on a disk that has room.")
+                .fix(advice::TEMPORARY_FOLDER)
         })?;
         Ok(Self {
             role,
@@ -65,17 +64,19 @@ impl<'a> Launcher<'a> {
             self.log.append(divider.as_bytes());
         }
         // Written for each start: the last one may have emptied the temporary folder.
-        let script = self.scratch.path().join(format!("{}.sh", self.role.name()));
-        write_atomically(&script, format!("{}\n", self.command))?;
-        let mut command = Tree::command(self.role);
-        descriptors::share(&self.lease, &mut command);
-        command.args(shell()).arg(&script);
+        let (shell, dialect) = shell::find();
+        let script = self.scratch.path().join(self.role.name());
+        let script = script.with_extension(dialect.extension());
+        write_atomically(&script, dialect.script(self.command))?;
+        let mut command =
+            tree::Tree::command(shell.as_ref(), self.role == Role::Service, &self.lease);
+        shell::add_script(&mut command, dialect, &script);
         environment.apply(&mut command);
         if self.determinism != Determinism::Off {
             hook::install(&self.hook_folder(), self.determinism, &mut command)?;
         }
         let start = || {
-            let (output, input) = std::io::pipe()?;
+            let (output, input) = pipe::new()?;
             let capture = Capture::start(self.role, output, &self.log)?;
             let tree = Tree::start(self.role, command, input)?;
             std::io::Result::Ok(Process { tree, capture })
@@ -89,16 +90,6 @@ impl<'a> Launcher<'a> {
         let transcript = process.capture.finish();
         self.ran_nondeterministic_operation |= transcript.nondeterministic_operation;
         transcript
-    }
-}
-
-fn shell() -> &'static [&'static str] {
-    const BASH: [&str; 6] = ["bash", "--noprofile", "--norc", "-e", "-o", "pipefail"];
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    if std::env::split_paths(&path).any(|folder| folder.join("bash").is_file()) {
-        &BASH
-    } else {
-        &["/bin/sh", "-e"]
     }
 }
 

@@ -9,8 +9,8 @@ use std::{fmt, thread};
 use anyhow::{Result, bail};
 
 use crate::notice::Notice;
+use crate::sys::host::CONNECT_WITHIN;
 
-const CONNECT_WITHIN: Duration = Duration::from_secs(1);
 /// Some health checks generate a token before they answer.
 const ANSWER_WITHIN: Duration = Duration::from_secs(10);
 const FIRST_PAUSE: Duration = Duration::from_millis(5);

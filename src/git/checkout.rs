@@ -8,7 +8,7 @@ use super::command::Git;
 use crate::notice::Notice;
 
 /// What a fetch or a checkout needs of the repository's own config.
-const CARRIED_SECTIONS: [&str; 9] = [
+const CARRIED_SECTIONS: [&str; 11] = [
     "remote.",
     "url.",
     "http.",
@@ -18,6 +18,8 @@ const CARRIED_SECTIONS: [&str; 9] = [
     "protocol.",
     "core.sshcommand",
     "core.autocrlf",
+    "core.eol",
+    "core.symlinks",
 ];
 
 #[derive(Clone)]

@@ -5,9 +5,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use walkdir::WalkDir;
 
 use crate::notice::Notice;
+use crate::sys::advice;
+use crate::sys::files::{real, remove_folder};
 
 const PREFIX: &str = "gpu-ci-trees-";
 /// Locked for as long as the folder's owner lives.
@@ -15,7 +16,7 @@ const LOCK: &str = "in-use";
 
 pub struct Scratch {
     pub path: PathBuf,
-    _lock: File,
+    lock: Option<File>,
 }
 
 impl Scratch {
@@ -27,7 +28,7 @@ impl Scratch {
         Self::create(&parent).map_err(|error| {
             let parent = parent.display();
             Notice::new(format!("{parent}: cannot make a temporary folder: {error}"))
-                .fix("Set TMPDIR to a writable folder on a disk that has room.")
+                .fix(advice::TEMPORARY_FOLDER)
                 .into()
         })
     }
@@ -39,14 +40,15 @@ impl Scratch {
         let lock = File::create(&draft)?;
         lock.lock()?;
         fs::rename(draft, folder.path().join(LOCK))?;
-        let path = folder.keep().canonicalize()?;
-        Ok(Self { path, _lock: lock })
+        let path = real(folder.keep())?;
+        let lock = Some(lock);
+        Ok(Self { path, lock })
     }
 }
 
 impl Drop for Scratch {
     fn drop(&mut self) {
-        clear(&self.path);
+        clear(&self.path, self.lock.take());
     }
 }
 
@@ -60,30 +62,18 @@ fn clear_abandoned(parent: &Path) {
             && let Ok(lock) = File::open(lock)
             && lock.try_lock().is_ok()
         {
-            clear(&entry.path());
+            clear(&entry.path(), Some(lock));
         }
     }
 }
 
 /// The lock goes last, so that a clearing which is itself killed is taken up again.
-fn clear(folder: &Path) {
+fn clear(folder: &Path, lock: Option<File>) {
     let entries = folder.read_dir().into_iter().flatten().flatten();
     for entry in entries.filter(|entry| entry.file_name() != LOCK) {
-        remove(&entry.path());
+        remove_folder(&entry.path());
     }
-    remove(folder);
-}
-
-/// Some build tools leave folders that cannot be written.
-pub fn remove(folder: &Path) {
-    if fs::remove_dir_all(folder).is_ok() {
-        return;
-    }
-    let walk = WalkDir::new(folder).follow_root_links(false);
-    let entries = walk.into_iter().flatten();
-    for entry in entries.filter(|entry| entry.file_type().is_dir()) {
-        let owner_only = std::os::unix::fs::PermissionsExt::from_mode(0o700);
-        let _ = fs::set_permissions(entry.path(), owner_only);
-    }
-    let _ = fs::remove_dir_all(folder);
+    // On some systems a folder cannot go while a file in it is open.
+    drop(lock);
+    remove_folder(folder);
 }

@@ -8,8 +8,8 @@ use anyhow::Result;
 use super::checkout::Checkout;
 use super::command::{Git, REPOSITORY_VARIABLES, short};
 use super::mirror::Mirror;
-use super::scratch;
 use crate::notice::Notice;
+use crate::sys::files;
 
 pub struct Worktree {
     pub commit: String,
@@ -48,7 +48,7 @@ impl Worktree {
 
 impl Drop for Worktree {
     fn drop(&mut self) {
-        scratch::remove(&self.folder);
+        files::remove_folder(&self.folder);
     }
 }
 

@@ -7,6 +7,7 @@ use super::event::Event;
 use super::key;
 use super::runner::variable;
 use crate::report::Context;
+use crate::sys::files::{portable, real};
 
 /// From the runner's environment, else from git. Leaves `version`, `started` and `config` unset.
 pub fn context() -> Context {
@@ -42,19 +43,19 @@ pub fn run_url(run_id: u64) -> Option<String> {
 
 /// The checkout may lie below the workspace, and has no `.git` where the runner has no git.
 pub fn checkout_root(here: &Path) -> Option<&Path> {
-    let workspace = variable("GITHUB_WORKSPACE").and_then(|path| std::fs::canonicalize(path).ok());
+    let workspace = variable("GITHUB_WORKSPACE").and_then(|path| real(path).ok());
     let is_root = |up: &&Path| Some(*up) == workspace.as_deref() || up.join(".git").exists();
     here.ancestors().find(is_root)
 }
 
 fn directory() -> Option<String> {
-    let here = std::env::current_dir().ok()?;
+    let here = real(".").ok()?;
     let below = here.strip_prefix(checkout_root(&here)?).ok()?;
-    Some(below.display().to_string())
+    Some(portable(below))
 }
 
 fn from_git() -> Option<Context> {
-    checkout_root(&std::env::current_dir().ok()?)?;
+    checkout_root(&real(".").ok()?)?;
     let output = Command::new("git")
         .args(["rev-parse", "--show-prefix", "HEAD", "--abbrev-ref", "HEAD"])
         .stdin(Stdio::null())

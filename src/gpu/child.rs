@@ -2,17 +2,17 @@
 
 use std::io::{self, BufRead, BufReader};
 use std::marker::PhantomData;
-use std::os::unix::process::CommandExt;
 use std::process::{self, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use rustix::process::{Pid, Signal, kill_process_group};
 use serde::de::DeserializeOwned;
 
 use crate::cancel;
 use crate::eval::withhold_tokens;
+use crate::sys::process::Group;
+use crate::sys::status;
 
 const POLL: Duration = Duration::from_millis(50);
 /// The driver takes a moment to free a context, and a process stuck inside it outlives SIGKILL.
@@ -29,6 +29,7 @@ pub enum Silence {
 
 pub struct Child<Message> {
     process: process::Child,
+    group: Group,
     lines: Receiver<String>,
     /// The last few lines that were not messages: what a driver or a framework printed.
     pub chatter: Vec<String>,
@@ -40,15 +41,13 @@ impl<Message: DeserializeOwned> Child<Message> {
         withhold_tokens(&mut command);
         // No stream is inherited: a stuck child must not keep the job's log open.
         let (reader, writer) = io::pipe()?;
-        let process = command
-            .stdin(Stdio::piped())
-            .stdout(writer.try_clone()?)
-            .stderr(writer)
-            .process_group(0)
-            .spawn()?;
+        command.stdin(Stdio::piped());
+        command.stdout(writer.try_clone()?).stderr(writer);
+        let (process, group) = Group::spawn(&mut command)?;
         let (sender, lines) = mpsc::channel();
         let child = Self {
             process,
+            group,
             lines,
             chatter: Vec::new(),
             message: PhantomData,
@@ -73,7 +72,7 @@ impl<Message: DeserializeOwned> Child<Message> {
                 Err(RecvTimeoutError::Timeout) if !exited => {
                     exited = !matches!(self.process.try_wait(), Ok(None));
                     if exited {
-                        self.kill();
+                        self.group.kill();
                     }
                 }
                 Err(RecvTimeoutError::Timeout) => {}
@@ -97,7 +96,7 @@ impl<Message: DeserializeOwned> Child<Message> {
     }
 
     fn ended(&mut self) -> Silence {
-        let status = self.wait(REAP_LIMIT).map(|status| status.to_string());
+        let status = self.wait(REAP_LIMIT).map(status::describe);
         Silence::Ended(status.unwrap_or_else(|| "no exit status".into()))
     }
 }
@@ -118,16 +117,12 @@ impl<Message> Child<Message> {
             thread::sleep((start.elapsed() / 4).clamp(Duration::from_micros(200), POLL));
         }
     }
-
-    fn kill(&self) {
-        let _ = kill_process_group(Pid::from_child(&self.process), Signal::KILL);
-    }
 }
 
 impl<Message> Drop for Child<Message> {
     /// Waits too, so that the child's GPU memory is free before the eval starts.
     fn drop(&mut self) {
-        self.kill();
+        self.group.kill();
         self.wait(REAP_LIMIT);
     }
 }

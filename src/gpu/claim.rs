@@ -1,8 +1,7 @@
 //! The GPUs that a job holds.
 
-use std::os::fd::{AsRawFd, RawFd};
-
 use super::{Runner, locks};
+use crate::sys::locks::{Shared, shared};
 
 /// Variables for a child process, over those that it inherits.
 pub type Environment = Vec<(String, String)>;
@@ -22,7 +21,7 @@ pub struct Claim {
 
 impl Claim {
     /// The lease's open locks. It lasts as long as any process has them.
-    pub fn lease(&self) -> Vec<RawFd> {
-        self.locks.iter().map(AsRawFd::as_raw_fd).collect()
+    pub fn lease(&self) -> Vec<Shared> {
+        self.locks.iter().map(shared).collect()
     }
 }

@@ -1,19 +1,20 @@
 //! What the probe's inventory shows of the kernel driver, its library and the devices.
 
+use super::Runner;
 use super::diagnosis::diagnose;
 use super::fault::{Fault, NvmlFault};
-use super::host::Host;
 use super::layer::Layer;
 use super::lease::MASK;
 use super::probe::{self, Inventory};
 use super::wording::describe;
-use super::{Runner, driver_folder};
 use crate::notice::Notice;
+use crate::sys::driver;
+use crate::sys::machine::Host;
 
 impl Inventory {
     pub(super) fn take(changes: &[(&str, Option<&str>)]) -> Result<Self, Fault> {
         let found: Self = probe::ask("inventory", &[], changes)?;
-        if matches!(found.gpus, Err(Fault::NoLibrary(_))) && driver_folder::adopt() {
+        if matches!(found.gpus, Err(Fault::NoLibrary(_))) && driver::search_further() {
             return probe::ask("inventory", &[], changes);
         }
         Ok(found)
@@ -37,7 +38,7 @@ impl Inventory {
     pub(super) fn climb(&self, host: &Host) -> Vec<(Layer, Result<String, Notice>)> {
         let version = self.driver(host).map(|driver| format!("version {driver}"));
         let kernel = version.or_else(|| host.node.map(|node| format!("{node} is there")));
-        let mut library = self.library.as_deref().unwrap_or("libcuda.so.1").to_owned();
+        let mut library = self.library.as_deref().unwrap_or(driver::CUDA).to_owned();
         library.extend(self.cuda.iter().map(|cuda| format!(", up to CUDA {cuda}")));
 
         let (top, seen) = match &self.gpus {

@@ -2,17 +2,16 @@
 
 use super::diagnosis::diagnose;
 use super::fault::Fault;
-use super::host::Host;
 use super::layer::Layer;
 use super::lease::{self, BY_BUS, MASK};
 use super::probe::{Inventory, SIDE};
 use super::wording::{describe, label};
-use super::{
-    Check, Claim, Device, Status, driver_folder, frameworks, health, requirements, space, trial,
-};
+use super::{Check, Claim, Device, Status, frameworks, health, requirements, space, trial};
 use crate::cancel;
 use crate::config::GpuRequirements;
 use crate::notice::Notice;
+use crate::sys::machine::Host;
+use crate::sys::{driver, host};
 
 /// The first broken layer.
 type Broken = (Layer, Notice);
@@ -42,7 +41,7 @@ pub fn check(wanted: &GpuRequirements, lease: Option<u32>) -> Claim {
     }
     let mut examination = Examination {
         wanted,
-        host: Host::read(),
+        host: host::read(),
         claim: Claim::default(),
         has_driver: true,
         computes_wrongly: false,
@@ -103,7 +102,7 @@ impl Examination<'_> {
         let by_bus = (will_lease && self.host.mask.is_none()).then_some(BY_BUS);
         let found = Inventory::take(by_bus.as_slice())
             .map_err(|fault| diagnose(&fault, None, &self.host))?;
-        self.claim.environment = driver_folder::environment();
+        self.claim.environment = driver::environment();
         self.has_driver = !matches!(found.gpus, Err(Fault::NoLibrary(_)));
         self.claim.runner = found.runner(&self.host);
         for (layer, seen) in found.climb(&self.host) {
@@ -166,7 +165,9 @@ impl Examination<'_> {
         if excused {
             self.claim.runner.gpus.clear();
             // The report will say that no GPU was used, so the eval must not find one.
-            let hidden = self.has_driver.then(|| (MASK.into(), String::new()));
+            let hidden = self
+                .has_driver
+                .then(|| (MASK.into(), driver::NO_DEVICES.into()));
             self.claim.environment = hidden.into_iter().collect();
         }
         self.claim.locks.clear();

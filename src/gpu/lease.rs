@@ -16,6 +16,7 @@ use super::locks::{self, FOLDER_VARIABLE, Lock};
 use super::probe::{self, Inventory};
 use super::wording::{describe, uuids};
 use crate::notice::Notice;
+use crate::sys::advice;
 use crate::{cancel, log};
 
 const POLL: Duration = Duration::from_millis(100);
@@ -135,7 +136,7 @@ impl Waiter {
         locks::try_lock(&self.folder, &format!("{uuid}.{kind}")).map_err(|error| {
             Notice::new(format!("{}: cannot lock a GPU: {error}", self.folder.display()))
                 .cause("Jobs lease GPUs through files in this folder, which all of them must be able to write.")
-                .fix(format!("Give it mode 1777, or set {FOLDER_VARIABLE} to one folder in every job on the host."))
+                .fix(format!("{}, or set {FOLDER_VARIABLE} to one folder in every job on the host.", advice::OPEN_TO_ALL))
         })
     }
 

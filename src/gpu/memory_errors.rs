@@ -5,9 +5,9 @@ use super::wording::label;
 use super::{Device, Status};
 use crate::config::Version;
 use crate::notice::Notice;
+use crate::sys::advice;
 
-const RESET: &str =
-    "Reset the GPU (`sudo nvidia-smi --gpu-reset`) or reboot, and replace it if errors come back.";
+const RESET: &str = advice::RESET_AFTER_ERRORS;
 
 /// The gravest finding.
 pub fn assess(gpu: &Device, health: &Health) -> Option<(Status, Notice)> {
@@ -42,8 +42,8 @@ fn recovery(name: &str, action: u64) -> Option<(Status, Notice)> {
         ),
         _ => (Status::Warning, format!("recovery action {action}")),
     };
-    let notice = Notice::new(format!("{name}: the driver asks for {what}"))
-        .cause("It has met a fault; `nvidia-smi -q` names the action, and `dmesg` the Xid error.");
+    let notice =
+        Notice::new(format!("{name}: the driver asks for {what}")).cause(advice::RECOVERY_CAUSE);
     Some((status, notice.fix(RESET)))
 }
 

@@ -6,11 +6,9 @@
 mod child;
 mod claim;
 mod diagnosis;
-mod driver_folder;
 mod fault;
 mod frameworks;
 mod health;
-mod host;
 mod inventory;
 mod layer;
 mod layers;
@@ -35,6 +33,7 @@ pub use usage::{Activity, Sampler};
 pub use claim::Claim;
 
 use crate::config::GpuRequirements;
+use crate::sys;
 
 /// For `run`: checks every layer, and leases `count` GPUs. Unfit when `runner.failure()` is some.
 pub fn claim(requirements: &GpuRequirements) -> Claim {
@@ -51,6 +50,6 @@ pub fn identify() -> Runner {
     let found = probe::Inventory::take(&[]);
     found.map_or_else(
         |_| Runner::default(),
-        |found| found.runner(&host::Host::read()),
+        |found| found.runner(&sys::host::read()),
     )
 }

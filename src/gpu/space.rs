@@ -1,28 +1,21 @@
 //! Room that an eval needs besides the GPU's: shared memory and disk.
 
 use std::env;
-use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::Status;
 use super::wording::gigabytes;
 use crate::notice::Notice;
+use crate::sys::files::{self, free_bytes};
+use crate::sys::host;
 
 /// Docker's default is 64 MiB, which a few batches from a data loader fill.
 const SMALL_SHARED_MEMORY: u64 = 256 << 20;
 /// Less than most checkpoints.
 const NEARLY_FULL: u64 = 2_000_000_000;
 
-fn free_bytes(folder: &Path) -> Option<u64> {
-    // A file system without a size, such as an unlimited tmpfs, has no blocks.
-    let disk = rustix::fs::statvfs(folder)
-        .ok()
-        .filter(|disk| disk.f_blocks > 0)?;
-    Some(disk.f_bavail.saturating_mul(disk.f_frsize))
-}
-
 pub fn shared_memory() -> Option<(Status, Notice)> {
-    free_bytes(Path::new("/dev/shm")).map(judge_shared_memory)
+    free_bytes(host::shared_memory()?).map(judge_shared_memory)
 }
 
 fn judge_shared_memory(free: u64) -> (Status, Notice) {
@@ -40,7 +33,7 @@ fn judge_shared_memory(free: u64) -> (Status, Notice) {
 
 /// The fullest of the disks that take results, temporary files and downloaded models.
 pub fn disk() -> Option<(Status, Notice)> {
-    let home = env::var_os("HOME").map(PathBuf::from);
+    let home = env::var_os(host::HOME).map(PathBuf::from);
     let places = [
         ("the working directory", Some(PathBuf::from("."))),
         ("the temporary folder", Some(env::temp_dir())),
@@ -49,9 +42,8 @@ pub fn disk() -> Option<(Status, Notice)> {
     let mut disks = Vec::new();
     let measured = places.into_iter().filter_map(|(place, folder)| {
         let folder = folder?;
-        let disk = folder.metadata().ok()?.dev();
-        let writable = rustix::fs::access(&folder, rustix::fs::Access::WRITE_OK).is_ok();
-        let counts = writable && !disks.contains(&disk);
+        let disk = files::identity(&folder).ok()?.0;
+        let counts = files::is_writable(&folder) && !disks.contains(&disk);
         counts.then(|| disks.push(disk))?;
         Some((free_bytes(&folder)?, place))
     });

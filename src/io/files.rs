@@ -2,13 +2,14 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::Path;
 
 use anyhow::Result;
 use tempfile::NamedTempFile;
 
 use crate::notice::Notice;
+use crate::sys;
+pub use crate::sys::files::lock_for_update;
 
 const DRAFT_PREFIX: &str = ".gpu-ci-";
 const DRAFT_SUFFIX: &str = ".draft";
@@ -24,13 +25,17 @@ pub fn stream_atomically(
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<()> {
     replace(path, write).map_err(|error| {
-        Notice::new(format!("{}: cannot write: {error}", path.display()))
-            .fix("Check that its folder is writable and that the disk has room.")
-            .into()
+        let fix = match error.kind() {
+            io::ErrorKind::InvalidFilename => "Choose another name.",
+            _ => sys::advice::UNWRITABLE,
+        };
+        let message = format!("{}: cannot write: {error}", path.display());
+        Notice::new(message).fix(fix).into()
     })
 }
 
 fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    sys::files::check_name(path)?;
     let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     let existing = fs::metadata(&target).ok();
     if existing.as_ref().is_some_and(|old| !old.is_file()) {
@@ -40,7 +45,7 @@ fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) ->
     let folder = target.parent().unwrap_or(&target);
     fs::create_dir_all(folder)?;
     clear_drafts(folder);
-    let draft = new_draft(folder)?;
+    let mut draft = new_draft(folder)?;
     let mut out = BufWriter::with_capacity(1 << 16, draft.as_file());
     write(&mut out)?;
     out.flush()?;
@@ -50,7 +55,8 @@ fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) ->
         // Only a file that is being replaced has something to lose in a power cut.
         draft.as_file().sync_data()?;
     }
-    draft.persist(&target).map_err(|failed| failed.error)?;
+    sys::files::rename(draft.path(), &target)?;
+    draft.disable_cleanup(true);
     Ok(())
 }
 
@@ -60,8 +66,7 @@ fn new_draft(folder: &Path) -> io::Result<NamedTempFile> {
         let draft = tempfile::Builder::new()
             .prefix(DRAFT_PREFIX)
             .suffix(DRAFT_SUFFIX)
-            .permissions(fs::Permissions::from_mode(0o666))
-            .tempfile_in(folder)?;
+            .make_in(folder, |path| File::create_new(path))?;
         // Where files cannot be locked, none is cleared either.
         let _ = draft.as_file().lock();
         // Another process may have cleared it just before the lock.
@@ -83,20 +88,6 @@ pub fn clear_drafts(folder: &Path) {
             let _ = fs::remove_file(entry.path());
         }
     }
-}
-
-/// Waits for its turn to read a file and replace it. The turn lasts until the result is dropped.
-/// There is none to wait for where there is no file yet.
-pub fn lock_for_update(path: &Path) -> io::Result<Option<File>> {
-    while path.is_file() {
-        let file = open_to_lock(path)?;
-        file.lock()?;
-        // Whoever had the turn before has put another file in this one's place.
-        if file.metadata()?.ino() == path.metadata()?.ino() {
-            return Ok(Some(file));
-        }
-    }
-    Ok(None)
 }
 
 /// Only NFS needs a file to be writable to lock it.

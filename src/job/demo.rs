@@ -11,10 +11,19 @@ use crate::git::Checkout;
 use crate::io::files;
 use crate::log;
 use crate::report::Report;
+use crate::sys::dialect::Dialect;
+use crate::sys::files::{portable, remove_folder};
+use crate::sys::shell;
 
-const EVAL: &str = include_str!("../../fixtures/demo/eval.sh");
+const EVAL: [&str; 2] = [
+    include_str!("../../fixtures/demo/eval.sh"),
+    include_str!("../../fixtures/demo/eval.ps1"),
+];
 const BASELINE: &str = include_str!("../../fixtures/demo/baseline.json");
-const BENCH: &str = include_str!("../../fixtures/demo/bench.sh");
+const BENCH: [&str; 2] = [
+    include_str!("../../fixtures/demo/bench.sh"),
+    include_str!("../../fixtures/demo/bench.ps1"),
+];
 
 /// Each suite's name, and the step that its model's weights are rounded to.
 const SUITES: [(&str, u32); 2] = [("unchanged", 1), ("over-quantised", 32)];
@@ -24,19 +33,17 @@ pub fn demo(report: &mut Report) -> Result<(), Stop> {
         "a toy classifier is gated twice: unchanged, and with its weights rounded too far",
     );
     let folder = tempfile::tempdir().context("cannot make a temporary folder for the demo")?;
-    let path = |name: &str| folder.path().join(name).display().to_string();
-    files::write_atomically(path("eval.sh").as_ref(), EVAL)?;
+    let path = |name: &str| portable(folder.path().join(name));
+    let (_, dialect) = shell::find();
+    let script = path(&format!("eval.{}", dialect.extension()));
+    files::write_atomically(script.as_ref(), in_dialect(dialect, EVAL))?;
     files::write_atomically(path("baseline.json").as_ref(), BASELINE)?;
     let suite = |(name, step): (&str, u32)| -> Result<Suite> {
-        let (script, results) = (path("eval.sh"), path(&format!("{name}.jsonl")));
+        let results = path(&format!("{name}.jsonl"));
         Ok(Suite {
             name: Some(name.to_owned()),
             eval: Some(Eval {
-                command: format!(
-                    "sh {} {step} > {}",
-                    shlex::try_quote(&script)?,
-                    shlex::try_quote(&results)?
-                ),
+                command: calling(dialect, &[&script, &step.to_string()], &results)?,
                 service: None,
                 timeout: Duration::from_secs(60),
                 ok_exit_codes: vec![0],
@@ -48,7 +55,7 @@ pub fn demo(report: &mut Report) -> Result<(), Stop> {
         })
     };
     let mut suites = SUITES.map(suite).into_iter().collect::<Result<Vec<_>>>()?;
-    match slower(&folder.path().join("model"), &suites[0]) {
+    match slower(&folder.path().join("model"), &suites[0], dialect) {
         Ok(suite) => suites.push(suite),
         Err(error) => log::progress(&format!("`against` is not shown: {error}")),
     }
@@ -61,7 +68,11 @@ pub fn demo(report: &mut Report) -> Result<(), Stop> {
         cpu_evals: true,
         ..Plan::default()
     };
-    super::run::run(&plan, &folder.path().join("out"), report)?;
+    let ran = super::run::run(&plan, &folder.path().join("out"), report);
+    // On some systems the working folder cannot be deleted.
+    let _ = std::env::set_current_dir(std::env::temp_dir());
+    remove_folder(folder.path());
+    ran?;
 
     // The folder is about to go, so the report must not send anyone there.
     for suite in &mut report.suites {
@@ -75,15 +86,30 @@ pub fn demo(report: &mut Report) -> Result<(), Stop> {
     Ok(())
 }
 
+fn in_dialect(dialect: Dialect, [posix, powershell]: [&str; 2]) -> &str {
+    match dialect {
+        Dialect::Posix => posix,
+        Dialect::PowerShell => powershell,
+    }
+}
+
+/// The command that runs a script with its arguments, and keeps what it prints.
+fn calling(dialect: Dialect, words: &[&str], results: &str) -> Result<String> {
+    let call = in_dialect(dialect, ["exec sh", "&"]);
+    let (script, results) = (dialect.line(words.to_vec())?, dialect.line([results])?);
+    Ok(format!("{call} {script} > {results}"))
+}
+
 /// Enters a new repository whose uncommitted edit makes its benchmark a tenth slower.
-fn slower(folder: &Path, like: &Suite) -> Result<Suite> {
-    files::write_atomically(&folder.join("bench.sh"), BENCH)?;
+fn slower(folder: &Path, like: &Suite, dialect: Dialect) -> Result<Suite> {
+    let script = format!("./bench.{}", dialect.extension());
+    files::write_atomically(&folder.join(&script), in_dialect(dialect, BENCH))?;
     files::write_atomically(&folder.join("cost"), "200\n")?;
     Checkout::create(folder)?;
     files::write_atomically(&folder.join("cost"), "221\n")?;
     std::env::set_current_dir(folder)?;
     log::progress("then a benchmark with made-up timings is run in turns with its last commit");
-    let command = "sh bench.sh > results.json".to_owned();
+    let command = calling(dialect, &[&script], "results.json")?;
     Ok(Suite {
         name: Some("slower".to_owned()),
         eval: like.eval.clone().map(|eval| Eval { command, ..eval }),

@@ -200,7 +200,7 @@ fn of_the_code(stop: Stop) -> Failure {
 }
 
 fn working_directory() -> Result<PathBuf, Notice> {
-    std::env::current_dir()
+    crate::sys::files::real(".")
         .map_err(|error| Notice::new(format!("the working directory is gone: {error}")))
 }
 

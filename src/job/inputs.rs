@@ -1,7 +1,6 @@
 //! The two sides of a comparison: finding and reading a run, and its baseline.
 
 use std::collections::HashSet;
-use std::fs::canonicalize;
 use std::path::{Path, PathBuf};
 
 use regex_lite::Regex;
@@ -13,6 +12,7 @@ use crate::gpu;
 use crate::model::{Lineage, Results};
 use crate::notice::Notice;
 use crate::readers::{self, Located};
+use crate::sys::files::real;
 
 /// One run's results, and the files that they were read from.
 #[derive(Default)]
@@ -59,9 +59,9 @@ pub fn locate(suite: &Suite) -> Result<Vec<Located>, Stop> {
 
 /// Results that are the baseline, or a part of its folder, were named so on purpose.
 fn lies_within(name: &str, baseline: &str) -> bool {
-    let nearest_folder = (Path::new(name).ancestors()).find_map(|path| canonicalize(path).ok());
+    let nearest_folder = (Path::new(name).ancestors()).find_map(|path| real(path).ok());
     let within = |baseline| nearest_folder.is_some_and(|folder| folder.starts_with(baseline));
-    name == baseline || canonicalize(baseline).is_ok_and(within)
+    name == baseline || real(baseline).is_ok_and(within)
 }
 
 fn leave_out(baseline: &str, part: &mut Located) -> Result<(), Notice> {
@@ -69,7 +69,7 @@ fn leave_out(baseline: &str, part: &mut Located) -> Result<(), Notice> {
     let found = readers::locate(&baseline.replace(GPU_PLACEHOLDER, "*"));
     let files = found.into_iter().flat_map(|found| found.files);
     let files = files.filter(names_a_gpu(baseline));
-    let theirs: HashSet<PathBuf> = files.flat_map(canonicalize).collect();
+    let theirs: HashSet<PathBuf> = files.flat_map(real).collect();
     let before = part.files.len();
     (part.files).retain(|file| !is_among(file, &theirs));
     if before > 0 && part.files.is_empty() {
@@ -96,7 +96,7 @@ fn names_a_gpu(baseline: &str) -> impl Fn(&PathBuf) -> bool {
 }
 
 fn is_among(file: &Path, real_paths: &HashSet<PathBuf>) -> bool {
-    canonicalize(file).is_ok_and(|file| real_paths.contains(&file))
+    real(file).is_ok_and(|file| real_paths.contains(&file))
 }
 
 pub enum Baseline {
@@ -131,7 +131,7 @@ impl Baseline {
         let Self::Found(_, recorded) = self else {
             return None;
         };
-        let theirs: HashSet<_> = recorded.files.iter().flat_map(canonicalize).collect();
+        let theirs: HashSet<_> = recorded.files.iter().flat_map(real).collect();
         let shared = run.files.iter().find(|file| is_among(file, &theirs))?;
         let message = format!(
             "{} is read as this run and as its baseline",

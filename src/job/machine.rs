@@ -41,11 +41,7 @@ impl Machine<'_> {
 
 /// A container does not know its image's name, so this is what the usual images say of themselves.
 fn image() -> Option<String> {
-    let release = std::fs::read_to_string("/etc/os-release").unwrap_or_default();
-    let system = release
-        .lines()
-        .find_map(|line| line.strip_prefix("PRETTY_NAME="));
-    let mut facts = Vec::from_iter(system.map(|name| name.trim_matches('"').to_owned()));
+    let mut facts = Vec::from_iter(crate::sys::host::system_name());
     let marks = [
         ("ImageVersion", "runner image"),
         ("CUDA_VERSION", "CUDA"),

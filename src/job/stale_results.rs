@@ -2,29 +2,30 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::{Result, bail};
 
 use crate::log;
 use crate::notice::{Notice, counted};
 use crate::readers::{Located, locate};
+use crate::sys;
 
 /// Changes whenever a file is written or replaced, but not when only its owner or mode does.
 #[derive(PartialEq)]
 struct Stamp {
-    inode: u64,
+    identity: (u64, u64),
     size: u64,
-    modified: (i64, i64),
+    modified: SystemTime,
 }
 
 fn stamp(path: &Path) -> Option<Stamp> {
     let metadata = path.metadata().ok()?;
     Some(Stamp {
-        inode: metadata.ino(),
-        size: metadata.size(),
-        modified: (metadata.mtime(), metadata.mtime_nsec()),
+        identity: sys::files::identity(path).ok()?,
+        size: metadata.len(),
+        modified: metadata.modified().ok()?,
     })
 }
 

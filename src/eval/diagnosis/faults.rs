@@ -1,5 +1,8 @@
 //! The known ways for a GPU job to die: how each shows, and what to do about it.
 
+use crate::sys::advice;
+use crate::sys::status;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Blame {
     /// The driver's own words for a broken machine. Only a check of the GPU makes it `unfit`.
@@ -52,11 +55,12 @@ pub const OOM_KILLER: Fault = Fault {
         "killed by signal: killed",
         "signal 9 (sigkill)",
         "with signal sigkill",
+        "the paging file is too small",
     ],
-    exit_codes: &[128 + libc::SIGKILL],
+    exit_codes: status::OUT_OF_MEMORY,
     what: "the machine probably ran out of memory",
-    cause: "The kernel's OOM killer sends SIGKILL when the machine or container has no RAM left.",
-    fix: "Use fewer data-loader workers, or a runner with more RAM.",
+    cause: advice::NO_MEMORY_CAUSE,
+    fix: advice::NO_MEMORY_FIX,
 };
 
 /// Clients log these and go on, so one counts only where the output ends in it.
@@ -65,6 +69,8 @@ pub const NETWORK: Fault = Fault {
     signs: &[
         "temporary failure in name resolution",
         "connection reset by peer",
+        "forcibly closed by the remote host",
+        "getaddrinfo failed",
         "read timed out",
         "incompleteread(",
         "too many requests",
@@ -113,7 +119,7 @@ static FAULTS: &[Fault] = &[
         exit_codes: &[],
         what: "it reported a lost GPU",
         cause: "The driver could not reach a GPU, which may be another than the job's.",
-        fix: "Run `gpu-ci doctor`, and look for Xid errors in `dmesg`.",
+        fix: advice::EXAMINE_GPU,
     },
     Fault {
         blame: Blame::Runner,
@@ -124,8 +130,8 @@ static FAULTS: &[Fault] = &[
         ],
         exit_codes: &[],
         what: "it reported that the NVIDIA driver and its library do not match",
-        cause: "The driver was upgraded without a reboot, or a stale cuda-compat is in the way.",
-        fix: "Reboot the runner, or remove cuda-compat from the image.",
+        cause: advice::REPORTED_MISMATCH_CAUSE,
+        fix: advice::REPORTED_MISMATCH_FIX,
     },
     Fault {
         blame: Blame::Job,
@@ -139,10 +145,10 @@ static FAULTS: &[Fault] = &[
             "bus error (core dumped)",
             "fatal python error: bus error",
         ],
-        exit_codes: &[128 + libc::SIGBUS],
+        exit_codes: status::BUS_ERROR,
         what: "a bus error, probably from too little shared memory",
-        cause: "Data-loader workers and NCCL pass tensors through /dev/shm, which is 64 MB in a container.",
-        fix: "Give the container `--shm-size=8g` or `--ipc=host`, or use no workers.",
+        cause: advice::SHARED_MEMORY_CAUSE,
+        fix: advice::SHARED_MEMORY_FIX,
     },
     Fault {
         blame: Blame::Job,
@@ -150,11 +156,12 @@ static FAULTS: &[Fault] = &[
             "no space left on device",
             "disk quota exceeded",
             "not enough free disk space",
+            "there is not enough space on the disk",
         ],
         exit_codes: &[],
         what: "the disk is full",
         cause: "Model weights, caches and images are the usual reason.",
-        fix: "Free some space, or point HF_HOME and TMPDIR at a larger disk.",
+        fix: advice::FULL_DISK_FIX,
     },
     Fault {
         blame: Blame::Job,
@@ -213,11 +220,12 @@ static FAULTS: &[Fault] = &[
             "importerror: libcupti",
             "oserror: libcud",
             "importerror: libnccl",
+            ".dll\" or one of its dependencies",
         ],
         exit_codes: &[],
         what: "a CUDA library does not load",
         cause: "The framework needs one that is not installed, or another version comes first.",
-        fix: "Install the framework again with its CUDA packages, and check LD_LIBRARY_PATH.",
+        fix: advice::CUDA_LIBRARY_FIX,
     },
     Fault {
         blame: Blame::Chance,
@@ -259,8 +267,8 @@ static FAULTS: &[Fault] = &[
         ],
         exit_codes: &[],
         what: "the GPU stopped in the middle of its work",
-        cause: "The GPU was reset or lost, or a kernel crashed.",
-        fix: "Run `gpu-ci doctor`, and look for Xid errors in `dmesg`.",
+        cause: advice::STOPPED_CAUSE,
+        fix: advice::EXAMINE_GPU,
     },
     Fault {
         blame: Blame::Job,
@@ -282,7 +290,11 @@ static FAULTS: &[Fault] = &[
     },
     Fault {
         blame: Blame::Chance,
-        signs: &["address already in use", "eaddrinuse"],
+        signs: &[
+            "address already in use",
+            "only one usage of each socket address",
+            "eaddrinuse",
+        ],
         exit_codes: &[],
         what: "a port was already in use",
         cause: "Another job on this host probably listens on it.",
@@ -308,7 +320,7 @@ static FAULTS: &[Fault] = &[
     Fault {
         blame: Blame::Job,
         signs: &[],
-        exit_codes: &[127],
+        exit_codes: status::NOT_FOUND,
         what: "command not found",
         cause: "A program that it names is not on PATH, or a shared library is missing.",
         fix: "Check the spelling in `run`, and that an earlier step installs the program.",
@@ -318,13 +330,13 @@ static FAULTS: &[Fault] = &[
         signs: &[],
         exit_codes: &[126],
         what: "a command is not executable",
-        cause: "A script that it names lacks the executable bit.",
-        fix: "Run `git update-index --chmod=+x` on the script, or name its interpreter.",
+        cause: advice::NOT_EXECUTABLE_CAUSE,
+        fix: advice::NOT_EXECUTABLE_FIX,
     },
     Fault {
         blame: Blame::Job,
         signs: &[],
-        exit_codes: &[128 + libc::SIGSEGV],
+        exit_codes: status::SEGMENTATION_FAULT,
         what: "a segmentation fault",
         cause: "Native code crashed; an extension built for another torch or CUDA often does.",
         fix: "Run it with PYTHONFAULTHANDLER=1 to find the line.",
@@ -332,7 +344,7 @@ static FAULTS: &[Fault] = &[
     Fault {
         blame: Blame::Job,
         signs: &[],
-        exit_codes: &[128 + libc::SIGPIPE],
+        exit_codes: status::BROKEN_PIPE,
         what: "a pipeline was closed early",
         cause: "The command runs under `pipefail`, where `| head` fails the program before it.",
         fix: "Let the pipeline read all of its input, or add `|| true` to it.",

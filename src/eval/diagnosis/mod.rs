@@ -3,7 +3,6 @@
 mod faults;
 mod reading;
 
-use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 
 use self::faults::{Blame, Fault};
@@ -13,6 +12,7 @@ use super::output::Transcript;
 use super::process::Launcher;
 use super::{Ending, Role};
 use crate::notice::Notice;
+use crate::sys::status::{self, oom_kills};
 
 /// How one attempt ended.
 pub struct AttemptOutcome {
@@ -99,20 +99,12 @@ impl OomCounter {
         output: &Transcript,
     ) -> AttemptOutcome {
         let who = launcher.role.name();
-        // A shell reports its command's death by a signal as 128 and the signal's number.
-        let exit_code = status
-            .code()
-            .unwrap_or_else(|| 128 + status.signal().unwrap_or(0));
-        let signal = signal_name(exit_code - 128);
-        let how = match (signal, status.code()) {
-            (Some(name), _) => format!("was killed by {name}"),
-            (None, None) => format!("was killed by signal {}", exit_code - 128),
-            (None, Some(code)) => format!("exited with code {code}"),
-        };
+        let (exit_code, death) = (status::code(status), status::death(status));
         let reading = Reading::of(&output.last_lines());
         let from_status = faults::by_exit_code(exit_code);
         let fault = faults::likeliest(reading.fault.into_iter().chain(from_status));
-        let died = signal.is_some() || status.code().is_none() || from_status.is_some();
+        let died = death.is_some() || from_status.is_some();
+        let how = death.unwrap_or_else(|| format!("exited with code {exit_code}"));
 
         let mut notice = describe(format!("the {who} {how}"), fault, launcher);
         notice.cause = fault.map(|fault| self.cause(fault));
@@ -139,14 +131,4 @@ impl OomCounter {
         };
         format!("{}{evidence}", fault.cause)
     }
-}
-
-/// How many processes the kernel has killed for memory, in any container.
-fn oom_kills() -> Option<u64> {
-    let counters = std::fs::read_to_string("/proc/vmstat").ok()?;
-    (counters.lines()).find_map(|line| line.strip_prefix("oom_kill ")?.parse().ok())
-}
-
-fn signal_name(number: i32) -> Option<&'static str> {
-    signal_hook::low_level::signal_name(number)
 }

@@ -17,15 +17,12 @@ use std::time::Instant;
 use self::mask::Mask;
 use self::screen::Screen;
 use super::secrets::SECRETS;
-use super::tree::readable;
 use super::{Role, TICK};
 use crate::log;
-use crate::sys::descriptors;
+use crate::sys::pipe::{self, readable};
 
 /// How much of the output's end is kept for the diagnosis.
 const TAIL_BYTES: usize = 256 << 10;
-/// The most that a pipe can hold.
-const PIPE_BYTES: usize = 1 << 20;
 /// What torch warns, or raises, of an operation that it cannot pin.
 const NONDETERMINISTIC: [&str; 2] = [
     "does not have a deterministic implementation",
@@ -88,7 +85,6 @@ pub struct Capture {
 
 impl Capture {
     pub fn start(role: Role, source: PipeReader, log: &Log) -> io::Result<Self> {
-        descriptors::widen_pipe(&source, PIPE_BYTES);
         let pump = Pump {
             github: Mask::new(&SECRETS.github),
             others: Mask::new(&SECRETS.others),
@@ -123,7 +119,7 @@ impl Pump {
     fn run(mut self, mut source: PipeReader, ended: &AtomicBool) -> Transcript {
         let mut buffer = vec![0; TAIL_BYTES];
         let mut since_end = 0;
-        while since_end <= PIPE_BYTES {
+        while since_end <= pipe::CAPACITY {
             let ended = ended.load(Ordering::Acquire);
             if readable(&source, TICK) {
                 let Ok(count @ 1..) = source.read(&mut buffer) else {

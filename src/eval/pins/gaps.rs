@@ -9,6 +9,7 @@ use crate::eval::Role;
 use crate::eval::environment::ENV_FILE;
 use crate::eval::process::Launcher;
 use crate::notice::Notice;
+use crate::sys::advice;
 
 const MOST_OPERATIONS: usize = 20;
 
@@ -112,7 +113,7 @@ fn in_workers(marks: &Marks) -> Vec<Notice> {
         .collect();
     if marks.failed("workers") {
         let notice = Notice::new("the workers' seeds differ from run to run");
-        gaps.push(notice.fix("Set TMPDIR to a folder that the workers can write."));
+        gaps.push(notice.fix(advice::WORKERS_FOLDER));
     }
     gaps
 }

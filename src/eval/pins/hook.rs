@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 
 use crate::config::Determinism;
 use crate::io::files::write_atomically;
+use crate::sys::shell::PATH_SEPARATOR;
 
 const SOURCE: &str = include_str!("sitecustomize.py");
 
@@ -34,7 +35,7 @@ pub fn install(folder: &Path, mode: Determinism, command: &mut Command) -> Resul
     });
     // An empty entry would put the working folder on the path.
     if let Some(users) = users.filter(|users| !users.is_empty()) {
-        path.push(":");
+        path.push(PATH_SEPARATOR);
         path.push(users);
     }
     command.env("PYTHONPATH", path);

@@ -60,7 +60,7 @@ fn checked_out(path: &str, event: &Event) -> Option<Scores> {
     if !matches!(event.name.as_str(), "pull_request" | "push") {
         return None;
     }
-    let here = std::env::current_dir().ok()?;
+    let here = crate::sys::files::real(".").ok()?;
     read(&crate::github::context::checkout_root(&here)?.join(path))
 }
 

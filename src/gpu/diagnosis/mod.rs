@@ -4,10 +4,11 @@ mod codes;
 
 use self::codes::{LOST, NO_MODULE, RESET, by_code, by_nvml};
 use super::fault::{Fault, NvmlFault};
-use super::host::{Host, WSL_NODE};
 use super::layer::Layer;
 use super::layer::Layer::{Devices, Kernel, Library};
 use crate::notice::Notice;
+use crate::sys::advice;
+use crate::sys::machine::{Host, WSL_NODE};
 use codes::Blame;
 
 const NOT_PASSED_IN: Blame = (
@@ -43,8 +44,8 @@ pub fn diagnose(fault: &Fault, nvml: Option<NvmlFault>, host: &Host) -> (Layer, 
         }
         Fault::MissingSymbol(_) => (
             Library,
-            "The driver is too old, or this libcuda is not NVIDIA's.",
-            "Upgrade the host's NVIDIA driver, and check LD_LIBRARY_PATH for another libcuda.",
+            advice::FOREIGN_LIBRARY_CAUSE,
+            advice::FOREIGN_LIBRARY_FIX,
         ),
         Fault::Wrong(wrong) if wrong.launches_agree => (
             Devices,
@@ -60,18 +61,14 @@ pub fn diagnose(fault: &Fault, nvml: Option<NvmlFault>, host: &Host) -> (Layer, 
         Fault::Hung { .. } => (
             Kernel,
             "The driver or a GPU is stuck; `nvidia-smi` probably hangs too.",
-            "Reboot the runner, and look for Xid errors in `dmesg`. If it is only slow to start, turn on persistence mode (`sudo nvidia-smi -pm 1`).",
+            advice::HUNG_FIX,
         ),
         Fault::Died { .. } => (
             Library,
             "The driver's libraries are damaged or of mixed versions, or the machine is out of memory.",
-            "Install the driver again and reboot; check LD_LIBRARY_PATH and LD_PRELOAD for copies of it.",
+            advice::DAMAGED_FIX,
         ),
-        Fault::Unstartable(_) => (
-            Kernel,
-            "The machine is out of processes or memory, or /proc is not mounted.",
-            "Free the runner or raise the container's limits, and run the job again.",
-        ),
+        Fault::Unstartable(_) => (Kernel, advice::UNSTARTABLE_CAUSE, advice::UNSTARTABLE_FIX),
     };
     (layer, Notice::new(seen).cause(cause).fix(fix))
 }
@@ -88,12 +85,8 @@ pub fn diagnose_nvml(fault: NvmlFault, subject: &str) -> Notice {
     let notice = Notice::new(format!("{subject}: {fault}"));
     if fault == NvmlFault::NoDriver {
         return notice
-            .cause(
-                "CUDA works, so the driver is loaded: this libnvidia-ml.so.1 is a toolkit's stub.",
-            )
-            .fix(
-                "Take the `stubs` folder off LD_LIBRARY_PATH, or remove the link to that library.",
-            );
+            .cause(advice::NVML_STUB_CAUSE)
+            .fix(advice::NVML_STUB_FIX);
     }
     match by_nvml(fault) {
         Some((_, cause, fix)) => notice.cause(cause).fix(fix),

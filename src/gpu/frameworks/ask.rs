@@ -1,11 +1,9 @@
 //! Running a framework's check in a child process, under a deadline.
 
 use std::io;
-use std::os::unix::process::CommandExt;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use rustix::process::{Signal, set_parent_process_death_signal};
 use serde::de::DeserializeOwned;
 
 use crate::config::Framework;
@@ -13,6 +11,7 @@ use crate::gpu::Claim;
 use crate::gpu::child::{Child, Silence};
 use crate::gpu::fault::Fault;
 use crate::notice::Notice;
+use crate::sys::process::end_with_parent;
 
 /// Long enough to import TensorFlow from a cold disk, or to pull a small image.
 pub const LIMIT: Duration = Duration::from_secs(180);
@@ -44,6 +43,7 @@ pub fn run<T: DeserializeOwned>(
 ) -> Result<Ending<T>, Notice> {
     let program = command.get_program().display().to_string();
     command.envs(claim.environment.iter().cloned());
+    // A check that hangs must not keep its GPU memory after gpu-ci is killed.
     end_with_parent(&mut command);
     let mut child = match Child::spawn(command) {
         Ok(child) => child,
@@ -72,11 +72,4 @@ pub fn run<T: DeserializeOwned>(
                 .fix(format!("Try {name} by hand on the runner to see where it stops.")))
         }
     }
-}
-
-/// A check that hangs must not keep its GPU memory after gpu-ci is killed.
-#[allow(unsafe_code)]
-pub fn end_with_parent(command: &mut Command) {
-    // SAFETY: one system call, which allocates nothing.
-    unsafe { command.pre_exec(|| Ok(set_parent_process_death_signal(Some(Signal::KILL))?)) };
 }

@@ -7,6 +7,7 @@ use crate::config::Framework;
 use crate::gpu::Claim;
 use crate::gpu::wording::uuids;
 use crate::notice::Notice;
+use crate::sys::advice;
 
 /// Any image with glibc will do: NVIDIA's container toolkit brings `nvidia-smi` with the GPU.
 const IMAGE: &str = "ubuntu:24.04";
@@ -50,7 +51,7 @@ fn explain(output: &str) -> (&'static str, &'static str) {
     if says(&["permission denied while trying to connect"]) {
         (
             "The runner's user may not use the Docker daemon.",
-            "Add the user to the `docker` group, and restart the runner.",
+            advice::DOCKER_GROUP_FIX,
         )
     } else if says(&[
         "cannot connect to the docker daemon",
@@ -58,7 +59,7 @@ fn explain(output: &str) -> (&'static str, &'static str) {
     ]) {
         (
             "The Docker daemon is not running.",
-            "Run `sudo systemctl start docker`, and check DOCKER_HOST.",
+            advice::DOCKER_START_FIX,
         )
     } else if says(&[
         "toomanyrequests",
@@ -79,7 +80,7 @@ fn explain(output: &str) -> (&'static str, &'static str) {
     } else {
         (
             "NVIDIA's container toolkit is missing, or Docker has not been set up for it.",
-            "Install nvidia-container-toolkit, then run `sudo nvidia-ctk runtime configure --runtime=docker` and restart Docker.",
+            advice::DOCKER_GPU_FIX,
         )
     }
 }

@@ -9,6 +9,7 @@ use super::name;
 use crate::config::{Framework, Version};
 use crate::gpu::{Claim, Runner};
 use crate::notice::Notice;
+use crate::sys::advice;
 
 const SCRIPT: &str = include_str!("framework_check.py");
 
@@ -48,21 +49,28 @@ pub fn check(framework: Framework, claim: &Claim) -> Result<String, Notice> {
                 mut how, output, ..
             } => {
                 how.extend(output.last().map(|words| format!(": {words}")));
-                return Err(Notice::new(format!("{python} died while trying {name} ({how})"))
-                    .cause("Its native libraries conflict, or do not suit this machine.")
-                    .fix(format!("Install {name} in a fresh environment, with no other CUDA on LD_LIBRARY_PATH.")));
+                return Err(
+                    Notice::new(format!("{python} died while trying {name} ({how})"))
+                        .cause("Its native libraries conflict, or do not suit this machine.")
+                        .fix(format!(
+                            "Install {name} in a fresh environment, with no other CUDA on {}.",
+                            advice::LIBRARY_PATH
+                        )),
+                );
             }
         }
     }
     Err(Notice::new("neither python nor python3 is on PATH")
-        .cause(format!("{name} is checked in the Python that this step finds."))
-        .fix("Set up Python in an earlier step, and add its environment's bin folder to GITHUB_PATH."))
+        .cause(format!(
+            "{name} is checked in the Python that this step finds."
+        ))
+        .fix(advice::PYTHON_PATH_FIX))
 }
 
 fn install(framework: Framework) -> &'static str {
     match framework {
-        Framework::Jax => "pip install --upgrade \"jax[cuda12]\"",
-        Framework::Tensorflow => "pip install --upgrade \"tensorflow[and-cuda]\"",
+        Framework::Jax => advice::INSTALL_JAX,
+        Framework::Tensorflow => advice::INSTALL_TENSORFLOW,
         _ => {
             "pip install --force-reinstall torch --index-url https://download.pytorch.org/whl/cu126"
         }
@@ -77,9 +85,11 @@ fn judge(framework: Framework, found: &Found, runner: &Runner) -> Result<String,
         return Ok(format!("{subject} ran a matrix product on the GPU"));
     }
     if found.missing {
-        return Err(Notice::new(format!("{name} is not installed for {}", found.python))
-            .cause("It is installed in a later step, or in an environment that is not on PATH.")
-            .fix("Install it before this step, and add its environment's bin folder to GITHUB_PATH."));
+        return Err(
+            Notice::new(format!("{name} is not installed for {}", found.python))
+                .cause("It is installed in a later step, or in an environment that is not on PATH.")
+                .fix(advice::PACKAGE_PATH_FIX),
+        );
     }
     if found.cpu_only {
         return Err(Notice::new(format!("{subject} is a CPU-only build"))
@@ -112,7 +122,7 @@ fn judge(framework: Framework, found: &Found, runner: &Runner) -> Result<String,
                 .fix("Stop the process that `nvidia-smi` shows.")
         } else {
             seen.cause("The GPU works without it, so its own CUDA libraries (cuBLAS, cuDNN) are missing or of mixed versions, or a variable such as JAX_PLATFORMS keeps it on the CPU.")
-            .fix("Take other CUDA toolkits off LD_LIBRARY_PATH, and install it again with its libraries:")
+            .fix(format!("Take other CUDA toolkits off {}, and install it again with its libraries:", advice::LIBRARY_PATH))
             .snippet(install(framework))
         },
     )

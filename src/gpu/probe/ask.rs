@@ -1,9 +1,6 @@
 //! The parent's side of the probe.
 
-use std::env;
-use std::ffi::OsString;
 use std::io;
-use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
 
@@ -12,8 +9,8 @@ use serde::de::DeserializeOwned;
 use super::Message;
 use super::channel::SILENCE_LIMIT;
 use crate::gpu::child::{Child, Silence};
-use crate::gpu::driver_folder::{self, LIBRARY_PATH};
 use crate::gpu::fault::Fault;
+use crate::sys::{driver, process};
 
 /// Changes to the probe's environment; `None` removes a variable.
 type Changes<'a> = [(&'a str, Option<&'a str>)];
@@ -23,25 +20,16 @@ pub fn start<T: DeserializeOwned>(
     uuids: &[String],
     changes: &Changes,
 ) -> io::Result<Child<Message<T>>> {
-    // Another job on the host may have replaced the file that this process was started from.
-    let binary = env::current_exe().ok().filter(|path| path.exists());
-    let mut command = Command::new(binary.unwrap_or_else(|| "/proc/self/exe".into()));
+    let mut command = Command::new(process::own_binary());
     command.args(["probe", question]).args(uuids);
-    command.envs(driver_folder::environment());
+    command.envs(driver::environment());
     for (name, value) in changes {
         match value {
             Some(value) => command.env(name, value),
             None => command.env_remove(name),
         };
     }
-    let own = command.get_envs().find(|(name, _)| *name == LIBRARY_PATH);
-    let path = own.map_or_else(
-        || env::var_os(LIBRARY_PATH),
-        |(_, path)| path.map(OsString::from),
-    );
-    if let Some(path) = path.and_then(without_stubs) {
-        command.env(LIBRARY_PATH, path);
-    }
+    driver::hide_stubs(&mut command);
     Child::spawn(command)
 }
 
@@ -65,18 +53,4 @@ pub fn ask<T: DeserializeOwned>(
             }
         }
     }
-}
-
-/// Frameworks load the first `libcuda.so.1`, and cudarc prefers `libcuda.so`. Another folder that
-/// has one, such as a toolkit's `stubs`, would fail the probe on a runner where every eval works.
-fn without_stubs(path: OsString) -> Option<OsString> {
-    let folders: Vec<_> = env::split_paths(&path).collect();
-    let has = |folder: &Path, file: &str| folder.join(file).exists();
-    let chosen = folders.iter().find(|folder| has(folder, "libcuda.so.1"));
-    // Behind a cuda-compat folder, the driver's own is still needed for NVML.
-    let is_driver = |folder: &Path| has(folder, "libcuda.so.1") && has(folder, "libnvidia-ml.so.1");
-    let kept = (folders.iter()).filter(|folder| {
-        Some(*folder) == chosen || is_driver(folder) || !has(folder, "libcuda.so")
-    });
-    env::join_paths(kept).ok()
 }

@@ -20,12 +20,6 @@ pub fn until_dismissed() {
     let _ = io::copy(&mut io::stdin(), &mut io::sink());
 }
 
-/// Ends without exit handlers, where a hung driver would hang again.
-pub fn die() {
-    use rustix::process::{Signal, getpid, kill_process};
-    let _ = kill_process(getpid(), Signal::KILL);
-}
-
 pub fn send<T: Serialize>(message: &Message<T>) {
     if let Ok(json) = serde_json::to_string(message) {
         // The driver may have left half a line of its own.

@@ -1,4 +1,4 @@
-//! The CUDA driver API, through cudarc's loader and declarations.
+//! The CUDA driver API, through cudarc's declarations.
 //!
 //! cudarc's own wrappers panic on a symbol that an old driver lacks, and return an enum that a
 //! new driver's error codes would not fit. So each call looks its symbol up, and takes an integer.
@@ -15,10 +15,11 @@ use cudarc::driver::sys::{
 use super::channel::announce;
 use crate::gpu::Device;
 use crate::gpu::fault::Fault;
+use crate::sys::driver;
 
-/// Proof that the library is loaded.
+/// The library, once it is loaded.
 #[derive(Clone, Copy)]
-pub struct Driver(());
+pub struct Driver(&'static libloading::Library);
 
 /// Declares methods of `Driver`. A signature that is not cudarc's does not compile.
 macro_rules! functions {
@@ -64,23 +65,13 @@ functions! {
 impl Driver {
     pub fn load() -> Result<Self, Fault> {
         announce("dlopen");
-        // SAFETY: this runs the driver's own initialisers, and `dlerror` gives a C string or null.
-        // The first load is by the name that frameworks use, and tells why it fails.
-        unsafe {
-            if libc::dlopen(c"libcuda.so.1".as_ptr(), libc::RTLD_LAZY).is_null() {
-                return Err(Fault::NoLibrary(owned(libc::dlerror()).unwrap_or_default()));
-            }
-            match sys::is_culib_present() {
-                true => Ok(Self(())),
-                false => Err(Fault::NoLibrary("cudarc does not find it".into())),
-            }
-        }
+        driver::load_cuda().map(Self).map_err(Fault::NoLibrary)
     }
 
     /// # Safety
     /// `F` is the function's signature.
     unsafe fn symbol<F: Copy>(self, name: &str) -> Result<F, Fault> {
-        let found = unsafe { sys::culib().get::<F>(name.as_bytes()) };
+        let found = unsafe { self.0.get::<F>(name.as_bytes()) };
         (found.map(|symbol| *symbol)).map_err(|_| Fault::MissingSymbol(name.into()))
     }
 

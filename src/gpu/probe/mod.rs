@@ -16,7 +16,7 @@ pub use smoke::SIDE;
 pub use watch::Summary;
 
 pub use channel::Message;
-use channel::{die, send, until_dismissed};
+use channel::{send, until_dismissed};
 use std::process::ExitCode;
 
 use serde::{Deserialize, Serialize};
@@ -26,6 +26,7 @@ use super::Device;
 use super::fault::{Fault, NvmlFault};
 use crate::log;
 use crate::notice::Notice;
+use crate::sys::{self, process::die};
 use crate::verdict::Verdict;
 
 /// The answer to `inventory`, which creates no context and so disturbs no GPU.
@@ -83,17 +84,11 @@ fn inventory() -> Inventory {
         }
     }
     Inventory {
-        library: loaded_library(),
+        library: sys::driver::loaded_cuda(),
         cuda: driver.ok().and_then(cuda::Driver::version),
         nvml: session.and_then(|nvml| nvml::system(&nvml)),
         gpus,
     }
-}
-
-fn loaded_library() -> Option<String> {
-    let maps = std::fs::read_to_string("/proc/self/maps").ok()?;
-    let line = maps.lines().find(|line| line.contains("/libcuda.so"))?;
-    Some(line[line.find('/')?..].to_owned())
 }
 
 fn trials(uuids: &[String]) -> Vec<Trial> {

@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use super::channel::announce;
 use crate::gpu::fault::NvmlFault;
+use crate::sys::driver;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct System {
@@ -66,7 +67,7 @@ impl From<NvmlError> for NvmlFault {
 
 pub fn open() -> Result<Nvml, NvmlFault> {
     announce("nvmlInit");
-    Ok(Nvml::init()?)
+    Ok(Nvml::builder().lib_path(driver::nvml().as_ref()).init()?)
 }
 
 pub fn system(nvml: &Nvml) -> Result<System, NvmlFault> {

@@ -8,9 +8,10 @@ use nvml_wrapper::Device;
 use serde::{Deserialize, Serialize};
 
 use super::Message;
-use super::channel::{die, send, until_dismissed};
+use super::channel::{send, until_dismissed};
 use super::clocks::Clocks;
 use super::nvml::{self, Occupancy};
+use crate::sys::process::die;
 
 const INTERVAL: Duration = Duration::from_millis(100);
 const SAMPLES_A_MESSAGE: u32 = 10;

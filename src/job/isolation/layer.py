@@ -5,6 +5,7 @@ Arguments: the new folder, the import hook's file, and the folder in which this 
 """
 
 import os
+import re
 import shlex
 import shutil
 import site
@@ -13,14 +14,15 @@ import sysconfig
 import venv
 
 target, hook, found_in = sys.argv[1:]
-scripts = os.path.join(target, "bin")
-venv.EnvBuilder(symlinks=True).create(target)
+on_windows = os.name == "nt"
+scripts = os.path.join(target, "Scripts" if on_windows else "bin")
+venv.EnvBuilder(symlinks=not on_windows).create(target)
 
 folders = site.getsitepackages()
 script_folders = [os.path.dirname(sys.executable), sysconfig.get_path("scripts")]
 if site.ENABLE_USER_SITE:
     folders.insert(0, site.getusersitepackages())
-    script_folders.append(os.path.join(site.getuserbase(), "bin"))
+    script_folders.append(sysconfig.get_path("scripts", os.name + "_user"))
 
 [packages] = [path for path, _, _ in os.walk(target) if path.endswith("site-packages")]
 with open(os.path.join(packages, "~gpu-ci.pth"), "w", encoding="ascii") as pth:
@@ -37,6 +39,19 @@ python = os.path.join(scripts, os.path.basename(sys.executable))
 if not os.path.exists(python):
     python = os.path.join(scripts, "python")
 is_virtual = sys.prefix != sys.base_prefix
+
+
+def copy_launcher(old: str, new: str) -> None:
+    """On Windows a script is a launcher, a line that names its Python, and a zip file, in one."""
+    if not old.lower().endswith(".exe") or os.path.getsize(old) > 1 << 20:
+        return
+    with open(old, "rb") as file:
+        parts = re.split(rb'#!"?[^\r\n\0#]+\.exe"?(?=[^\r\n]*[\r\n]+PK\x03\x04)', file.read())
+    if len(parts) == 2:
+        with open(new, "wb") as launcher:
+            launcher.write(f'#!"{python}"'.encode().join(parts))
+
+
 for folder in filter(os.path.isdir, script_folders):
     for name in os.listdir(folder):
         old, new = os.path.join(folder, name), os.path.join(scripts, name)
@@ -45,6 +60,9 @@ for folder in filter(os.path.isdir, script_folders):
             or not os.access(old, os.R_OK | os.X_OK)
             or os.path.isdir(old)
         ):
+            continue
+        if on_windows:
+            copy_launcher(old, new)
             continue
         with open(old, "rb") as file:
             opening = file.read(400) if file.read(2) == b"#!" else b""
@@ -61,5 +79,5 @@ for folder in filter(os.path.isdir, script_folders):
 # A name that the folder lacks meant another interpreter, or none.
 for name in ("python", "python3"):
     alias = os.path.join(scripts, name)
-    if alias != python and not os.path.exists(os.path.join(found_in, name)):
+    if not on_windows and alias != python and not os.path.exists(os.path.join(found_in, name)):
         os.remove(alias)

@@ -2,7 +2,6 @@
 
 use std::env;
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -10,6 +9,8 @@ use super::python;
 use super::variables::{is_shared, real};
 use crate::git::{Worktree, short};
 use crate::notice::Notice;
+use crate::sys::files::{self, PYTHON_PACKAGES};
+use crate::sys::shell;
 
 const SAME_CODE: &str = "Both sides would run the same code, and any change would pass.";
 
@@ -28,12 +29,16 @@ impl Guard {
         let root = checkout.display().to_string();
         let text = commands.join("\n");
         let text = (text.replace("${GPU_CI_CHECKOUT}", &root)).replace("$GPU_CI_CHECKOUT", &root);
-        let text = text.replace(['"', '\''], "");
+        let text = text
+            .replace("$env:GPU_CI_CHECKOUT", &root)
+            .replace(['"', '\''], "");
         let words =
             Vec::from_iter(text.split(|c: char| c.is_whitespace() || ";|&()=<>".contains(c)));
         let folders = Vec::from_iter(env::split_paths(&env::var_os("PATH").unwrap_or_default()));
         let on_path = |word: &&str| {
-            let mut places = folders.iter().map(|folder| folder.join(word));
+            let mut places = folders
+                .iter()
+                .flat_map(|folder| as_program(folder.join(word)));
             places.find(|place| place.is_absolute() && place.is_file() && is_code(place))
         };
         let programs = words.iter().filter_map(on_path);
@@ -59,12 +64,11 @@ impl Guard {
                 .parent()
                 .is_some_and(|up| real(up).starts_with(checkout))
         });
-        match words
+        let named = words
             .iter()
-            .map(Path::new)
-            .chain(links)
-            .find(is_the_checkouts)
-        {
+            .flat_map(|word| as_program(shell::path_of(word)));
+        let named = Vec::from_iter(named);
+        match (named.iter().map(PathBuf::as_path).chain(links)).find(is_the_checkouts) {
             Some(path) => Err(guard.loaded(path)),
             None => Ok(guard),
         }
@@ -138,7 +142,7 @@ impl Guard {
         let origins = prefixes.iter().flat_map(|prefix| {
             let prefix = glob::Pattern::escape(&prefix.to_string_lossy());
             glob::glob(&format!(
-                "{prefix}/lib/python3*/*-packages/*.dist-info/direct_url.json"
+                "{prefix}/{PYTHON_PACKAGES}/*.dist-info/direct_url.json"
             ))
         });
         let mut origins = origins.flatten().flatten();
@@ -148,16 +152,21 @@ impl Guard {
     }
 }
 
+/// A command may leave a program's `.exe` out.
+fn as_program(path: PathBuf) -> [PathBuf; 2] {
+    let mut with_suffix = path.clone().into_os_string();
+    with_suffix.push(env::consts::EXE_SUFFIX);
+    [path, with_suffix.into()]
+}
+
 fn written(path: &Path) -> Option<SystemTime> {
     path.metadata().and_then(|about| about.modified()).ok()
 }
 
-/// A script or a program. Data may be marked executable too, but has an extension.
+/// A script or a program.
 fn is_code(path: &Path) -> bool {
-    let runs = |about: fs::Metadata| about.permissions().mode() & 0o111 != 0;
-    path.is_file()
-        && match path.extension().and_then(|ending| ending.to_str()) {
-            Some(ending) => ["py", "sh", "js", "mjs", "so", "jar", "out"].contains(&ending),
-            None => path.metadata().is_ok_and(runs),
-        }
+    let endings = ["py", "sh", "js", "mjs", "so", "jar", "out"];
+    let is_script =
+        (path.extension()).is_some_and(|own| endings.iter().any(|ending| own == *ending));
+    path.is_file() && (is_script || files::is_executable(path))
 }

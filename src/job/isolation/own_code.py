@@ -72,12 +72,14 @@ def copies_of(site: str, package: str) -> "list[str]":
         first, *escaped = origin.split(b'"file://')[1].split(b'"')[0].split(b"%")
         source = first + b"".join(bytes([int(it[:2], 16)]) + it[2:] for it in escaped)
         folder = os.fsdecode(source)
+        if os.name == "nt":
+            folder = folder[1:] if folder[2:3] == ":" else "//" + folder
         own = counterpart(folder)
         # A wheel that is kept in the checkout is a dependency, unless it was built there.
         if own is None or (os.path.isfile(folder) and os.path.isfile(own)):
             return []
         with open(os.path.join(package, "RECORD"), encoding="utf-8") as record:
-            names = [line.rsplit(",", 2)[0] for line in record]
+            names = [line.rsplit(",", 2)[0].replace("/", os.sep) for line in record]
     except (OSError, IndexError, ValueError):
         return []
     # The Python files of an editable install only point at the code.

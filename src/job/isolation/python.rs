@@ -1,5 +1,6 @@
 //! A worktree's Python: an import hook, and environments of its own over the user's.
 
+use std::env::consts::EXE_EXTENSION;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -30,7 +31,9 @@ pub fn install_hook(tree: &Worktree, checkout: &Path) -> Result<()> {
 
 pub fn python_in(folder: &Path) -> Option<PathBuf> {
     let mut names = ["python", "python3"].into_iter();
-    names.find_map(|name| Some(folder.join(name)).filter(|python| python.is_file()))
+    names.find_map(|name| {
+        Some(folder.join(name).with_extension(EXE_EXTENSION)).filter(|python| python.is_file())
+    })
 }
 
 /// Makes `target` an environment over that of the Python in `programs`. Then a `pip install` in

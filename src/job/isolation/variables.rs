@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use super::python;
 use crate::git::Worktree;
+use crate::sys::files::{self, PYTHON_PROGRAMS};
 
 /// Lists of folders that code is looked for in.
 const SEARCH_PATHS: [&str; 7] = [
@@ -40,9 +41,9 @@ pub fn variables(tree: &Worktree, checkout: &Path, here: &Path) -> Result<Vec<(S
         let new = counterpart(old.parent().unwrap_or(&old));
         let new = new.zip(old.file_name()).map(|(up, name)| up.join(name));
         if let Some(new) = new.filter(|new| !new.exists())
-            && python::layer(&old.join("bin"), &new, tree)
+            && python::layer(&old.join(PYTHON_PROGRAMS), &new, tree)
         {
-            layers.push((real(&old.join("bin")), new));
+            layers.push((real(&old.join(PYTHON_PROGRAMS)), new));
         }
     }
 
@@ -63,7 +64,7 @@ pub fn variables(tree: &Worktree, checkout: &Path, here: &Path) -> Result<Vec<(S
             let made = layers.iter().find(|(old, _)| *old == real(&folders[place]));
             let layer = made.map_or(tree.folder.join(".python"), |(_, new)| new.clone());
             if made.is_some() || python::layer(&folders[place], &layer, tree) {
-                folders.insert(place, layer.join("bin"));
+                folders.insert(place, layer.join(PYTHON_PROGRAMS));
                 set("VIRTUAL_ENV", &layer);
                 set("UV_SYSTEM_PYTHON", "0".as_ref());
                 if env::var_os("UV_PROJECT_ENVIRONMENT")
@@ -89,7 +90,7 @@ pub fn variables(tree: &Worktree, checkout: &Path, here: &Path) -> Result<Vec<(S
 
 /// With links resolved as far as the path exists.
 pub fn real(path: &Path) -> PathBuf {
-    let resolved = |up: &Path| Some(up.canonicalize().ok()?.join(path.strip_prefix(up).ok()?));
+    let resolved = |up: &Path| Some(files::real(up).ok()?.join(path.strip_prefix(up).ok()?));
     let found = path.ancestors().find_map(resolved);
     found.map_or(path.to_owned(), |real| real.components().collect())
 }

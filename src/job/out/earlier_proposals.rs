@@ -7,6 +7,7 @@ use crate::config::Plan;
 use crate::io::files;
 use crate::readers::{stored, tensors};
 use crate::report;
+use crate::sys::files::real;
 
 const FOLDER: &str = "baselines";
 
@@ -34,15 +35,15 @@ impl EarlierProposals {
 
     /// Keeps them where the plan reads from their folder: a proposal then serves as the baseline.
     pub fn remove(self, plan: Option<&Plan>) {
-        let Ok(folder) = self.folder.canonicalize() else {
+        let Ok(folder) = real(&self.folder) else {
             return;
         };
         let suites = plan.iter().flat_map(|plan| &plan.suites);
         let mut inputs = suites.flat_map(|suite| suite.baseline.iter().chain(&suite.results));
         // A name may end in a glob or in `{gpu}`.
         let is_inside = |name: &String| {
-            let mut real = Path::new(name).ancestors().flat_map(Path::canonicalize);
-            real.next().is_some_and(|path| path.starts_with(&folder))
+            let mut above = Path::new(name).ancestors().flat_map(real);
+            above.next().is_some_and(|path| path.starts_with(&folder))
         };
         if !inputs.any(is_inside) {
             self.files

@@ -13,6 +13,7 @@ use crate::config::Suite;
 use crate::io::files::{self, not_ours};
 use crate::notice::Notice;
 use crate::report::{self, Report};
+use crate::sys::files::is_device_name;
 use crate::verdict::Verdict;
 
 /// The name of a suite that neither the config nor its results name.
@@ -142,7 +143,7 @@ pub fn stems(suites: &[Suite]) -> Vec<String> {
             .filter(|stem| !stem.is_empty())
             .unwrap_or(UNNAMED)
             .to_owned();
-        while !taken.insert(stem.to_lowercase()) {
+        while is_device_name(&stem) || !taken.insert(stem.to_lowercase()) {
             stem.push('_');
         }
         stem

@@ -9,6 +9,7 @@ use super::wording::ONE_RUN;
 use crate::model::{Results, Tensor};
 use crate::notice::Notice;
 use crate::readers::tensors::UNNAMED;
+use crate::sys::files::portable;
 
 /// A lone array is named for its file, and so is every array where two files share a name.
 pub fn arrays(parts: &mut [Results]) -> Result<BTreeMap<String, Tensor>> {
@@ -34,9 +35,9 @@ pub fn arrays(parts: &mut [Results]) -> Result<BTreeMap<String, Tensor>> {
             .with_extension("");
         for (name, array) in std::mem::take(&mut part.tensors) {
             let name = match name.as_str() {
-                UNNAMED => file.display().to_string(),
+                UNNAMED => portable(&file),
                 _ if distinct => name,
-                _ => format!("{}/{name}", file.display()),
+                _ => format!("{}/{name}", portable(&file)),
             };
             if arrays.insert(name.clone(), array).is_some() {
                 let what = format!("{}: another array is called `{name}` too", part.origin);

@@ -15,6 +15,7 @@ use serde::Serialize;
 
 use super::model::Workflow;
 use crate::notice::Notice;
+use crate::sys::files::portable;
 use crate::verdict::Verdict;
 use silence::Silences;
 
@@ -66,7 +67,7 @@ pub(super) fn check_text(path: &Path, text: &str) -> Result<Vec<Finding>> {
 
 impl LintOutcome {
     fn add(&mut self, path: &Path, workflow: &Workflow) {
-        let file = path.strip_prefix(".").unwrap_or(path).display().to_string();
+        let file = portable(path.strip_prefix(".").unwrap_or(path));
         let silences = Silences::read(&workflow.text);
         self.warnings.extend(silences.misspelt(&file));
         let mut found = Vec::new();

@@ -10,7 +10,7 @@ use std::io::{self, Write};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
-use std::process::{Command, ExitCode, Stdio};
+use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
@@ -20,9 +20,9 @@ use rustix::process::{self, Pid, Signal, WaitOptions};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
-use super::Role;
-use crate::log;
-use crate::sys::descriptors;
+use super::descriptors;
+
+pub const DETACHING_ROLE: &str = "service";
 
 /// Lets a `>(tee results.json)` finish what the command gave it.
 const LINGER: Duration = Duration::from_millis(250);
@@ -40,26 +40,19 @@ enum Event {
     Stop,
 }
 
-/// Takes a role and a command line. Succeeds if no process of the tree is left.
-pub fn supervisor_main(arguments: &[String]) -> ExitCode {
+/// Takes a role and a command line, and gives nothing without them. Whether no process is left.
+pub fn supervise(arguments: &[String]) -> Option<io::Result<bool>> {
     let [role, program, arguments @ ..] = arguments else {
-        log::progress("`supervise` is internal; use `gpu-ci run`");
-        return ExitCode::from(2);
+        return None;
     };
     let mut command = Command::new(program);
     // In a group of its own, the command's `kill 0` spares this process.
     (command.args(arguments).stdin(Stdio::null())).process_group(0);
-    match supervise(&mut command, role == Role::Service.name()) {
-        Ok(true) => ExitCode::SUCCESS,
-        Ok(false) => ExitCode::FAILURE,
-        Err(error) => {
-            log::progress(&format!("cannot run {program}: {error}"));
-            ExitCode::from(2)
-        }
-    }
+    let named = |error| io::Error::other(format!("cannot run {program}: {error}"));
+    Some(run(&mut command, role == DETACHING_ROLE).map_err(named))
 }
 
-fn supervise(command: &mut Command, may_detach: bool) -> io::Result<bool> {
+fn run(command: &mut Command, may_detach: bool) -> io::Result<bool> {
     let mut socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     socket.local_addr()?;
     descriptors::withhold(command)?;

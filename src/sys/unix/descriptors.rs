@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::io;
-use std::os::fd::{AsRawFd, RawFd};
+use std::os::fd::RawFd;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
@@ -27,12 +27,6 @@ pub fn withhold(grandchild: &mut Command) -> io::Result<()> {
     let numbers = std::env::var(SHARED).unwrap_or_default();
     let mut descriptors = numbers.split(',').filter_map(|number| number.parse().ok());
     descriptors.try_for_each(|open| set_flags(open, libc::FD_CLOEXEC))
-}
-
-/// A wider pipe wakes its two ends less often. The system may refuse, which costs only speed.
-pub fn widen_pipe(pipe: &impl AsRawFd, bytes: usize) {
-    // SAFETY: it takes integers alone.
-    unsafe { libc::fcntl(pipe.as_raw_fd(), libc::F_SETPIPE_SZ, bytes as libc::c_int) };
 }
 
 fn set_flags(descriptor: RawFd, flags: libc::c_int) -> io::Result<()> {

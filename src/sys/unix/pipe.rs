@@ -1,0 +1,32 @@
+//! A pipe whose reader need not block.
+#![allow(unsafe_code)]
+
+use std::io::{self, PipeReader, PipeWriter};
+use std::os::fd::{AsFd, AsRawFd};
+use std::time::Duration;
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+
+/// The most that one holds.
+pub const CAPACITY: usize = 1 << 20;
+
+pub fn new() -> io::Result<(PipeReader, PipeWriter)> {
+    let (reader, writer) = io::pipe()?;
+    // A wider pipe wakes its two ends less often. The system may refuse, which costs only speed.
+    // SAFETY: it takes integers alone.
+    unsafe {
+        libc::fcntl(
+            reader.as_raw_fd(),
+            libc::F_SETPIPE_SZ,
+            CAPACITY as libc::c_int,
+        )
+    };
+    Ok((reader, writer))
+}
+
+/// Whether a read would not block, waiting up to `patience` for that.
+pub fn readable(source: &impl AsFd, patience: Duration) -> bool {
+    let patience = Timespec::try_from(patience).ok();
+    let ready = poll(&mut [PollFd::new(source, PollFlags::IN)], patience.as_ref());
+    ready.is_ok_and(|count| count > 0)
+}

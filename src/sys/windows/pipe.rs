@@ -1,0 +1,45 @@
+//! A pipe whose reader need not block.
+
+use std::io::{self, PipeReader, PipeWriter};
+use std::os::windows::io::AsRawHandle;
+use std::ptr::{null, null_mut};
+use std::time::{Duration, Instant};
+
+use windows_sys::Win32::System::Pipes::{CreatePipe, PeekNamedPipe};
+
+use super::win32::{owned, succeeded};
+
+/// Such a pipe can only be polled. With the default of 4 KB, that would hold the eval up.
+pub const CAPACITY: usize = 1 << 20;
+const POLL: Duration = Duration::from_millis(5);
+
+pub fn new() -> io::Result<(PipeReader, PipeWriter)> {
+    let (mut reader, mut writer) = (null_mut(), null_mut());
+    // SAFETY: it writes two new handles.
+    unsafe {
+        succeeded(CreatePipe(
+            &mut reader,
+            &mut writer,
+            null(),
+            CAPACITY as u32,
+        ))?;
+        Ok((owned(reader)?.into(), owned(writer)?.into()))
+    }
+}
+
+pub fn readable(source: &PipeReader, patience: Duration) -> bool {
+    let (begun, pipe) = (Instant::now(), source.as_raw_handle());
+    loop {
+        let mut waiting = 0;
+        // SAFETY: it is given no buffer, and writes one integer.
+        let open =
+            unsafe { PeekNamedPipe(pipe, null_mut(), 0, null_mut(), &mut waiting, null_mut()) };
+        if open == 0 || waiting > 0 {
+            return true;
+        }
+        if begun.elapsed() >= patience {
+            return false;
+        }
+        std::thread::sleep(POLL);
+    }
+}
