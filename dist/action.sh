@@ -6,6 +6,10 @@ source "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
 out=${GPU_CI_IN_OUT:-gpu-ci-out}
 directory=${GPU_CI_IN_WORKING_DIRECTORY:-.}
 command=${GPU_CI_IN_COMMAND:-run}
+# The same folder as `out`, from whichever directory.
+report_folder=$out
+[[ $report_folder == /* ]] || report_folder=$directory/$report_folder
+[[ $report_folder == /* ]] || report_folder=$PWD/$report_folder
 
 # Unlike GitHub's runner, act gives every input to every step, and shows the matrix only to an
 # input's default. That default is no key: it is what gpu-ci makes one from.
@@ -37,7 +41,16 @@ report_identity() {
   stat -c '%i %s %y' -- "$out/report.json" 2>/dev/null || true
 }
 
+# A step that stops before gpu-ci starts must not leave an earlier pass to be uploaded.
+forget_earlier_report() {
+  local status=$? head
+  [[ $status != 0 && ${GPU_CI_IN_COMMAND:-} =~ ^(run|gate)$ && -f $report_folder/report.json ]] || return 0
+  read -r -d '' -n 200 head <"$report_folder/report.json" || true
+  [[ $head != *'"gpu-ci-report"'* ]] || rm -f -- "$report_folder"/report.{json,md}
+}
+
 install_step() {
+  trap forget_earlier_report EXIT
   local binary links folder=$out
   require_linux
   # Relative to the workspace, so that it means the same inside a job's container and outside.
@@ -106,6 +119,7 @@ step_name() {
 }
 
 judge_step() {
+  trap forget_earlier_report EXIT
   local flags when=${GPU_CI_IN_COMMENT:-always} binary=$GPU_CI_IN_BINARY
   case $when in
     always | on-failure) [[ -z $(input shard) ]] || when='' ;;

@@ -167,3 +167,21 @@ fn the_binary_replaces_the_shell_so_that_a_cancel_reaches_it() {
         .stdout;
     assert_eq!(parent.trim(), std::process::id().to_string());
 }
+
+#[test]
+fn a_step_that_stops_before_the_binary_removes_an_earlier_report() {
+    let ours = r#"{"kind": "gpu-ci-report"}"#;
+    for (name, input, report, stays) in [
+        ("judge", ("require-gpu", "maybe"), ours, false),
+        ("install", ("binary", "absent"), ours, false),
+        ("judge", ("require-gpu", "maybe"), "the user's", true),
+    ] {
+        let runner = with_echo();
+        runner.project.write("gpu-ci-out/report.json", report);
+        step(&runner, name, &[("command", "run"), input]).exits(2);
+        assert_eq!(
+            runner.project.path("gpu-ci-out/report.json").exists(),
+            stays
+        );
+    }
+}

@@ -29,7 +29,8 @@ pub fn score(metric: TextScore, prediction: &str, references: &[&str]) -> f64 {
     }
     let best = |against: fn(&str, &str) -> f64| {
         let scores = references.iter().map(|text| against(prediction, text));
-        scores.fold(0.0, f64::max)
+        // A NaN, for texts that are too long to score, comes out on top.
+        scores.max_by(f64::total_cmp).unwrap_or(f64::NAN)
     };
     match metric {
         TextScore::ExactMatch => best(squad::exact_match),
