@@ -65,6 +65,8 @@ impl Environment {
     fn write_env_file(&self) -> Result<()> {
         let mut for_containers = self.kept.clone();
         for_containers.extend(self.added.clone());
+        // The host's search paths would hide the image's own.
+        for_containers.retain(|name, _| name != "PATH" && name != "LD_LIBRARY_PATH");
         // Docker takes a value literally, to the end of its line.
         let lines = (for_containers.iter())
             .map(|(name, value)| format!("{name}={}\n", value.replace(['\r', '\n'], " ")));
