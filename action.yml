@@ -26,6 +26,8 @@ inputs:
     description: The GPU model that the runner must have, such as T4
   min-memory:
     description: The memory that each GPU must have, such as 16GB
+  frameworks:
+    description: Frameworks that must be able to use the GPU before the eval starts, such as torch
   require-gpu:
     description: With `false`, a runner that has no GPU will do
     default: "true"
@@ -75,6 +77,7 @@ runs:
       run: exec bash "$GITHUB_ACTION_PATH/dist/action.sh" install
       env:
         GPU_CI_IN_BINARY: ${{ inputs.binary }}
+        GPU_CI_IN_COMMAND: ${{ inputs.command }}
         GPU_CI_IN_OUT: ${{ inputs.out }}
         GPU_CI_IN_WORKING_DIRECTORY: ${{ inputs.working-directory }}
         GPU_CI_MIRROR: ${{ inputs.mirror }}
@@ -96,6 +99,7 @@ runs:
         GPU_CI_IN_TIMEOUT: ${{ inputs.timeout }}
         GPU_CI_IN_GPU: ${{ inputs.gpu }}
         GPU_CI_IN_MIN_MEMORY: ${{ inputs.min-memory }}
+        GPU_CI_IN_FRAMEWORKS: ${{ inputs.frameworks }}
         GPU_CI_IN_REQUIRE_GPU: ${{ inputs.require-gpu }}
         GPU_CI_IN_CONFIG: ${{ inputs.config }}
         GPU_CI_IN_SUITE: ${{ inputs.suite }}

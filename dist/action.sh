@@ -76,13 +76,13 @@ install_step() {
 collect_flags() {
   local name value line takes
   case $command in
-    run) takes=' run results baseline against setup tolerance timeout gpu min-memory config suite shard ' ;;
+    run) takes=' run results baseline against setup tolerance timeout gpu min-memory frameworks config suite shard ' ;;
     gate) takes=' results baseline tolerance config suite ' ;;
     comment) takes='' ;;
     *) die "command: \"$command\" is not a command of the action" "Use run, gate or comment." ;;
   esac
   flags=("--out=$out")
-  for name in run results baseline against setup tolerance timeout gpu min-memory config suite shard; do
+  for name in run results baseline against setup tolerance timeout gpu min-memory frameworks config suite shard; do
     value=$(input "$name")
     [[ -n $value ]] || continue
     [[ $takes == *" $name "* ]] ||

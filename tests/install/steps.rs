@@ -35,12 +35,13 @@ fn inputs_reach_the_binary_as_they_were_written() {
         ("run", "-x \"$(touch ran)\"\n`b` *"),
         ("results", " out/*.json \r\n\n--my file\n"),
         ("min-memory", "16GB"),
+        ("frameworks", "torch,jax"),
         ("require-gpu", "false"),
         ("STATUS", "3"),
     ];
     step(&with_echo(), "judge", &inputs).exits(3).says(
         "[run][--out=gpu-ci-out][--run=-x \"$(touch ran)\"\n`b` *][--results=out/*.json]\
-         [--results=--my file][--min-memory=16GB][--no-require-gpu]",
+         [--results=--my file][--min-memory=16GB][--frameworks=torch,jax][--no-require-gpu]",
     );
 }
 
