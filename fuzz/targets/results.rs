@@ -21,6 +21,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
             TextScore::F1,
             TextScore::RougeL,
             TextScore::Bleu,
+            TextScore::Wer,
+            TextScore::Cer,
         ];
     }
     if let Some(results) = read(&path, &reading) {

@@ -70,17 +70,25 @@ fn answers_that_are_not_scored_yet_are_never_replaced() {
 }
 
 #[test]
-fn texts_that_are_too_long_for_rouge_are_a_mismatch_that_names_the_limit() {
+fn texts_that_are_too_long_to_align_are_a_mismatch_that_names_the_limit() {
     let row = |words: usize| {
         let text = "a ".repeat(words);
         format!(r#"{{"id": 1, "prediction": "{text}", "reference": "{text}"}}"#) + "\n"
     };
-    let config = "suites: [{name: long, results: r.jsonl, baseline: b.jsonl, score: [rouge_l]}]";
-    let project = crate::support::Project::new()
-        .file("gpu-ci.config.yml", config)
-        .file("b.jsonl", row(2000));
-    project.write("r.jsonl", row(2000));
-    project.gpu_ci("gate").exits(0);
-    project.write("r.jsonl", row(100_001));
-    project.gpu_ci("gate").exits(1).says("limit of 10 billion");
+    for score in ["rouge_l", "wer", "cer"] {
+        let config = format!(
+            "suites: [{{name: long, results: r.jsonl, baseline: b.jsonl, score: [{score}]}}]"
+        );
+        let project = crate::support::Project::new()
+            .file("gpu-ci.config.yml", config)
+            .file("b.jsonl", row(500));
+        project.write("r.jsonl", row(500));
+        project.gpu_ci("gate").exits(0);
+        project.write("r.jsonl", row(100_001));
+        project
+            .gpu_ci("gate")
+            .exits(1)
+            .says("limit of 10 billion")
+            .says("(mismatch)");
+    }
 }

@@ -4,6 +4,7 @@ use std::hash::Hash;
 
 use foldhash::HashMap;
 
+use super::limit::too_long;
 use super::python::is_space;
 
 /// A case's error rate, and its weight in the rate of the corpus.
@@ -42,7 +43,11 @@ fn words(text: &str) -> Vec<&str> {
 
 /// Against an empty reference every word is an error. It weighs one, so that those errors count.
 fn rate<T: Hash + Eq>(prediction: &[T], reference: &[T]) -> Rate {
-    let edits = distance(prediction, reference) as f64;
+    let edits = if too_long(prediction.len(), reference.len()) {
+        f64::NAN
+    } else {
+        distance(prediction, reference) as f64
+    };
     let weight = (reference.len() as f64).max(edits.min(1.0));
     Rate {
         rate: edits / weight.max(1.0),

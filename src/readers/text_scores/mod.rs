@@ -3,6 +3,7 @@
 
 mod bleu;
 mod errors;
+mod limit;
 mod overlap;
 mod python;
 mod rouge;

@@ -2,29 +2,13 @@
 
 use foldhash::HashMap;
 
+use super::limit::too_long;
 use super::overlap::f_measure;
-use crate::log;
-use crate::notice::{Notice, counted};
-
-/// The work grows with the product of the two lengths: this is 100,000 words on each side.
-const MOST_PAIRS: usize = 10_000_000_000;
 
 pub fn rouge_l(prediction: &str, reference: &str) -> f64 {
     let (prediction, reference) = (prediction.to_lowercase(), reference.to_lowercase());
     let (predicted, expected) = (tokens(&prediction), tokens(&reference));
-    if predicted.len().saturating_mul(expected.len()) > MOST_PAIRS {
-        let (answer, reference) = (
-            counted(predicted.len(), "word"),
-            counted(expected.len(), "word"),
-        );
-        let notice = Notice::new(format!(
-            "rouge_l: an answer of {answer} against a reference of {reference} is too long to score"
-        ))
-        .cause(
-            "The two lengths multiplied are over the limit of 10 billion, so the case scores NaN.",
-        )
-        .fix("Cut the texts short in the eval, or leave rouge_l out of `score`.");
-        log::warning(&notice);
+    if too_long(predicted.len(), expected.len()) {
         return f64::NAN;
     }
     let shared = longest_common_subsequence(&predicted, &expected);
