@@ -101,18 +101,38 @@ impl<'a> Recipe<'a> {
             .variables
             .extend(isolation::variables(&tree, checkout, &here)?);
         place.withheld = &Worktree::FOREIGN_VARIABLES;
-        let results = self.suite.results.iter();
-        let results = results.map(|name| results_in(&directory, name)).collect();
+        let mut results = Vec::new();
+        for name in &self.suite.results {
+            if Path::new(name).is_relative() && guard.names(&here.join(name)) {
+                let notice = Notice::new(format!(
+                    "the eval writes {name} by its path in the checkout"
+                ));
+                return Err(notice
+                    .fix("Write it by a relative path, so that each tree has its own.")
+                    .into());
+            }
+            // Unless the command leads there too, a path into the checkout means the tree's own.
+            let own = (Path::new(name)
+                .strip_prefix(checkout)
+                .ok()
+                .and_then(Path::to_str))
+            .filter(|_| !guard.names_the_checkout());
+            results.push(own.map_or_else(
+                || results_in(&directory, name),
+                |own| results_in(&tree.root, own),
+            ));
+        }
         place.directory = Some(directory);
 
         let stem = format!("{}.{label}", self.stem);
-        let set_up = self.set_up(&stem, &place);
+        let set_up = guard.unless_it_reads_the_head(|| self.set_up(&stem, &place));
         if let Err(leak) = guard.check_installs() {
             // The user must not be left with an install of a tree that is about to go.
             let _ = self.set_up(self.stem, &self::place(Side::Head)?);
             return Err(leak.into());
         }
-        set_up?;
+        set_up??;
+        guard.check_names(&tree)?;
         guard.forget_imports();
         let mut evaluator = self.evaluator(&stem, place, results)?;
         evaluator.lineage.commit = Some(commit.to_owned());
@@ -246,14 +266,22 @@ impl Evaluator<'_> {
             cases: cases.as_deref(),
             before_attempt,
         };
-        let ending = self.session.run(&repeat)?;
+        let mut run = || self.session.run(&repeat);
+        let ending = match &self.worktree {
+            Some((guard, _)) => {
+                let ending = guard.unless_it_reads_the_head(run);
+                // The import hook can say more of what it saw.
+                guard.check_imports()?;
+                ending??
+            }
+            None => run()?,
+        };
         // Two commits' services would want the same port, and the same GPU.
         if self.suite.against.is_some() || self.worktree.is_some() {
             self.session.stop_service();
         }
         let mut found = self.results_after(ending);
-        if let Some((guard, tree)) = &self.worktree {
-            guard.check_imports()?;
+        if let Some((_, tree)) = &self.worktree {
             let (root, commit) = (
                 format!("{}/", tree.root.display()),
                 git::short(&tree.commit),

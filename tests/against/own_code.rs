@@ -194,3 +194,78 @@ fn a_setup_that_installs_over_the_heads_program_is_an_error_and_is_undone() {
         .says("which the head uses too");
     assert!(repository.sh("score").contains("0.5"));
 }
+
+/// A script whose score falls in the second commit.
+fn script() -> Repository {
+    let repository = Repository::new();
+    for score in [0.9, 0.5] {
+        repository.commit(&[(
+            "eval.sh",
+            &format!("#!/bin/sh\necho '{{\"accuracy\": {score}}}'\n"),
+        )]);
+    }
+    repository
+}
+
+#[test]
+fn the_heads_code_is_refused_by_whatever_way_the_base_reaches_it() {
+    let repository = script();
+    let root = repository.project.path("model");
+    let repository = repository.env("EVAL", root.join("eval.sh"));
+    for command in [
+        "(cd $GPU_CI_CHECKOUT && sh eval.sh)",
+        "sh $EVAL",
+        "sh $(find $GPU_CI_CHECKOUT -name eval.sh)",
+    ] {
+        let outcome = repository.gpu_ci(&format!("{RUN} '{command} > out.json'"));
+        outcome.exits(2).says("loads eval.sh from the checkout");
+    }
+}
+
+#[test]
+fn a_setup_that_builds_into_a_place_that_both_sides_use_is_refused() {
+    let repository = script();
+    let shared = repository.project.path("");
+    let setup = "--setup 'cp eval.sh $SHARED/built.sh'";
+    let outcome = (repository.env("SHARED", shared))
+        .gpu_ci(&format!("{RUN} 'sh $SHARED/built.sh > out.json' {setup}"));
+    outcome.exits(2).says("which the head uses too");
+}
+
+#[test]
+fn a_hidden_build_folder_is_not_shared() {
+    let repository = script();
+    let path = format!(
+        "{}:{}",
+        repository.project.path("model/.build").display(),
+        std::env::var("PATH").unwrap()
+    );
+    let repository = repository.env("PATH", path);
+    let with = |program: &str| {
+        let setup = "--setup 'mkdir -p .build; install eval.sh .build/scorer'";
+        repository.gpu_ci(&format!("{RUN} '{program} > out.json' {setup}"))
+    };
+    with("scorer").exits(1).says("fell 40.0");
+    with("$GPU_CI_CHECKOUT/.build/scorer")
+        .exits(2)
+        .says("from the checkout");
+}
+
+#[test]
+fn an_absolute_path_in_only_one_of_run_and_results_does_not_turn_the_gate_off() {
+    let repository = script();
+    let absolute = repository
+        .project
+        .path("model/out.json")
+        .display()
+        .to_string();
+    let with = |written: &str, read: &str| {
+        repository.gpu_ci(&format!(
+            "run --against HEAD~1 --run 'sh eval.sh > {written}' --results {read}"
+        ))
+    };
+    with("out.json", &absolute).exits(1).says("fell 40.0");
+    with(&absolute, "out.json")
+        .exits(2)
+        .says("by a relative path");
+}

@@ -5,11 +5,15 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use regex_lite::{Captures, Regex};
+
+use super::changed_code::{self, is_code};
 use super::python;
-use super::variables::{is_shared, real};
+use super::variables::{is_shared, is_turned, real};
 use crate::git::{Worktree, short};
 use crate::notice::Notice;
-use crate::sys::files::{self, PYTHON_PACKAGES};
+use crate::sys::files::PYTHON_PACKAGES;
+use crate::sys::openings::Openings;
 use crate::sys::shell;
 
 const SAME_CODE: &str = "Both sides would run the same code, and any change would pass.";
@@ -19,59 +23,83 @@ pub struct Guard {
     checkout: PathBuf,
     root: PathBuf,
     hooks_list: PathBuf,
-    /// The programs on the user's PATH that the commands name, and when each was written.
+    /// The absolute paths that the commands name.
+    named: Vec<PathBuf>,
+    /// The programs outside the checkout that the commands name, and when each was written.
     programs: Vec<(PathBuf, Option<SystemTime>)>,
+    openings: Openings,
 }
 
 impl Guard {
-    /// Refuses commands that name a program in the checkout by its absolute path.
+    /// Refuses commands that name code in the checkout by its absolute path.
     pub fn new(tree: &Worktree, checkout: &Path, commands: &[&str]) -> Result<Self, Notice> {
-        let root = checkout.display().to_string();
-        let text = commands.join("\n");
-        let text = (text.replace("${GPU_CI_CHECKOUT}", &root)).replace("$GPU_CI_CHECKOUT", &root);
-        let text = text
-            .replace("$env:GPU_CI_CHECKOUT", &root)
-            .replace(['"', '\''], "");
-        let words =
-            Vec::from_iter(text.split(|c: char| c.is_whitespace() || ";|&()=<>".contains(c)));
+        let words = words(&commands.join("\n"), checkout);
         let folders = Vec::from_iter(env::split_paths(&env::var_os("PATH").unwrap_or_default()));
-        let on_path = |word: &&str| {
+        let on_path = |word: &String| {
             let mut places = folders
                 .iter()
                 .flat_map(|folder| as_program(folder.join(word)));
-            places.find(|place| place.is_absolute() && place.is_file() && is_code(place))
+            places.find(|place| place.is_absolute() && is_code(place))
         };
-        let programs = words.iter().filter_map(on_path);
+        // A link on the PATH leads to the checkout from either side.
+        let is_outside = |path: &PathBuf| {
+            !path
+                .parent()
+                .is_some_and(|up| real(up).starts_with(checkout))
+        };
+        let mut named = Vec::from_iter(
+            words
+                .iter()
+                .flat_map(|word| as_program(shell::path_of(word))),
+        );
+        named.retain(|path| path.is_absolute());
+        let programs = Vec::from_iter(words.iter().filter_map(on_path));
+        named.extend(programs.iter().filter(|path| is_outside(path)).cloned());
         let guard = Self {
             commit: short(&tree.commit).to_owned(),
             checkout: checkout.to_owned(),
             root: tree.root.clone(),
             hooks_list: python::hook_folder(tree).join("leaks"),
+            named,
             programs: programs
+                .into_iter()
                 .map(|path| (path.clone(), written(&path)))
                 .collect(),
+            openings: Openings::of(changed_code::differing(&tree.root, checkout).into_iter()),
         };
-        let is_the_checkouts = |path: &&Path| {
-            path.is_absolute()
-                && real(path).starts_with(checkout)
+        guard.check_names(tree).map(|()| guard)
+    }
+
+    /// After `setup` too, which shows that a hidden folder is a build's and no shared cache.
+    pub fn check_names(&self, tree: &Worktree) -> Result<(), Notice> {
+        let is_the_checkouts = |path: &&PathBuf| {
+            real(path).starts_with(&self.checkout)
                 && is_code(path)
-                && !is_shared(path, checkout, tree)
+                && !is_shared(path, &self.checkout, tree)
         };
-        // A link on the PATH leads to the checkout from either side.
-        let links = guard.programs.iter().map(|(path, _)| path.as_path());
-        let links = links.filter(|path| {
-            !path
-                .parent()
-                .is_some_and(|up| real(up).starts_with(checkout))
-        });
-        let named = words
+        self.named
             .iter()
-            .flat_map(|word| as_program(shell::path_of(word)));
-        let named = Vec::from_iter(named);
-        match (named.iter().map(PathBuf::as_path).chain(links)).find(is_the_checkouts) {
-            Some(path) => Err(guard.loaded(path)),
-            None => Ok(guard),
-        }
+            .find(is_the_checkouts)
+            .map_or(Ok(()), |path| Err(self.loaded(path)))
+    }
+
+    pub fn names(&self, path: &Path) -> bool {
+        self.named.iter().any(|named| real(named) == real(path))
+    }
+
+    /// Whether any command leads into the checkout by its absolute path.
+    pub fn names_the_checkout(&self) -> bool {
+        let is_a_place = |path: &PathBuf| real(path).starts_with(&self.checkout) && !is_code(path);
+        self.named.iter().any(is_a_place)
+    }
+
+    /// Does `work`, which runs the tree's commands, and refuses it if it opened the head's code.
+    pub fn unless_it_reads_the_head<T>(&self, work: impl FnOnce() -> T) -> Result<T, Notice> {
+        self.openings.take();
+        let done = work();
+        self.openings
+            .take()
+            .map_or(Ok(done), |path| Err(self.loaded(path)))
     }
 
     fn relative(&self, path: &Path) -> String {
@@ -137,6 +165,12 @@ impl Guard {
         let path = env::var_os("PATH").unwrap_or_default();
         let mut prefixes = python::environments_in(&self.checkout);
         prefixes.extend(env::split_paths(&path).filter_map(|bin| Some(bin.parent()?.to_owned())));
+        let is_an_environment = |folder: &&Path| folder.join("pyvenv.cfg").exists();
+        let named = self
+            .named
+            .iter()
+            .filter_map(|path| path.ancestors().find(is_an_environment));
+        prefixes.extend(named.map(Path::to_owned));
         // Unlike the rest of the tree's path, the temporary folder's name needs no escaping in a URL.
         let mark = self.root.ancestors().nth(2)?.file_name()?.to_str()?;
         let origins = prefixes.iter().flat_map(|prefix| {
@@ -159,14 +193,30 @@ fn as_program(path: PathBuf) -> [PathBuf; 2] {
     [path, with_suffix.into()]
 }
 
-fn written(path: &Path) -> Option<SystemTime> {
-    path.metadata().and_then(|about| about.modified()).ok()
+/// The words of shell commands, with `~` and the variables that are the same on both sides filled in.
+fn words(commands: &str, checkout: &Path) -> Vec<String> {
+    let value = |name: &str| match name {
+        "GPU_CI_CHECKOUT" => Some(checkout.display().to_string()),
+        "PWD" | "OLDPWD" => None,
+        _ if is_turned(name) => None,
+        _ => env::var(name).ok(),
+    };
+    let variable = Regex::new(r"\$(?:env:|\{)?(\w+)\}?|^~").ok();
+    let filled = |word: &str| {
+        let fill = |found: &Captures| {
+            value(found.get(1).map_or("HOME", |name| name.as_str())).unwrap_or(found[0].to_owned())
+        };
+        (variable.as_ref()).map_or(word.to_owned(), |it| {
+            it.replace_all(word, fill).into_owned()
+        })
+    };
+    // The checkout's path may hold a space, which must not end the word.
+    let commands = commands.replace(&checkout.display().to_string(), "${GPU_CI_CHECKOUT}");
+    let commands = commands.replace(['"', '\''], "");
+    let words = commands.split(|c: char| c.is_whitespace() || ";|&()=<>".contains(c));
+    words.filter(|word| !word.is_empty()).map(filled).collect()
 }
 
-/// A script or a program.
-fn is_code(path: &Path) -> bool {
-    let endings = ["py", "sh", "js", "mjs", "so", "jar", "out"];
-    let is_script =
-        (path.extension()).is_some_and(|own| endings.iter().any(|ending| own == *ending));
-    path.is_file() && (is_script || files::is_executable(path))
+fn written(path: &Path) -> Option<SystemTime> {
+    path.metadata().and_then(|about| about.modified()).ok()
 }

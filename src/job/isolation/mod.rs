@@ -1,5 +1,6 @@
 //! Making another commit run its own code. If it ran the checkout's, every change would pass.
 
+mod changed_code;
 mod leaks;
 mod python;
 mod variables;

@@ -23,14 +23,26 @@ const SEARCH_PATHS: [&str; 7] = [
 /// Folders that a build writes to, or a script starts from.
 const PLACES: [&str; 3] = ["GITHUB_WORKSPACE", "UV_PROJECT", "CARGO_TARGET_DIR"];
 
+/// Whether a worktree's commands get another value of this variable than the checkout's do.
+pub fn is_turned(name: &str) -> bool {
+    let of_python = ["VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT"];
+    SEARCH_PATHS
+        .iter()
+        .chain(&PLACES)
+        .chain(&of_python)
+        .any(|known| *known == name)
+}
+
 /// Prepares the tree's Python, and gives the variables for its commands. `here` is the working
 /// directory in the checkout.
 pub fn variables(tree: &Worktree, checkout: &Path, here: &Path) -> Result<Vec<(String, String)>> {
     python::install_hook(tree, checkout)?;
     let counterpart = |path: &Path| Some(tree.root.join(real(path).strip_prefix(checkout).ok()?));
     let turned = |path: PathBuf| match counterpart(&path) {
-        Some(own) if path.is_absolute() && !is_shared(&path, checkout, tree) => own,
-        _ => path,
+        Some(own) if path.is_absolute() && !is_shared(&path, checkout, tree) => vec![own],
+        // A hidden folder looks like a shared cache until the tree's `setup` builds its own.
+        Some(own) if path.is_absolute() && python::python_in(&path).is_none() => vec![own, path],
+        _ => vec![path],
     };
     // A command may name one of these by its path, and `uv run` finds `.venv` by itself.
     let mut layers = Vec::new();
@@ -53,7 +65,7 @@ pub fn variables(tree: &Worktree, checkout: &Path, here: &Path) -> Result<Vec<(S
     };
     for name in SEARCH_PATHS {
         let value = env::var_os(name).filter(|value| !value.is_empty());
-        let mut folders = Vec::from_iter(value.iter().flat_map(env::split_paths).map(turned));
+        let mut folders = Vec::from_iter(value.iter().flat_map(env::split_paths).flat_map(turned));
         let has_python =
             |folder: &PathBuf| folder.is_absolute() && python::python_in(folder).is_some();
         if name == "PYTHONPATH" {

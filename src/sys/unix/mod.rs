@@ -5,6 +5,7 @@ pub mod driver;
 pub mod files;
 pub mod host;
 pub mod locks;
+pub mod openings;
 pub mod pipe;
 pub mod process;
 pub mod shell;

@@ -6,6 +6,7 @@ pub mod files;
 pub mod host;
 mod job;
 pub mod locks;
+pub mod openings;
 pub mod pipe;
 pub mod process;
 pub mod shell;
