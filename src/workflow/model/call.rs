@@ -30,7 +30,7 @@ impl Workflow {
                     *label = chosen;
                 }
             }
-            job.holds_gpu(&called.root).then_some(job)
+            job.holds_gpu(&called.document.root).then_some(job)
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Step, Workflow};
+use super::{Document, Step};
 use crate::workflow::words::{names_gpu, pattern};
 use crate::workflow::yaml::Node;
 
@@ -29,7 +29,7 @@ pub enum Kind {
 }
 
 impl Container {
-    pub(super) fn all(workflow: &Workflow, job: &Node, steps: &[Step]) -> Vec<Self> {
+    pub(super) fn all(workflow: &Document, job: &Node, steps: &[Step]) -> Vec<Self> {
         let services = job.get("services").entries().iter();
         let declared = [(Kind::Job, job.get("container"))]
             .into_iter()
@@ -69,7 +69,7 @@ impl Container {
         })
     }
 
-    fn started(workflow: &Workflow, step: &Step) -> Vec<Self> {
+    fn started(workflow: &Document, step: &Step) -> Vec<Self> {
         let commands = pattern!(r"\b(nvidia-docker|docker|podman)\s+(?:container\s+)?run\s(.*)");
         let mut lines = workflow
             .lines_of(step.run())
@@ -101,7 +101,7 @@ impl Container {
     }
 
     /// The line on which this part of its options is written.
-    pub fn line_of(&self, workflow: &Workflow, option: &str) -> usize {
+    pub fn line_of(&self, workflow: &Document, option: &str) -> usize {
         let source = self
             .sources
             .iter()

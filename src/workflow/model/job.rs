@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 
-use super::{Container, Step, Workflow};
+use super::{Container, Document, Step};
 use crate::workflow::words::{
     has_word, is_standard_runner, names_gpu, names_unhosted_gpu, pattern,
 };
@@ -21,7 +21,7 @@ pub struct Job {
 }
 
 impl Job {
-    pub(super) fn new(workflow: &Workflow, id: &str, node: Node) -> Self {
+    pub(super) fn new(workflow: &Document, id: &str, node: Node) -> Self {
         let steps: Vec<_> = (node.get("steps").items().iter())
             .flat_map(|step| match step.get("parallel").items() {
                 [] => std::slice::from_ref(step),

@@ -1,6 +1,6 @@
 //! One step: the action that it uses, or the commands that it runs.
 
-use super::{Command, Workflow, script};
+use super::{Command, Document, script};
 use crate::workflow::words::pattern;
 use crate::workflow::yaml::Node;
 
@@ -19,7 +19,7 @@ pub struct Step {
 }
 
 impl Step {
-    pub(super) fn new(workflow: &Workflow, node: Node) -> Self {
+    pub(super) fn new(workflow: &Document, node: Node) -> Self {
         let uses = node.get("uses").text();
         let local_action = workflow.local_action(uses);
         let is_ours = match (uses, &local_action) {
