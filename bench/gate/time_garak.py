@@ -6,12 +6,11 @@ Needs Linux and 5 GB free under TMPDIR.
 import argparse
 import json
 import os
-import statistics
 import subprocess
 import tempfile
 from pathlib import Path
 
-from time_gates import HERE, machine, once
+from time_gates import HERE, machine, once, summary
 
 FIXTURE = HERE.parents[1] / "fixtures/harness/garak/current/garak.report.jsonl"
 PROBES = 50
@@ -44,6 +43,7 @@ def main() -> None:
     release = HERE.parents[1] / "target/release/gpu-ci"
     parser.add_argument("--binary", type=Path, default=release)
     parser.add_argument("--prompts", type=int, default=1_000_000)
+    parser.add_argument("--beside", type=Path, help="another gpu-ci, timed in turns")
     options = parser.parse_args()
     binary = str(options.binary.resolve())
     with tempfile.TemporaryDirectory() as folder:
@@ -52,13 +52,19 @@ def main() -> None:
         os.sync()
         store = [binary, "baseline", f"--results={report}", "--output=baseline.json"]
         subprocess.run(store, cwd=folder, check=True, capture_output=True)
-        gate = [binary, "gate", f"--results={report}", "--baseline=baseline.json"]
+        gate = ["gate", f"--results={report}", "--baseline=baseline.json"]
+        binaries = [binary] + (
+            [str(options.beside.resolve())] if options.beside else []
+        )
         print(f"{machine()}; {report.stat().st_size / 1e9:.1f} GB")
-        runs = [once([*gate, "--format=json"], folder) for _ in range(3)]
-    if runs[0].metrics[0]["n"] != options.prompts:
-        raise SystemExit("gpu-ci did not pair every prompt")
-    seconds = statistics.median(run.seconds for run in runs)
-    print(f"{seconds:.1f} s, {max(run.megabytes for run in runs):.0f} MB")
+        rounds = [
+            [once([each, *gate, "--format=json"], folder) for each in binaries]
+            for _ in range(3)
+        ]
+    for each, runs in zip(binaries, zip(*rounds, strict=True), strict=True):
+        if runs[0].metrics[0]["n"] != options.prompts:
+            raise SystemExit(f"{each} did not pair every prompt")
+        print(f"{each}: {summary(runs)}")
 
 
 if __name__ == "__main__":

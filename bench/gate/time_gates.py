@@ -15,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -50,6 +51,7 @@ class Timing:
     seconds: float
     megabytes: float
     metrics: list[dict[str, Any]]
+    processor_seconds: float = math.nan
 
 
 Timings = dict[str, Timing]
@@ -69,7 +71,16 @@ def once(command: list[str], folder: str) -> Timing:
     if child.returncode not in (0, 1) or not output:
         sys.exit(f"{' '.join(command)} exited {child.returncode}\n{output}")
     metrics = json.loads(output)["suites"][0]["metrics"]
-    return Timing(seconds, usage.ru_maxrss * 1024 / 1e6, metrics)
+    return Timing(
+        seconds, usage.ru_maxrss * 1024 / 1e6, metrics, usage.ru_utime + usage.ru_stime
+    )
+
+
+def summary(runs: Sequence[Timing]) -> str:
+    seconds = statistics.median(run.seconds for run in runs)
+    processor = statistics.median(run.processor_seconds for run in runs)
+    peak = max(run.megabytes for run in runs)
+    return f"{seconds:.2f} s, {processor:.2f} s of processor time, {peak:.0f} MB"
 
 
 def repeats(work: Work, gate: str) -> int:

@@ -6,6 +6,7 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 
 use crate::io::limits;
+use crate::metric::scoped_name;
 use crate::model::order::arrange;
 use crate::model::{Ids, Results, Role, folded_name, is_absent, series};
 
@@ -70,8 +71,8 @@ fn read_as_plain(baseline: &mut Cow<Results>, current: &mut Cow<Results>) {
 /// The ways in which a score is named for a row and a column.
 const SPELLINGS: [fn(&str, &str) -> String; 4] = [
     |row, column| format!("{row}.{column}"),
-    |row, column| format!("{row}/{column}"),
-    |row, column| format!("{column}/{row}"),
+    scoped_name,
+    |row, column| scoped_name(column, row),
     |row, _| row.to_owned(),
 ];
 

@@ -24,3 +24,4 @@ pub use name::{Meaning, is_a_score, of_name};
 pub use resolve::{Resolution, STATED, gpus_differ, resolve};
 pub use resolved::{Exempt, Resolved, Treatment};
 pub use units::in_units_of;
+pub use words::scoped_name;

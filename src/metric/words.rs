@@ -1,5 +1,7 @@
 //! Cutting a metric's name into words.
 
+use crate::model::plain_name;
+
 /// Longer than any few known words together.
 const SQUASHED_BYTES: usize = 40;
 
@@ -83,4 +85,9 @@ pub fn without_filter(name: &str) -> &str {
 pub fn bare(name: &str) -> &str {
     let name = without_filter(name);
     name.rsplit('/').next().unwrap_or(name)
+}
+
+/// A metric of one task or benchmark. A comma before the metric would be taken to start its filter.
+pub fn scoped_name(scope: &str, metric: &str) -> String {
+    format!("{}/{metric}", plain_name(scope).replace(',', ";"))
 }

@@ -115,7 +115,7 @@ const FIGURES: &[(&str, &str, f64, [&str; 2])] = &[
     ),
     (
         "bfcl.csv",
-        "Irrelevance_Detection",
+        "irrelevance_detection",
         0.815,
         ["81.50%", "41.50%"],
     ),
@@ -367,8 +367,17 @@ fn instances_and_queries_are_paired() {
 #[test]
 fn a_classification_report_is_the_same_as_json_and_as_a_table_either_way_round() {
     let json = text("scikit-learn.json");
-    for table in ["scikit-learn.csv", "scikit-learn-columns.csv"] {
-        let outcome = gate(&text(table), &json).exits(0);
+    let retitled = edited(
+        "scikit-learn.csv",
+        ",precision,recall,f1-score",
+        ",Precision,Recall,F1 Score",
+    );
+    for table in [
+        text("scikit-learn.csv"),
+        text("scikit-learn-columns.csv"),
+        retitled,
+    ] {
+        let outcome = gate(&table, &json).exits(0);
         assert_eq!(headlines(&outcome), headlines(&gate(&json, &json)));
         assert_eq!(outcome.metric("macro_avg.recall")["delta"], 0.0);
     }

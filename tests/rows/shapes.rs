@@ -335,3 +335,23 @@ fn rows_that_are_named_only_by_settings_are_each_judged_alone() {
         "regression"
     );
 }
+
+#[test]
+fn a_comma_in_a_rows_name_does_not_hide_its_metric() {
+    for table in [
+        "task,metric,value\n\"a, b\",accuracy,X\nc,accuracy,1\n",
+        "task,accuracy\n\"a, b\",X\nc,1\n",
+    ] {
+        let outcome = gate(table.replace('X', "0.5"), table.replace('X', "0.9"));
+        assert_eq!(outcome.metric("a;_b/accuracy")["verdict"], "regression");
+    }
+}
+
+#[test]
+fn a_setting_is_in_the_name_even_where_the_model_alone_would_do() {
+    let table = "model,batch,f1\na,1,1\nb,8,0.5\n";
+    assert_eq!(
+        metrics(&gate(table, table).exits(0)),
+        ["batch=1/a/f1", "batch=8/b/f1"]
+    );
+}

@@ -76,7 +76,7 @@ fn read(input: &Input) -> Result<Results> {
         }
     }
     results.left_out.push(LeftOut {
-        name: "min, max, stddev, iqr, ops and rounds".to_owned(),
+        name: "max, stddev, iqr, ops and rounds".to_owned(),
         reason: SPREAD.to_owned(),
     });
     Ok(results)

@@ -1,6 +1,7 @@
 //! A row's `y_true` and `y_pred`, held until the row is scored.
 
 use super::cell::Cell;
+use super::number::{Spelt, spelt};
 
 /// The scores that they give. A file keeps the one that suits its values.
 pub const ACCURACY: &str = "accuracy";
@@ -23,10 +24,9 @@ pub struct Scored {
 }
 
 fn number(class: &str) -> Option<f64> {
-    match class {
-        "true" => Some(1.0),
-        "false" => Some(0.0),
-        _ => fast_float2::parse(class).ok(),
+    match spelt(class) {
+        Spelt::Number(value, _) => Some(value),
+        _ => None,
     }
 }
 

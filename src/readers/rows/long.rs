@@ -9,7 +9,7 @@ use super::names::{has_word, id_name, names_cases, names_the_metric, names_the_v
 use super::table::Table;
 use super::units;
 use crate::io::limits;
-use crate::metric::of_name;
+use crate::metric::{of_name, scoped_name};
 use crate::model::{ABSENT, Better, Cases, Labels, UNLABELLED, folded_name, is_absent, plain_name};
 use crate::readers::sparse::too_sparse;
 
@@ -87,11 +87,14 @@ pub fn value_column(columns: &Columns) -> Option<(&String, &Metric)> {
 /// A score's name, from its row and column. Several columns with no `value` among them hold the
 /// same metric of several models.
 pub fn score_name(row: &str, column: &str, value: Option<&str>) -> String {
+    let row = match row.rsplit_once('/') {
+        Some((task, metric)) => scoped_name(task, &plain_name(metric)),
+        None => plain_name(row),
+    };
     match value {
-        Some(value) if value == column => plain_name(row),
-        Some(_) => format!("{}.{column}", plain_name(row)),
-        None if has_word(SPREADS, column) => format!("{}.{column}", plain_name(row)),
-        None => format!("{column}/{}", plain_name(row)),
+        Some(value) if value == column => row,
+        None if !has_word(SPREADS, column) => scoped_name(column, &row),
+        _ => format!("{row}.{column}"),
     }
 }
 

@@ -22,6 +22,7 @@ const GROUPS: &str = "dataset benchmark split subset language lang domain group 
 /// Settings that a benchmark sweeps.
 const SWEPT: &str = "model backend engine variant device dtype quantization batch bs seq length len \
     concurrency threads workers gpus tp shots fewshot";
+const SURELY_SET: &str = "batch bs seq concurrency threads workers gpus tp shots fewshot";
 /// What numbers the cases within a group.
 const REPEATS: &str = "fold trial repeat rep turn sample";
 /// These differ from run to run, or tell how a case went.
@@ -188,9 +189,11 @@ impl<'a> Survey<'a> {
         }
         let is_grouped = |it: &Candidate| is_the_id(it) || it.groups();
         let is_swept = |it: &Candidate| is_grouped(it) || it.is_swept();
-        // Numbers such as `output_length` are measured, so they are tried after settings in words.
-        let is_worded = |it: &Candidate| is_grouped(it) || (it.is_text && it.is_swept());
-        if let Some(found) = with(&is_grouped).or_else(|| with(&is_worded)) {
+        // A number such as `output_length` may be measured, so it is tried after sure settings.
+        let is_set = |it: &Candidate| {
+            is_grouped(it) || (it.is_swept() && (it.is_text || has_word(SURELY_SET, it.name)))
+        };
+        if let Some(found) = with(&is_grouped).or_else(|| with(&is_set)) {
             return Some(found);
         }
         let prompt = alone(&|it| it.is_text && is_a_prompt(it.name));

@@ -84,6 +84,18 @@ pub fn spelt(text: &str) -> Spelt<'_> {
             None => Spelt::Word(value),
         };
     }
+    if text.contains(|c| ('０'..='９').contains(&c)) {
+        // Digits as an East Asian keyboard types them.
+        let narrow = |c: char| {
+            char::from_u32(u32::from(c).wrapping_sub(0xfee0))
+                .filter(char::is_ascii)
+                .unwrap_or(c)
+        };
+        return match spelt(&String::from_iter(text.chars().map(narrow))) {
+            Spelt::Number(value, mark) => Spelt::Number(value, mark),
+            _ => Spelt::Text,
+        };
+    }
     let is = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
     if is(TRUE) || is(FALSE) {
         Spelt::Number(is(TRUE).into(), Mark::None)
@@ -241,6 +253,7 @@ mod tests {
         for (text, value, mark) in [
             (" 1 ", 1.0, Mark::None),
             ("TRUE", 1.0, Mark::None),
+            ("０.７５", 0.75, Mark::Point),
             ("57%", 0.57, Mark::None),
             ("57,5 %", 0.575, Mark::Comma),
             ("0,125", 0.125, Mark::Comma),

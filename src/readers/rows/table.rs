@@ -244,6 +244,9 @@ impl<'a> Table<'a> {
                 id.push_str(&digest(part));
             } else if are_groups && part.parse::<f64>().is_ok() {
                 id.extend([column.as_str(), "=", part]);
+            } else if are_groups {
+                // The id starts a metric's name, where a comma would start a filter.
+                id.push_str(&part.replace(',', ";"));
             } else {
                 id.push_str(part);
             }

@@ -41,9 +41,9 @@ pub struct Tool {
 pub type Case = (String, Vec<(&'static str, f64)>);
 
 pub enum Mark {
-    /// As the file spells it. `[]` is a step into a list, and `*` is any key.
+    /// As JSON spells it, or a table's column in lower case. `[]` is a step into a list, and `*` is any key.
     Key(&'static str),
-    /// Text near the file's start.
+    /// Text near the file's start, in lower case.
     Text(&'static str),
     FileName(&'static str),
 }

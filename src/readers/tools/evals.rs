@@ -179,8 +179,8 @@ fn datasets(table: Vec<Value>) -> Vec<Value> {
 const BFCL_TABLE: Tool = Tool {
     name: "BFCL",
     marks: &[
-        &[Key("Rank"), Key("Model"), Text("Overall Acc")],
-        &[Key("Rank"), Key("Model"), Text("Format Sensitivity")],
+        &[Key("rank"), Key("model"), Text("overall acc")],
+        &[Key("rank"), Key("model"), Text("format sensitivity")],
     ],
     companions: "*_result.json *_score.json",
     swept: "file model",
@@ -225,7 +225,13 @@ const CLASSIFICATION_REPORT: Tool = Tool {
     name: "scikit-learn",
     marks: &[
         &[Key("f1-score"), Key("support"), Text("weighted avg")],
-        &[Key("weighted avg"), Text("\nf1-score")],
+        &[
+            Key("f1_score"),
+            Key("support"),
+            Text("weighted avg"),
+            Key(""),
+        ],
+        &[Key("weighted_avg"), Text("\nf1-score")],
     ],
     rows: Rows::Made(classes),
     numbers: &[("*.support", Work)],
@@ -236,16 +242,21 @@ const CLASSIFICATION_REPORT: Tool = Tool {
 fn classes(table: Vec<Value>) -> Vec<Value> {
     let mut report = Map::new();
     for line in table.iter().filter_map(Value::as_object) {
-        let label = line
-            .values()
-            .next()
-            .and_then(Value::as_str)
-            .unwrap_or_default();
-        for (column, value) in line.iter().skip(1) {
-            let (class, measure) = if line.contains_key("f1-score") {
+        let unnamed = line.keys().find(|column| column.is_empty());
+        let Some(labels) = unnamed.or(line.keys().next()) else {
+            continue;
+        };
+        let label = line[labels].as_str().unwrap_or_default();
+        for (column, value) in line.iter().filter(|(column, _)| *column != labels) {
+            let (class, measure) = if line.contains_key("support") {
                 (label, column.as_str())
             } else {
                 (column.as_str(), label)
+            };
+            let measure = if measure == "f1_score" {
+                "f1-score"
+            } else {
+                measure
             };
             // pandas repeats the accuracy under every measure.
             match (class, measure) {

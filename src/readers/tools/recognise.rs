@@ -24,7 +24,7 @@ pub fn recognise(path: &Path, head: &str) -> Option<&'static Tool> {
     }
     let has = |mark: &Mark| match mark {
         Mark::Key(path) => opening.has(&Vec::from_iter(path.split('.'))),
-        Mark::Text(text) => head.contains(text),
+        Mark::Text(text) => head.to_lowercase().contains(text),
         Mark::FileName(pattern) => any_matches(pattern, &file_name(path).to_lowercase()),
     };
     let mut tools = speed::TOOLS.iter().chain(&evals::TOOLS);

@@ -91,10 +91,13 @@ fn table(path: &Path) -> Result<Vec<Value>> {
         bail!(source::too_long(path, 1));
     }
     let (header, rows) = rows::records(&text).unwrap_or_default();
-    let width = header
-        .iter()
-        .rposition(|name| !name.is_empty())
-        .map_or(0, |last| last + 1);
+    let is_used = |&column: &usize| {
+        !header[column].is_empty()
+            || rows
+                .iter()
+                .any(|row| row.get(column).is_some_and(|cell| !cell.is_empty()))
+    };
+    let width = (0..header.len()).rfind(is_used).map_or(0, |last| last + 1);
     let object = |(place, row): (usize, Vec<String>)| {
         if row.len() < width || row.iter().skip(width).any(|cell| !cell.is_empty()) {
             let what = format!(

@@ -12,7 +12,7 @@ use super::shape;
 use super::table::{ADD_IDS, ROWS_ARE_CASES, Table};
 use crate::io::chunks::{Chunk, Chunks, Cut};
 use crate::io::source;
-use crate::model::Results;
+use crate::model::{Results, folded_name};
 use crate::notice::Notice;
 
 pub fn has_header(head: &str) -> bool {
@@ -30,7 +30,7 @@ fn dialect(head: &str, id: &[String]) -> Option<Dialect> {
     })
 }
 
-/// The header and rows of a small table, or nothing if the text is none.
+/// The columns' names and the rows of a small table, or nothing if the text is none.
 pub fn records(text: &str) -> Option<(Vec<String>, Vec<Vec<String>>)> {
     let dialect = Dialect::without_id(text)?;
     let cells = |record: &csv::StringRecord| {
@@ -42,7 +42,10 @@ pub fn records(text: &str) -> Option<(Vec<String>, Vec<Vec<String>>)> {
     let rows = rows
         .filter(|row| dialect::filled(row) > 0)
         .map(|row| cells(&row));
-    Some((cells(&dialect.header), rows.collect()))
+    let mut rows = Vec::from_iter(rows);
+    rows.pop_if(|last| last[0].eq_ignore_ascii_case("total"));
+    let header = dialect.header.iter().map(folded_name);
+    Some((header.collect(), rows))
 }
 
 pub fn read(file: &File, head: &str) -> Result<Results> {
