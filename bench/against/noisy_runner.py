@@ -29,7 +29,7 @@ torch.manual_seed(0)
 model = torch.nn.TransformerEncoderLayer(128, 4, 512, batch_first=True).eval()
 batch = torch.randn(8, 64, 128)
 with torch.inference_mode():
-    for _ in range(3):
+    for _ in range(2):
         model(batch)
     began = time.perf_counter()
     for _ in range(STEPS):
@@ -39,7 +39,7 @@ with open("results.json", "w") as file:
     json.dump({{"latency_ms": 1000 * seconds}}, file)
 """
 ASK = 'exec 3<>/dev/tcp/127.0.0.1/{port}; echo "$PWD" >&3; read -r done <&3'
-STEPS = 30
+STEPS = 10
 
 
 def serve(listener: socket.socket) -> None:
@@ -91,20 +91,19 @@ def gate(binary: str, run: str, *flags: str) -> dict[str, Any]:
     return dict(suite)
 
 
-def overhead(binary: str) -> float:
-    """Milliseconds a round, with an eval that only writes a timing too noisy to end the rounds."""
-    run = 'echo "{\\"latency_ms\\": $((1 + (GPU_CI_SEED + ${#PWD}) % 2 * 99))}" > results.json'
-    run = run.replace("${#PWD}", "$([ $GPU_CI_SIDE = base ] && echo 1 || echo 0)")
-    seconds = {}
-    for rounds in (2, 42):
+def overhead(binary: str) -> str:
+    """With an eval that only writes a timing, which is too noisy to end the rounds."""
+    run = "[ $GPU_CI_SIDE = base ] && turn=1 || turn=0; "
+    run += 'echo {\\"latency_ms\\": $((100 + (GPU_CI_SEED + turn) % 2 * 90))} > results.json'
+    spent = []
+    for rounds in (2, 102):
         Path("rounds.yml").write_text(f"suites: [{{rounds: {rounds}}}]")
-        suites = [
-            gate(binary, run, "--against", "HEAD", "--config", "rounds.yml")
-            for _ in range(5)
-        ]
-        assert all(suite["against"]["rounds"] == rounds for suite in suites)
-        seconds[rounds] = statistics.median(suite["seconds"] for suite in suites)
-    return float(1000 * (seconds[42] - seconds[2]) / 40)
+        before = sum(os.times()[2:4])
+        suite = gate(binary, run, "--against", "HEAD", "--config", "rounds.yml")
+        assert suite["against"]["rounds"] == rounds
+        spent.append((suite["seconds"], sum(os.times()[2:4]) - before))
+    wall, cpu = (1000 * (many - few) / 100 for few, many in zip(*spent))
+    return f"{wall:.0f} ms a round, {cpu:.0f} ms of it on a CPU"
 
 
 def jobs(binary: str, run: str, unchanged: int, slower: int) -> None:
@@ -153,9 +152,7 @@ def main() -> None:
         git("init")
         git("add", "workload.py")
         git("commit", "-m", "Add the workload")
-        print(
-            f"gpu-ci's own time: {overhead(options.binary):.0f} ms a round", flush=True
-        )
+        print(f"gpu-ci's own time: {overhead(options.binary)}", flush=True)
         children = [in_background(serve, listener), in_background(neighbour, 0)]
         try:
             run = ASK.format(port=listener.getsockname()[1])

@@ -3,6 +3,7 @@
 //!
 //!     cargo run --release --example simulate [TABLE…]
 
+mod flaky;
 mod rivals;
 mod rows;
 mod stored;
@@ -16,7 +17,13 @@ use trials::Table;
 
 type Simulation = fn() -> Table;
 
-const TABLES: &[(&str, Simulation)] = &[("gate", stored::table), ("timings", timings::table)];
+const TABLES: &[(&str, Simulation)] = &[
+    ("gate", stored::table),
+    ("timings", timings::table),
+    ("recheck", flaky::rechecks),
+    ("scores", flaky::scores),
+    ("bisect", flaky::bisections),
+];
 
 fn main() -> ExitCode {
     let mut wanted = Vec::from_iter(std::env::args().skip(1));

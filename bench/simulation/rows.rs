@@ -42,7 +42,7 @@ fn with_rule(mut row: Row, rule: MetricRule) -> Row {
     row
 }
 
-fn flaky(share: f64) -> Model {
+pub fn flaky(share: f64) -> Model {
     Model {
         kind: Kind::PassFail {
             flaky: share,

@@ -106,6 +106,21 @@ impl World {
         changed
     }
 
+    /// Only these cases, whose ids are their places.
+    pub fn run_some(&self, ids: &[String], random: &mut impl Rng) -> Results {
+        let mut blank = Cases::default();
+        ids.iter().for_each(|id| blank.ids.push(id));
+        let places = Vec::from_iter(ids.iter().map(|id| id.parse::<usize>().expect("a place")));
+        let chosen = |levels: &Vec<f64>| places.iter().map(|place| levels[*place]).collect();
+        let levels = self.levels.iter().map(chosen).collect();
+        Self {
+            model: self.model,
+            blank,
+            levels,
+        }
+        .run(random)
+    }
+
     pub fn run(&self, random: &mut impl Rng) -> Results {
         let mut cases = self.blank.clone();
         for (name, levels) in self.model.metrics.iter().zip(&self.levels) {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::gpu::model_slug;
 use crate::metric;
-use crate::model::{self, Cases, Column, Results, is_absent};
+use crate::model::{self, Cases, Column, Results, RunScores, is_absent};
 use crate::notice::{Notice, counted};
 
 /// Leaves `total` as it was when `next` is of another suite, commit or GPU model.
@@ -16,6 +16,7 @@ pub fn average(total: &mut Results, next: &Results) -> Result<(), Notice> {
         )));
     }
     let next = &*metric::in_units_of(total, next);
+    total.run_scores = run_scores(total, next);
     let share = f64::from(next.runs()) / f64::from(total.runs() + next.runs());
     let blend = |score: &mut f64, other: Option<&f64>| {
         *score += (other.unwrap_or(&f64::NAN) - *score) * share;
@@ -57,6 +58,37 @@ fn add_runs(column: &mut Column, more: &Column) {
     let mean = |place: usize| model::mean_of_runs(runs.iter().map(|run| run[place]));
     let values = (0..column.values.len()).map(mean).collect();
     *column = Column { values, runs };
+}
+
+fn run_scores(total: &Results, next: &Results) -> RunScores {
+    let both = |name: &str, slice| {
+        let runs = [
+            total.score_by_run(name, slice)?,
+            next.score_by_run(name, slice)?,
+        ]
+        .concat();
+        let has_cases = total
+            .cases
+            .iter()
+            .any(|cases| cases.metrics.contains_key(name));
+        (!has_cases && runs.iter().all(|score| score.is_finite())).then_some(runs)
+    };
+    let mut kept = RunScores::default();
+    for name in total.scores.keys() {
+        kept.scores
+            .extend(both(name, None).map(|runs| (name.clone(), runs)));
+    }
+    for (name, slices) in &total.slice_scores {
+        for slice in slices.keys() {
+            if let Some(runs) = both(name, Some(slice)) {
+                kept.slice_scores
+                    .entry(name.clone())
+                    .or_default()
+                    .insert(slice.clone(), runs);
+            }
+        }
+    }
+    kept
 }
 
 fn difference(total: &Results, next: &Results) -> Option<String> {

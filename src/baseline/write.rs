@@ -129,6 +129,7 @@ fn header(results: &Results, layout: Option<&Layout>) -> Header {
         scores,
         covers: results.covers.clone(),
         slice_scores: results.slice_scores.iter().map(by_slice).collect(),
+        by_run: results.run_scores.clone(),
         columns: layout.map(Layout::columns),
         ..Header::describing(results)
     }

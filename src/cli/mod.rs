@@ -1,6 +1,7 @@
 //! The command line: a file a command, wiring only.
 
 mod baseline;
+mod bisect;
 mod comment;
 mod completions;
 mod demo;
@@ -48,8 +49,10 @@ enum Command {
     Gate(gate::Args),
     /// Say how results are read: format, cases, and what each metric means
     Explain(explain::Args),
-    /// Write a baseline from results
+    /// Write a baseline from results, or from several runs of the eval
     Baseline(baseline::Args),
+    /// Find the first commit at which a metric fell
+    Bisect(bisect::Args),
     /// Post or update the pull-request comment from a finished report
     Comment(comment::Args),
     /// Scaffold .github/workflows/gpu-ci.yml
@@ -91,6 +94,7 @@ fn dispatch(command: Command) -> Result<ExitCode> {
         Command::Gate(args) => gate::execute(args),
         Command::Explain(args) => explain::execute(args),
         Command::Baseline(args) => baseline::execute(args),
+        Command::Bisect(args) => bisect::execute(args),
         Command::Comment(args) => comment::execute(args),
         Command::Init(args) => init::execute(args),
         Command::Lint(args) => lint::execute(args),

@@ -1,7 +1,9 @@
 //! Flags that several commands take.
 
+use std::path::PathBuf;
+
 use super::Format;
-use crate::config::Flags;
+use crate::config::{Flags, GpuFlags, TimeLimit};
 use crate::model::Tolerance;
 
 pub const DEFAULT_OUT: &str = "gpu-ci-out";
@@ -55,6 +57,41 @@ impl From<Judging> for Flags {
             baseline: judging.baseline,
             tolerance: judging.tolerance,
             ..judging.choosing.into()
+        }
+    }
+}
+
+/// For the commands that run an eval.
+#[derive(clap::Args)]
+pub struct Running {
+    /// The eval's shell command
+    #[arg(long, value_name = "COMMAND")]
+    pub run: Option<String>,
+    /// A shell command that builds or installs the code, once in each tree
+    #[arg(long, value_name = "COMMAND")]
+    pub setup: Option<String>,
+    #[command(flatten)]
+    judging: Judging,
+    /// How long the eval may take [default: 1h]
+    #[arg(long, value_name = "TIME")]
+    pub timeout: Option<TimeLimit>,
+    /// The folder for the report, the logs and proposed baselines
+    #[arg(long, value_name = "DIR", default_value = DEFAULT_OUT)]
+    pub out: PathBuf,
+    #[command(flatten)]
+    pub printing: Printing,
+    #[command(flatten)]
+    gpu: GpuFlags,
+}
+
+impl From<Running> for Flags {
+    fn from(running: Running) -> Self {
+        Self {
+            run: running.run,
+            setup: running.setup,
+            timeout: running.timeout,
+            gpu: running.gpu,
+            ..running.judging.into()
         }
     }
 }

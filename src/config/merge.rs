@@ -223,6 +223,7 @@ fn suite(mut file: SuiteSection, flags: &Flags, source: &str) -> Result<Suite> {
     let named = file.metrics.keys().cloned().collect();
     let rules = file.metrics.into_iter();
     Ok(Suite {
+        flags: repeated(flags, file.name.as_deref()),
         name: file.name,
         eval,
         results,
@@ -250,4 +251,27 @@ fn suite(mut file: SuiteSection, flags: &Flags, source: &str) -> Result<Suite> {
             max_kl: file.drift.and_then(|drift| drift.max_kl),
         },
     })
+}
+
+/// A command may hold a secret, and a report is not masked, so each has a placeholder.
+fn repeated(flags: &Flags, suite: Option<&str>) -> Vec<String> {
+    let tolerance = flags.tolerance.map(|tolerance| tolerance.to_string());
+    let values = [
+        ("--config", flags.config.as_deref()),
+        ("--suite", suite),
+        ("--setup", flags.setup.as_ref().map(|_| "YOUR_SETUP")),
+        ("--run", flags.run.as_ref().map(|_| "YOUR_EVAL")),
+        ("--baseline", flags.baseline.as_deref()),
+        ("--tolerance", tolerance.as_deref()),
+    ];
+    let results = flags
+        .results
+        .iter()
+        .map(|path| ("--results", Some(path.as_str())));
+    let given = values
+        .into_iter()
+        .chain(results)
+        .filter_map(|(flag, value)| Some([flag, value?]));
+    let optional = flags.gpu.no_require_gpu.then_some("--no-require-gpu");
+    given.flatten().chain(optional).map(str::to_owned).collect()
 }

@@ -70,6 +70,8 @@ pub struct Suite {
     pub against: Option<String>,
     pub setup: Option<String>,
     pub rounds: Option<u32>,
+    /// The flags that choose it again, for a command that a report suggests.
+    pub flags: Vec<String>,
     pub extra_runs: u32,
     pub inconclusive: OnInconclusive,
     pub reading: Reading,

@@ -14,6 +14,7 @@ mod lineage;
 mod logprobs;
 mod measure;
 mod missing_values;
+pub mod noise;
 pub mod overlay;
 mod pairing;
 mod parallel;
@@ -28,6 +29,7 @@ pub mod stats;
 mod suite;
 pub mod tensors;
 mod ungated;
+mod wander;
 
 pub use alike::alike;
 pub use compare::compare;

@@ -6,7 +6,7 @@ use super::decide::{self, Look};
 use super::lineage::compare_cases;
 use super::pairing::Pairing;
 use super::runs::Runs;
-use super::{Comparison, Reason, bounds, curves, headline, parallel};
+use super::{Comparison, Reason, bounds, curves, headline, parallel, wander};
 use crate::config::Reading;
 use crate::metric::Resolved;
 use crate::model::Results;
@@ -64,6 +64,9 @@ pub fn compare(
         .map(|candidate| candidate.metric)
         .collect();
 
+    if let Some(baseline) = baseline {
+        wander::judge(baseline, current, metrics, look, &mut comparison);
+    }
     for ((metric, resolved), whole) in comparison.metrics.iter_mut().zip(metrics).zip(wholes) {
         bounds::apply(&resolved.rule, metric, whole);
     }

@@ -166,6 +166,46 @@ impl Mirror {
         })
     }
 
+    /// `good`, and then each commit that led from it to `bad`, a merge counting as one. Empty
+    /// where `bad` does not come from it.
+    pub fn line(&self, good: &str, bad: &str) -> Result<Vec<String>> {
+        let descends = || {
+            self.git
+                .run(&["merge-base", "--is-ancestor", good, bad])
+                .ok()
+        };
+        let too_shallow = |error| {
+            Notice::new(format!(
+                "this clone lacks the commits between the two: {error}"
+            ))
+            .fix(FETCH_DEPTH)
+        };
+        if self
+            .deepening(&[bad], descends)
+            .map_err(too_shallow)?
+            .is_none()
+        {
+            return Ok(Vec::new());
+        }
+        let later = self.git.run(&[
+            "rev-list",
+            "--first-parent",
+            "--reverse",
+            &format!("{good}..{bad}"),
+        ])?;
+        Ok([good]
+            .into_iter()
+            .chain(later.lines())
+            .map(str::to_owned)
+            .collect())
+    }
+
+    /// The first line of a commit's message.
+    pub fn subject(&self, commit: &str) -> Option<String> {
+        self.git
+            .ask(&["log", "-1", "--no-show-signature", "--format=%s", commit])
+    }
+
     /// Read from the commit itself, which names them even where the clone ends with it.
     pub(super) fn parents(&self, commit: &str) -> Vec<String> {
         let text = self.git.ask(&["cat-file", "commit", commit]);

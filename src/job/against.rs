@@ -16,7 +16,7 @@ use crate::gate::{self, Comparison, Look, Reason};
 use crate::git::{self, Base, Checkout, Mirror, Occasion};
 use crate::model::Results;
 use crate::notice::Notice;
-use crate::report::Against;
+use crate::report::{Against, Blame};
 use crate::verdict::Verdict;
 use crate::{github, log};
 
@@ -108,7 +108,7 @@ impl Rival {
                     &self.occasion,
                     &mut against,
                 );
-                let judged_by_base = against.blame == Some(crate::report::Blame::ThisChange);
+                let judged_by_base = against.blame == Some(Blame::ThisChange);
                 (comparison, Some(verdict), judged_by_base.then_some(base))
             }
         };
@@ -121,6 +121,13 @@ impl Rival {
             .iter()
             .filter_map(|(_, base)| base.warning.clone());
         comparison.warnings.extend(warning);
+        if against.blame == Some(Blame::NotThisChange) {
+            let good = stored.and_then(|stored| stored.lineage.commit.as_deref());
+            against.bisect = Some(blame::bisect_command(
+                [good, against.commit.as_deref()],
+                suite,
+            ));
+        }
         let lineage = base.map(|base| base.lineage);
         Ok(GateOutcome::judged(
             run,

@@ -1,5 +1,6 @@
 //! A run that has both a stored baseline and a base: whether the change is at fault.
 
+use crate::config::Suite;
 use crate::gate::rounds::{crosses_a_bound, is_gated_timing};
 use crate::gate::{Comparison, Metric};
 use crate::git::Occasion;
@@ -99,4 +100,11 @@ pub fn differences(then: &Lineage, now: &Lineage) -> Vec<String> {
         (then != now).then(|| format!("the {what} was {then}, and is {now}"))
     };
     facts.into_iter().filter_map(changed).collect()
+}
+
+/// With whole hashes, since no other can be fetched.
+pub fn bisect_command(ends: [Option<&str>; 2], suite: &Suite) -> String {
+    let [good, bad] = ends.map(|commit| commit.unwrap_or("COMMIT"));
+    let words = ["gpu-ci", "bisect", "--good", good, "--bad", bad].into_iter();
+    shlex::try_join(words.chain(suite.flags.iter().map(String::as_str))).unwrap_or_default()
 }

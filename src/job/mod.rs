@@ -1,6 +1,7 @@
 //! The order of the stages: suites, extra runs, shards and the demo.
 
 mod against;
+pub mod bisect;
 mod blame;
 mod demo;
 mod evaluator;
@@ -17,6 +18,7 @@ mod parts;
 mod proposal;
 mod publish;
 mod record;
+mod repeats;
 mod run;
 mod shard;
 mod source;
@@ -29,6 +31,7 @@ pub use demo::demo;
 pub use explain::explain;
 pub use publish::{Format, publish, show};
 pub use record::record;
+pub use repeats::record_runs;
 pub use run::{doctor, plan_and_run};
 pub use source::gate;
 

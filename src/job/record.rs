@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::inputs::{self, Run};
 use super::source::{self, Source};
-use super::{Stop, proposal};
+use super::{Stop, extra_runs, proposal};
 use crate::config::{Flags, Suite};
 use crate::io::files;
 use crate::model::{self, Results};
@@ -17,16 +17,23 @@ pub fn record(flags: Flags, output: Option<&str>, add: bool) -> Result<(), Stop>
         let notice = Notice::new("the config has several suites, and a baseline is of one");
         return Err(notice.fix("Choose it with --suite.").into());
     };
-    let Some(output) = output.or(suite.baseline.as_deref()) else {
-        let notice = Notice::new("there is no path to write the baseline to");
-        return Err(notice
-            .fix("Pass --output, or set `baseline` in the config.")
-            .into());
-    };
+    let output = destination(output, suite)?;
     let context = github::runner::context();
     let mut run = source.read(suite, &context)?;
     source::assume_this_gpu(&mut run, &context);
     run.results.warnings.iter().for_each(log::warning);
+    store(run, suite, output, add).map(drop)
+}
+
+pub fn destination<'a>(output: Option<&'a str>, suite: &'a Suite) -> Result<&'a str, Notice> {
+    output.or(suite.baseline.as_deref()).ok_or_else(|| {
+        Notice::new("there is no path to write the baseline to")
+            .fix("Pass --output, or set `baseline` in the config.")
+    })
+}
+
+/// Gives the baseline as it was written.
+pub fn store(mut run: Run, suite: &Suite, output: &str, add: bool) -> Result<Results, Stop> {
     if let Some(notice) = proposal::unusable(&run.results, suite) {
         return Err(notice.into());
     }
@@ -43,6 +50,9 @@ pub fn record(flags: Flags, output: Option<&str>, add: bool) -> Result<(), Stop>
             let before = total.clone();
             baseline::average(&mut total, &run.results).map_err(|notice| notice.fix(fix))?;
             baseline::admit(&before, &run.results, suite)?;
+            if extra_runs::repeats_wholly(&before, &run.results, suite)? {
+                log::warning(&extra_runs::adds_nothing());
+            }
             run.results = total;
         }
         (None, true) => {
@@ -57,9 +67,15 @@ pub fn record(flags: Flags, output: Option<&str>, add: bool) -> Result<(), Stop>
 
     let mut facts = vec![counted(run.results.runs(), "run")];
     facts.extend(model::case_count(&run.results).map(|cases| counted(cases, "case")));
-    facts.extend(run.results.lineage.gpu.map(|gpu| format!("on {gpu}")));
+    facts.extend(
+        run.results
+            .lineage
+            .gpu
+            .iter()
+            .map(|gpu| format!("on {gpu}")),
+    );
     log::progress(&format!("wrote {path}: {}", facts.join(", ")));
-    Ok(())
+    Ok(run.results)
 }
 
 /// The baseline that is about to be replaced. Any other file is not ours to overwrite.

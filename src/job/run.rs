@@ -6,9 +6,9 @@ use std::time::Instant;
 use super::machine::{Machine, cancelled};
 use super::shard::Part;
 use super::{Stop, out, suite};
-use crate::config::{self, Flags, Plan};
+use crate::config::{self, Eval, Flags, Plan, Suite};
 use crate::notice::Notice;
-use crate::report::Report;
+use crate::report::{Report, SuiteReport};
 use crate::{cancel, gpu, log};
 
 pub fn doctor(flags: Flags, out: Option<&Path>, report: &mut Report) -> Result<(), Stop> {
@@ -30,18 +30,39 @@ pub fn plan_and_run(flags: Flags, out: &Path, report: &mut Report) -> Result<(),
         .shard
         .filter(|_| out.is_dir())
         .map(|shard| Part::begin(shard, out));
-    let earlier = out::begin(report, out)?;
-    let plan = config::plan(flags);
-    earlier.remove(plan.as_ref().ok());
+    let plan = begin(flags, out, report);
     part.transpose()?;
     run(&plan?, out, report)
 }
 
+pub fn begin(flags: Flags, out: &Path, report: &mut Report) -> Result<Plan, Stop> {
+    let earlier = out::begin(report, out)?;
+    let plan = config::plan(flags);
+    earlier.remove(plan.as_ref().ok());
+    Ok(plan?)
+}
+
+/// For a command that runs one suite many times.
+pub fn only_suite<'a>(plan: &'a Plan, command: &str) -> Result<(&'a Suite, &'a Eval), Notice> {
+    match plan.suites.as_slice() {
+        [
+            suite @ Suite {
+                eval: Some(eval), ..
+            },
+        ] if !suite.results.is_empty() => Ok((suite, eval)),
+        [] | [_] => Err(
+            Notice::new(format!("`{command}` needs an eval and its results"))
+                .fix("Pass --run and --results, or set them in the config."),
+        ),
+        _ => Err(Notice::new(format!(
+            "the config has several suites, and `{command}` is for one"
+        ))
+        .fix("Choose it with --suite.")),
+    }
+}
+
 pub fn run(plan: &Plan, out: &Path, report: &mut Report) -> Result<(), Stop> {
-    let started = Instant::now();
-    report.context.config.clone_from(&plan.file);
     report.shard = plan.shard;
-    cancel::watch()?;
     out::prepare(out)?;
     let mut part = plan
         .shard
@@ -54,7 +75,25 @@ pub fn run(plan: &Plan, out: &Path, report: &mut Report) -> Result<(), Stop> {
         }
         log::progress("no eval is given by --run or the config, so only the runner is checked");
     }
+    on_the_runner(plan, out, report, |machine, stems| {
+        let suites = plan.suites.iter().zip(stems);
+        suites
+            .map(|(suite, stem)| suite::run(suite, stem, machine, part.as_mut()))
+            .collect()
+    })?;
+    part.map_or(Ok(()), |part| part.finish(report, out))
+}
 
+/// Claims the GPUs and, if they are fit, does `work`, which is given each suite's file name.
+pub fn on_the_runner(
+    plan: &Plan,
+    out: &Path,
+    report: &mut Report,
+    work: impl FnOnce(&Machine, &[String]) -> Vec<SuiteReport>,
+) -> Result<(), Stop> {
+    let started = Instant::now();
+    report.context.config.clone_from(&plan.file);
+    cancel::watch()?;
     let mut claim = gpu::claim(&plan.gpu);
     if cancel::requested() {
         return Err(cancelled());
@@ -74,15 +113,9 @@ pub fn run(plan: &Plan, out: &Path, report: &mut Report) -> Result<(), Stop> {
         out,
         broken: Default::default(),
     };
-    let stems = out::stems(&plan.suites);
-    let suites = plan
-        .suites
-        .iter()
-        .zip(&stems)
-        .filter(|_| claim.runner.failure().is_none());
-    report.suites = suites
-        .map(|(suite, stem)| suite::run(suite, stem, &machine, part.as_mut()))
-        .collect();
+    if claim.runner.failure().is_none() {
+        report.suites = work(&machine, &out::stems(&plan.suites));
+    }
 
     let minutes = started.elapsed().as_secs_f64() / 60.0;
     // The runner is billed while it waits for a lease, but has no GPU.
@@ -91,8 +124,5 @@ pub fn run(plan: &Plan, out: &Path, report: &mut Report) -> Result<(), Stop> {
     report.gpu_minutes = (gpus > 0).then_some(held * gpus as f64);
     report.cost = plan.price_per_minute.map(|price| price * minutes);
     report.runner = Some(claim.runner.clone());
-    if let Some(part) = part {
-        part.finish(report, out)?;
-    }
     Ok(())
 }

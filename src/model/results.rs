@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use super::run_scores::RunScores;
 use super::{Cases, Curve, Declared, Format, LeftOut, Setup, Tensor, Tolerance};
 use crate::notice::Notice;
 
@@ -30,6 +31,7 @@ pub struct Results {
     pub covers: BTreeMap<String, u64>,
     /// Scores by metric and then by slice, for slices whose cases were not logged.
     pub slice_scores: BTreeMap<String, BTreeMap<String, f64>>,
+    pub run_scores: RunScores,
     pub declared: BTreeMap<String, Declared>,
     pub cases: Option<Cases>,
     /// A curve stands in for a score of the same name, as cases do.
@@ -80,6 +82,18 @@ impl Results {
 
     pub fn declare(&mut self, metric: &str) -> &mut Declared {
         self.declared.entry(metric.to_owned()).or_default()
+    }
+
+    /// A score in each of the runs, if that is known.
+    pub fn score_by_run(&self, metric: &str, slice: Option<&str>) -> Option<Vec<f64>> {
+        let score = match slice {
+            None => self.scores.get(metric),
+            Some(slice) => self.slice_scores.get(metric)?.get(slice),
+        };
+        match self.added_runs {
+            0 => Some(vec![*score?]),
+            _ => self.run_scores.of(metric, slice).map(<[f64]>::to_vec),
+        }
     }
 
     pub fn runs(&self) -> u32 {

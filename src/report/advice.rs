@@ -59,6 +59,15 @@ pub fn on_unconfirmed(suite: &SuiteReport) -> Option<Notice> {
 
 fn sharpen(suite: &SuiteReport, metric: &Metric) -> String {
     let mut ways = vec!["add cases"];
+    if let Some(against) = &suite.against {
+        ways.extend(
+            against
+                .recheck
+                .is_none()
+                .then_some("recheck the cases that moved with `extra-runs: 4`"),
+        );
+        return format!("To sharpen it: {}.", ways.join(", or "));
+    }
     // With nothing that got better there is no sign of noise for more runs to average away.
     let repeats = suite.current.runs > 1 && metric.better == Some(0);
     if !repeats

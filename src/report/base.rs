@@ -23,6 +23,8 @@ pub fn on_noise(suite: &SuiteReport) -> Option<Notice> {
         .filter(|it| is_gated_timing(it) && it.verdict >= MetricVerdict::Inconclusive)?;
     let name = metric_name(metric);
     match &suite.against {
+        // A bisection's two sides are commits.
+        None if suite.baseline.iter().all(|side| side.path.is_empty()) => None,
         None => Some(
             Notice::new(format!(
                 "{name} is compared with a figure from another job, and timings vary between jobs."

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::numbers::Style;
 use super::{Against, Blame, Report, SuiteReport};
-use super::{curves, logprobs};
+use super::{bisection, curves, logprobs};
 use crate::gate::{Metric, Reason};
 use crate::notice::{Notice, counted};
 use crate::verdict::{MetricVerdict, Verdict};
@@ -35,6 +35,8 @@ pub fn finding(report: &Report) -> String {
         format!("The runner is at fault: {}", check.notice.message)
     } else if let Some(problem) = report.problems.first() {
         problem.message.clone()
+    } else if let Some(answer) = report.bisect.as_ref().and_then(bisection::answer) {
+        answer
     } else if let Some(worst) = worst {
         let passed = report
             .suites
@@ -60,6 +62,14 @@ pub fn of_suite(suite: &SuiteReport) -> String {
     let finding = match (suite.problem.as_ref().or(mismatch), leading_metric(suite)) {
         (Some(problem), _) => problem.message.clone(),
         (None, Some(metric)) => of_metric(metric),
+        (None, None) if suite.noise.is_some() => {
+            let written = suite.baseline.clone().unwrap_or_default();
+            format!(
+                "wrote {} from {}",
+                written.path,
+                counted(written.runs, "run")
+            )
+        }
         (None, None) => "the command succeeded".to_owned(),
     };
     let finding = match &suite.against {

@@ -3,6 +3,8 @@
 mod advice;
 mod against;
 mod base;
+mod bisect;
+mod bisection;
 mod curves;
 mod details;
 pub mod escape;
@@ -13,11 +15,13 @@ mod logprobs;
 mod model;
 pub mod numbers;
 mod render;
+mod repeats;
 mod stored;
 mod table;
 mod view;
 
 pub use against::*;
+pub use bisect::*;
 pub use explanation::explanation;
 pub use headline::{finding, headline};
 pub use model::*;

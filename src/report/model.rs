@@ -3,9 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::against::Against;
+use super::bisect::{Answer, Bisect};
 use crate::config::Shard;
 use crate::eval::{Attempt, Pins};
 use crate::gate::Comparison;
+use crate::gate::noise::Noise;
 use crate::gpu::{Runner, Usage};
 use crate::model::Lineage;
 use crate::notice::Notice;
@@ -28,6 +30,8 @@ pub struct Report {
     pub runner: Option<Runner>,
     #[serde(default)]
     pub shard: Option<Shard>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bisect: Option<Bisect>,
     #[serde(default)]
     pub context: Context,
     /// The whole command's duration.
@@ -80,6 +84,9 @@ pub struct SuiteReport {
     pub baseline: Option<Side>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub against: Option<Against>,
+    /// From `baseline --runs`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub noise: Option<Noise>,
     #[serde(default)]
     pub proposal: Option<Proposal>,
     #[serde(default)]
@@ -137,6 +144,14 @@ impl Report {
 
     /// Whether the step fails: by its verdict, or by an `inconclusive` that the config fails.
     pub fn exit_code(&self) -> u8 {
+        // To find the regression is what `bisect` is for.
+        if let Some(bisect) = self
+            .bisect
+            .as_ref()
+            .filter(|_| self.verdict <= Verdict::Mismatch)
+        {
+            return u8::from(bisect.answer == Answer::None);
+        }
         let fails = |suite: &SuiteReport| {
             suite.inconclusive_fails && suite.verdict == Verdict::Inconclusive
         };

@@ -9,7 +9,7 @@ use super::curves::{self, Drawing};
 use super::headline::{self, main_and_other, metric_name};
 use super::numbers::Style;
 use super::table::Table;
-use super::{Report, SuiteReport, advice, base, details};
+use super::{Report, SuiteReport, advice, base, bisection, details, repeats};
 use crate::gate::{Metric, Reason};
 use crate::gpu::Status;
 use crate::model::LeftOut;
@@ -128,6 +128,7 @@ impl View {
 fn of_run(report: &Report) -> Section {
     let mut section = Section {
         problems: report.problems.clone(),
+        next_steps: report.bisect.iter().flat_map(bisection::findings).collect(),
         ..Section::default()
     };
     let Some(runner) = &report.runner else {
@@ -183,6 +184,16 @@ fn of_suite(suite: &SuiteReport, several: bool) -> Section {
     section.problems.extend(base::problem(suite));
     section.warnings.extend(base::on_noise(suite));
     section.next_steps.extend(base::findings(suite));
+    if let Some(noise) = &suite.noise {
+        section.table = Some(repeats::table(noise));
+        section.next_steps.extend(repeats::on_tolerances(noise));
+        let flaky = &noise.flaky_cases;
+        section.folds.extend((flaky.count > 0).then(|| Fold {
+            summary: counted(flaky.count, "flaky case"),
+            table: Some(Table::of_ids(&flaky.ids, flaky.count)),
+            ..Fold::default()
+        }));
+    }
     let in_trouble = |metric: &Metric| {
         let troubled = |other: &&Metric| {
             other.name == metric.name && other.verdict >= MetricVerdict::Inconclusive

@@ -3,9 +3,12 @@
 #[path = "../support/mod.rs"]
 pub mod support;
 
+mod bisect;
 mod blame;
 mod clones;
 mod own_code;
+mod recheck;
+mod repeats;
 mod repository;
 mod timings;
 mod worktree;

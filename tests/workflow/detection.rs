@@ -181,7 +181,7 @@ fn the_suites_of_an_existing_config_are_left_to_it() {
     assert!(
         project
             .read(WORKFLOW)
-            .contains("gpu-ci baseline --suite='q a' ")
+            .contains("gpu-ci baseline --runs 3 --suite='q a' ")
     );
 
     project.write(

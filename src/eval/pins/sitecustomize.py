@@ -243,6 +243,27 @@ def branch_when_spawned(spawn: "Any") -> None:
     spawn.prepare = branch_and_prepare
 
 
+def select_tests(junitxml: "Any") -> None:
+    """Makes pytest run only the tests that GPU_CI_CASES lists, under their ids in JUnit XML."""
+    if "GPU_CI_CASES" not in os.environ:
+        return
+    with open(os.environ["GPU_CI_CASES"], encoding="utf-8") as lines:
+        wanted = set(lines.read().split("\n")) - {""}
+    address = junitxml.mangle_test_address
+
+    def pytest_collection_modifyitems(config: "Any", items: "list[Any]") -> None:
+        names = [address(item.nodeid) for item in items]
+        ids = [".".join(name[:-1]) + "::" + name[-1] for name in names]
+        # Otherwise the cases are not these tests, and all of them run.
+        if wanted.issubset(ids):
+            others = [item for item, own in zip(items, ids) if own not in wanted]
+            items[:] = [item for item, own in zip(items, ids) if own in wanted]
+            config.hook.pytest_deselected(items=others)
+
+    # The module is one of pytest's own plugins, and is about to be searched for hooks.
+    junitxml.pytest_collection_modifyitems = pytest_collection_modifyitems
+
+
 PENDING: "dict[str, Callable[[Any], None]]" = {
     "random": pin_random,
     "numpy.random": pin_numpy,
@@ -250,6 +271,7 @@ PENDING: "dict[str, Callable[[Any], None]]" = {
     "torch._inductor.config": pin_torch_compiler,
     "tensorflow": pin_tensorflow,
     "multiprocessing.spawn": branch_when_spawned,
+    "_pytest.junitxml": select_tests,
     "vllm": pin_vllm,
     # It has nothing to seed, and is watched so that the report can say what is unpinned.
     "jax": lambda _: None,

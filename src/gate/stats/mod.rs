@@ -14,6 +14,17 @@ pub fn normal_tail(z: f64) -> f64 {
     Normal::standard().sf(z)
 }
 
+/// A standard normal value is below this four times in five.
+pub const FOUR_IN_FIVE: f64 = 0.841_621_233_572_914;
+
+/// The chance that Student's t exceeds `t`.
+pub fn t_tail(t: f64, degrees: usize) -> f64 {
+    match StudentsT::new(0.0, 1.0, degrees as f64) {
+        Ok(student) if !t.is_nan() => student.sf(t),
+        _ => 1.0,
+    }
+}
+
 /// The 97.5th percentile of Student's t.
 pub fn t_critical(degrees: usize) -> f64 {
     let degrees = degrees as f64;
@@ -60,7 +71,7 @@ pub fn detectable(drops: &[f64], units: usize, level: f64) -> Option<f64> {
     };
     let normal = Normal::standard();
     let critical = -normal.inverse_cdf(level.clamp(1e-300, 0.5));
-    let margin = normal.inverse_cdf(0.8) * noise.sqrt();
+    let margin = FOUR_IN_FIVE * noise.sqrt();
     let mut totals = (1..=units).map(|fallen| fallen as f64 * typical_fall);
     totals.find(|total| {
         total - typical_fall - margin >= critical * (noise + total * typical_fall).sqrt()

@@ -27,8 +27,7 @@ if site.ENABLE_USER_SITE:
 [packages] = [path for path, _, _ in os.walk(target) if path.endswith("site-packages")]
 with open(os.path.join(packages, "~gpu-ci.pth"), "w", encoding="ascii") as pth:
     # The name sorts last, so that an editable install here comes before the old packages.
-    for folder in filter(os.path.isdir, folders):
-        pth.write(f"import site; site.addsitedir({folder!a})\n")
+    pth.writelines(f"import site; site.addsitedir({folder!a})\n" for folder in filter(os.path.isdir, folders))
     # A command may replace PYTHONPATH, and the hook that is on it.
     pth.write(
         f"import sys; sys.path.insert(0, {os.path.dirname(hook)!a}); "
@@ -46,7 +45,9 @@ def copy_launcher(old: str, new: str) -> None:
     if not old.lower().endswith(".exe") or os.path.getsize(old) > 1 << 20:
         return
     with open(old, "rb") as file:
-        parts = re.split(rb'#!"?[^\r\n\0#]+\.exe"?(?=[^\r\n]*[\r\n]+PK\x03\x04)', file.read())
+        parts = re.split(
+            rb'#!"?[^\r\n\0#]+\.exe"?(?=[^\r\n]*[\r\n]+PK\x03\x04)', file.read()
+        )
     if len(parts) == 2:
         with open(new, "wb") as launcher:
             launcher.write(f'#!"{python}"'.encode().join(parts))
@@ -79,5 +80,9 @@ for folder in filter(os.path.isdir, script_folders):
 # A name that the folder lacks meant another interpreter, or none.
 for name in ("python", "python3"):
     alias = os.path.join(scripts, name)
-    if not on_windows and alias != python and not os.path.exists(os.path.join(found_in, name)):
+    if (
+        not on_windows
+        and alias != python
+        and not os.path.exists(os.path.join(found_in, name))
+    ):
         os.remove(alias)

@@ -113,8 +113,8 @@ class Finder:
     """Asks the other finders, and corrects an answer that lies in the checkout."""
 
     def __init__(self) -> None:
-        self.asking: "set[tuple[int, str]]" = set()
-        self.path: "list[str]" = []
+        self.asking: set[tuple[int, str]] = set()
+        self.path: list[str] = []
 
     def find_spec(self, name: str, path: "Any" = None, target: "Any" = None) -> "Any":
         import _thread

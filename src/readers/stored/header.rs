@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::number::Number;
 use crate::model::series::{self, Digits, Series, is_mean};
-use crate::model::{Better, Declared, Format, Results, Role, Setup, Stat};
+use crate::model::{Better, Declared, Format, Results, Role, RunScores, Setup, Stat};
 use crate::notice::Notice;
 
 pub const KIND: &str = "gpu-ci-baseline";
@@ -51,6 +51,8 @@ pub struct Header {
     pub covers: BTreeMap<String, u64>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub slice_scores: BTreeMap<String, BTreeMap<String, Number>>,
+    #[serde(skip_serializing_if = "RunScores::is_empty")]
+    pub by_run: RunScores,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub better: BTreeMap<String, Better>,
     #[serde(skip_serializing_if = "Vec::is_empty")]

@@ -145,6 +145,7 @@ fn parse(text: &str) -> Result<Results> {
         n: header.n,
         tolerance: tolerance.transpose().map_err(anyhow::Error::msg)?,
         covers: header.covers,
+        run_scores: header.by_run,
         slice_scores: by_slice.collect(),
         cases,
         ..described

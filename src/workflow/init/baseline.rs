@@ -31,12 +31,12 @@ impl Baseline {
     }
 
     /// The command that writes it where a gate would have proposed it.
-    pub fn record_command(&self) -> String {
-        let mut command = "gpu-ci baseline".to_owned();
+    pub fn record_command(&self, flags: &str) -> String {
+        let mut command = format!("gpu-ci baseline --runs 3{flags}");
         if !self.suite.is_empty() {
             command += &format!(" --suite={}", quote::word(&self.suite));
         }
         let output = quote::word(&format!("gpu-ci-out/baselines/{}", self.path));
-        format!("{command} --results gpu-ci-out --output {output}")
+        format!("{command} --output {output}")
     }
 }

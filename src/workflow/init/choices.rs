@@ -78,6 +78,15 @@ impl Choices {
         ];
         let warnings = warnings::all(options, &eval, &python, suites.len(), dockerfile.is_some());
 
+        let mut flags = String::from_iter(
+            options
+                .gpu
+                .iter()
+                .map(|gpu| format!(" --gpu={}", quote::word(gpu))),
+        );
+        if !configured {
+            flags += r#" --run="$EVAL" --results="$RESULTS" --timeout=20m"#;
+        }
         let in_job = !matches!(preset, Preset::Docker | Preset::Kubernetes);
         let choices = Self {
             preset,
@@ -97,7 +106,10 @@ impl Choices {
                 || options.run.is_none() && eval.run.contains("$MODEL"),
             eval,
             configured,
-            record_baselines: baselines.iter().map(Baseline::record_command).collect(),
+            record_baselines: baselines
+                .iter()
+                .map(|baseline| baseline.record_command(&flags))
+                .collect(),
             files,
             found: found.into_iter().flatten().collect(),
             absent_baselines: absent.map(|baseline| baseline.path.clone()).collect(),

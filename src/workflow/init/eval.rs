@@ -4,19 +4,21 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::preset::Preset;
+use super::preset::{LM_EVAL_CASES, Preset};
 use super::python::Python;
 use super::quote;
 use super::repository::{matching, text_of};
 use crate::workflow::words::pattern;
 
+/// With `GPU_CI_SEED` 0, the seeds are lm-eval's defaults. The few-shot examples never change.
 const LM_EVAL: &str = "lm_eval --model hf --model_args \"pretrained=$MODEL,revision=$MODEL_REVISION\" \
-    --tasks arc_easy,hellaswag --batch_size 8 --log_samples --output_path lm-eval-out";
+    --tasks arc_easy,hellaswag --batch_size 8 --log_samples --output_path lm-eval-out \
+    --seed \"$((GPU_CI_SEED)),$((1234 + GPU_CI_SEED)),$((1234 + GPU_CI_SEED)),1234\"";
 const GARAK: &str = "garak --target_type huggingface \
     --target_name \"$(hf download --quiet --revision \"$MODEL_REVISION\" \"$MODEL\")\" \
-    --probes dan.DanInTheWild,promptinject --generations 1 --seed 1 --report_prefix \"$PWD/garak\"";
+    --probes dan.DanInTheWild,promptinject --generations 1 --seed \"$((1 + GPU_CI_SEED))\" --report_prefix \"$PWD/garak\"";
 const PYTEST_BENCHMARK: &str = "python -m pytest --benchmark-only --benchmark-json results.json";
-const INSPECT: &str = "inspect eval --log-dir inspect-logs";
+const INSPECT: &str = "inspect eval --log-dir inspect-logs --seed \"$GPU_CI_SEED\"";
 /// promptfoo exits 100 when any case fails, and judging that is the gate's job.
 const PROMPTFOO: &str =
     "PROMPTFOO_FAILED_TEST_EXIT_CODE=0 npx promptfoo eval --output results.json";
@@ -81,12 +83,21 @@ impl Eval {
         let run = given
             .or(found.as_ref().map(|(_, run)| run.as_str()))
             .unwrap_or(fallback);
+        // The helper fails when every case is wanted.
+        let listed_or = |otherwise: &str| {
+            Some(format!(
+                "{run} $(python {LM_EVAL_CASES} {} || {otherwise})",
+                option_value(run)?
+            ))
+        };
+        let takes_flags = preset == Preset::LmEval
+            && pattern!(r"^lm[-_]eval [^;|&\n]*$").is_match(run)
+            && !run.contains("--limit")
+            && !run.contains("--samples");
+        let whole_run = listed_or("true").filter(|_| takes_flags);
         let short_run = match preset {
-            Preset::LmEval
-                if pattern!(r"^lm[-_]eval [^;|&\n]*$").is_match(run)
-                    && !run.contains("--limit") =>
-            {
-                format!("{run} --limit 200")
+            _ if takes_flags => {
+                listed_or("echo --limit 200").unwrap_or(format!("{run} --limit 200"))
             }
             Preset::Training if given.is_none() => format!("{run} --max-steps 50"),
             _ => run.to_owned(),
@@ -112,7 +123,7 @@ impl Eval {
             _ => stored.unwrap_or("eval/baseline.json".to_owned()),
         };
         Self {
-            run: run.to_owned(),
+            run: whole_run.unwrap_or(run.to_owned()),
             run_is_guess: given.is_none() && preset != Preset::Pytest,
             short_run,
             results_is_guess: results.is_none(),

@@ -4,6 +4,8 @@ use serde::Serialize;
 
 use super::paths::{CONFIG, WORKFLOW};
 
+pub const LM_EVAL_CASES: &str = ".github/gpu-ci/lm_eval_cases.py";
+
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum Preset {
@@ -52,6 +54,9 @@ impl Preset {
         let mut files = vec![(WORKFLOW, workflow)];
         if self.writes_config() {
             files.push((CONFIG, "extra/config.yml"));
+        }
+        if self == Self::LmEval {
+            files.push((LM_EVAL_CASES, "extra/lm_eval_cases.py"));
         }
         if self == Self::Kubernetes {
             files.push(("k8s/gpu-ci/arc-values.yml", "extra/arc-values.yml"));

@@ -19,6 +19,7 @@ const TEMPLATES: &[(&str, &str)] = &embed![
     "extra/argo-template.yml",
     "extra/comment.yml",
     "extra/config.yml",
+    "extra/lm_eval_cases.py",
     "extra/next-steps.txt",
     "parts/against-input.yml",
     "parts/aws.yml",

@@ -21,7 +21,7 @@ suites:
   - name: served-model
     service:
       # CHOOSE: the server. It is stopped when the eval ends.
-      run: vllm serve "$MODEL" --revision "$MODEL_REVISION" --host 127.0.0.1 --port 8000 --seed 0
+      run: vllm serve "$MODEL" --revision "$MODEL_REVISION" --host 127.0.0.1 --port 8000 --seed "$GPU_CI_SEED"
       ready: http://127.0.0.1:8000/health
       timeout: 10m
     # The eval sends its requests to http://127.0.0.1:8000/v1.

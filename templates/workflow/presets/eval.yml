@@ -13,16 +13,23 @@
   baseline:
     if: github.event_name == 'workflow_dispatch'
 <% include "parts/runner.yml" %>
-    timeout-minutes: 30
+    timeout-minutes: 90
     permissions:
       contents: read
 <% include "parts/setup.yml" %>
+      # Checks the runner, and puts gpu-ci on the PATH.
       - uses: << action.uses >>
         with:
-<% include "parts/eval-inputs.yml" %>
-          shard: 1/1 # the whole eval, with no gate
+<% include "parts/gpu-input.yml" %>
+          comment: never
+          working-directory: ${{ runner.temp }} # away from any gpu-ci.config.yml and its suites
 <% for command in record_baselines %>
       - run: << command | text >>
+<% if not configured %>
+        env:
+          EVAL: << run | text >>
+          RESULTS: << results | text >>
+<% endif %>
 <% endfor %>
 <% include "parts/keep.yml" %>
 <% endblock %>

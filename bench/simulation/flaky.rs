@@ -1,0 +1,199 @@
+//! Flaky suites: the recheck, a score against a baseline of several runs, and `bisect`.
+
+use gpu_ci::baseline::average;
+use gpu_ci::config::Suite;
+use gpu_ci::gate::{Look, compare};
+use gpu_ci::job::Stop;
+use gpu_ci::job::bisect::probe::Commits;
+use gpu_ci::job::bisect::search::{Finding, search};
+use gpu_ci::job::turn::{Failure, Side, Sides, Turn};
+use gpu_ci::job::versus::Versus;
+use gpu_ci::model::Results;
+use gpu_ci::verdict::Verdict;
+use rand::RngExt;
+use rand_chacha::ChaCha8Rng;
+
+use crate::rows::flaky;
+use crate::trials::{Table, share, trials};
+use crate::world::{Kind, Model, World, normal};
+
+/// A model before and after the commit `guilty`.
+struct History<'a> {
+    worlds: [World; 2],
+    guilty: usize,
+    size: usize,
+    random: &'a mut ChaCha8Rng,
+    /// In whole runs.
+    cost: f64,
+}
+
+impl<'a> History<'a> {
+    fn new(model: &Model, broken: bool, guilty: usize, random: &'a mut ChaCha8Rng) -> Self {
+        let before = World::new(model, random);
+        let after = before.changed(broken, random);
+        Self {
+            worlds: [before, after],
+            guilty,
+            size: model.cases,
+            random,
+            cost: 0.0,
+        }
+    }
+}
+
+impl Commits for History<'_> {
+    fn run(&mut self, commit: usize, turn: Turn) -> Result<Results, Failure> {
+        let world = &self.worlds[usize::from(commit >= self.guilty)];
+        self.cost += turn
+            .cases
+            .map_or(1.0, |ids| ids.len() as f64 / self.size as f64);
+        Ok(match turn.cases {
+            Some(ids) => world.run_some(ids, self.random),
+            None => world.run(self.random),
+        })
+    }
+}
+
+impl Sides for History<'_> {
+    fn run(&mut self, side: Side, turn: Turn) -> Result<Results, Stop> {
+        Commits::run(self, usize::from(side == Side::Head), turn).map_err(Failure::stop)
+    }
+}
+
+/// The verdict, and its cost beyond the first run of each side.
+fn recheck(model: &Model, broken: bool, random: &mut ChaCha8Rng) -> Result<(Verdict, f64), Stop> {
+    let suite = Suite {
+        extra_runs: 4,
+        ..Suite::default()
+    };
+    let mut history = History::new(model, broken, 1, random);
+    let [base, head] = history.round(Turn::default())?;
+    let mut versus = Versus::first(&base, &head, &suite)?;
+    versus.settle(&base, &head, &mut history)?;
+    Ok((versus.comparison.verdict(), history.cost - 2.0))
+}
+
+fn mean<T>(all: &[T], of: impl Fn(&T) -> f64) -> f64 {
+    all.iter().map(of).sum::<f64>() / all.len() as f64
+}
+
+pub fn rechecks() -> Table {
+    let mut table = Table::new(
+        "| suite | drop | trials | false alarms | drops caught | drops passed | cost with a drop | cost without |\n|---|---|--:|--:|--:|--:|--:|--:|",
+    );
+    let churn = Model {
+        kind: Kind::PassFail {
+            flaky: 0.0,
+            churn: 0.03,
+        },
+        ..flaky(0.0)
+    };
+    let large = Model {
+        cases: 1319,
+        drop: 0.03,
+        ..flaky(0.3)
+    };
+    let sliced = Model {
+        cases: 5700,
+        slices: 57,
+        drop: 0.2,
+        ..flaky(0.1)
+    };
+    // The last two are the targets: the least that is caught, and the most that it costs.
+    let rows = [
+        ("200, 5% flaky", "5 points", flaky(0.05), 2000, 99.0, 0.4),
+        ("200, 30% flaky", "5 points", flaky(0.3), 2000, 88.0, 1.3),
+        ("1,319, 30% flaky", "3 points", large, 2000, 97.0, 0.6),
+        ("200, 3% churn", "5 points", churn, 2000, 65.0, 0.5),
+        (
+            "57 slices of 100, 10% flaky",
+            "20 points in one",
+            sliced,
+            1000,
+            95.0,
+            0.1,
+        ),
+    ];
+    for (name, drop, model, count, least_caught, most_cost) in rows {
+        let [same, worse] = [false, true].map(|broken| {
+            trials(count, broken, |random| {
+                recheck(&model, broken, random).expect("comparable runs")
+            })
+        });
+        let [alarms, caught] =
+            [&same, &worse].map(|all| share(all, |it| it.0 >= Verdict::Regression));
+        let passed = share(&worse, |it| it.0 == Verdict::Pass);
+        let [idle_cost, cost] = [&same, &worse].map(|all| mean(all, |it| it.1));
+        table.add(
+            format!("| {name} | {drop} | {count} | {alarms:.1}% | **{caught:.1}%** | {passed:.1}% | {cost:.2} | {idle_cost:.2} |"),
+            alarms <= 1.0 && caught >= least_caught && cost <= most_cost,
+        );
+    }
+    table
+}
+
+pub fn scores() -> Table {
+    let mut table =
+        Table::new("| runs in the baseline | false alarms | 5-point drops caught |\n|--:|--:|--:|");
+    for runs in [1, 3, 5, 10] {
+        let fails = |drop: f64, random: &mut ChaCha8Rng| {
+            let mut run = |level: f64| Results {
+                scores: [("accuracy".to_owned(), level + 0.008 * normal(random))].into(),
+                ..Results::default()
+            };
+            let mut baseline = run(0.75);
+            (1..runs).for_each(|_| average(&mut baseline, &run(0.75)).expect("the same suite"));
+            let comparison = compare(
+                Some(&baseline),
+                &run(0.75 - drop),
+                &Suite::default(),
+                Look::ONLY,
+            );
+            comparison.expect("comparable runs").verdict() == Verdict::Regression
+        };
+        let [alarms, caught] = [0.0, 0.05].map(|drop| {
+            share(
+                &trials(2000, drop > 0.0, |random| fails(drop, random)),
+                |it| *it,
+            )
+        });
+        table.add(
+            format!("| {runs} | {alarms:.1}% | {caught:.1}% |"),
+            runs == 1 || alarms <= 3.0,
+        );
+    }
+    table
+}
+
+pub fn bisections() -> Table {
+    let mut table = Table::new(
+        "| suite | right commit | wrong commit | a range, or no answer | cost |\n|---|--:|--:|--:|--:|",
+    );
+    for (name, model) in [
+        ("200, deterministic", flaky(0.0)),
+        ("200, 30% flaky", flaky(0.3)),
+    ] {
+        let all = trials(500, true, |random| {
+            let guilty = random.random_range(1..=64);
+            let mut history = History::new(&model, true, guilty, random);
+            let is_right = match search(&mut history, 64, &Suite::default())
+                .expect("comparable runs")
+                .finding
+            {
+                Finding::Commit(commit, _) => Some(commit == guilty),
+                _ => None,
+            };
+            (is_right, history.cost)
+        });
+        let [right, wrong, neither] =
+            [Some(true), Some(false), None].map(|kind| share(&all, |it| it.0 == kind));
+        table.add(
+            format!(
+                "| {name} | **{right:.1}%** | {wrong:.1}% | {neither:.1}% | {:.1} |",
+                mean(&all, |it| it.1)
+            ),
+            right >= 90.0,
+        );
+    }
+    table
+}

@@ -1,0 +1,8 @@
+//! `bisect`: the first commit at which a metric fell.
+
+mod command;
+pub mod probe;
+pub mod search;
+mod trees;
+
+pub use command::bisect;

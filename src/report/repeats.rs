@@ -1,0 +1,71 @@
+//! What a report says of the noise that `baseline --runs` saw.
+
+use super::advice::config_line;
+use super::headline::metric_name;
+use super::numbers::Style;
+use super::table::Table;
+use crate::digits::{magnitude, short};
+use crate::gate::noise::{Noise, Wander};
+use crate::notice::Notice;
+
+pub fn table(noise: &Noise) -> Table {
+    let row = |wander: &Wander| {
+        let (metric, style) = (&wander.metric, Style::of(&wander.metric));
+        let [low, high] = wander.extent.map(|value| style.value(value));
+        vec![
+            metric_name(metric),
+            metric
+                .baseline
+                .map(|mean| style.value(mean))
+                .unwrap_or_default(),
+            if wander.extent[0] == wander.extent[1] {
+                "all the same".to_owned()
+            } else {
+                format!("{low} to {high}")
+            },
+            metric
+                .tolerance
+                .map_or("not gated".to_owned(), |band| style.band(band)),
+            wander
+                .detectable
+                .map(|drop| style.amount(drop))
+                .unwrap_or_default(),
+        ]
+    };
+    let headings = [
+        "metric",
+        "#mean",
+        "#runs",
+        "#tolerance",
+        "#smallest drop caught",
+    ];
+    Table::new(&headings, noise.metrics.iter().map(row).collect())
+}
+
+pub fn on_tolerances(noise: &Noise) -> Option<Notice> {
+    let line = |wander: &Wander| {
+        let (metric, band) = (&wander.metric, wander.tolerance?);
+        let tolerance = match metric
+            .baseline
+            .filter(|mean| metric.range.is_none() && *mean != 0.0)
+        {
+            Some(mean) => format!("{}%", rounded_up(100.0 * band / mean.abs())),
+            None => rounded_up(band),
+        };
+        Some(format!(
+            "\n  {}",
+            config_line(&metric.name, &format!("{{tolerance: {tolerance}}}"))
+        ))
+    };
+    let lines = String::from_iter(noise.metrics.iter().filter_map(line));
+    let advice = Notice::new(
+        "Unchanged runs will often leave a tolerance this tight, and be inconclusive. These are as wide as the noise:",
+    );
+    (!lines.is_empty()).then(|| advice.snippet(format!("metrics:{lines}")))
+}
+
+/// To two digits.
+fn rounded_up(value: f64) -> String {
+    let step = 10f64.powi(magnitude(value) - 1);
+    short((value / step).ceil() * step)
+}
