@@ -6,7 +6,7 @@ source "$(dirname "$0")/../lib.sh"
 
 cargo run --locked --release -- demo
 
-for place in gate:gate timings:against; do
+for place in gate:gate timings:against scores:flaky bisect:flaky; do
   table=$(cargo run --locked --release --example simulate "${place%:*}")
   echo "$table"
   [[ $(<"docs/${place#*:}.md") == *"$table"* ]] || fail "docs/${place#*:}.md does not hold this table"
