@@ -60,3 +60,12 @@ python_tools() {
   pin "$@"
   once ml python -m pip install -q --root-user-action=ignore "${PINNED[@]}"
 }
+
+chromium_tools() {
+  if ! command -v chromium >/dev/null; then
+    local as_root=()
+    [[ $EUID == 0 ]] || as_root=(sudo)
+    "${as_root[@]}" apt-get update -q
+    "${as_root[@]}" apt-get install -q -y --no-install-recommends chromium fonts-liberation
+  fi
+}

@@ -4,12 +4,7 @@
 # shellcheck source=.ci/lib.sh
 source "$(dirname "$0")/../lib.sh"
 
-if ! command -v chromium >/dev/null; then
-  as_root=()
-  [[ $EUID == 0 ]] || as_root=(sudo)
-  "${as_root[@]}" apt-get update -q
-  "${as_root[@]}" apt-get install -q -y --no-install-recommends chromium fonts-liberation
-fi
+chromium_tools
 python_tools playwright
 
 work=$(mktemp -d)

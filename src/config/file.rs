@@ -98,6 +98,10 @@ pub struct SuiteSection {
     pub cluster: Option<String>,
     /// A column that holds each case's weight in the mean, such as its number of words.
     pub weight: Option<String>,
+    /// Columns to put in the report, for the worst cases. Everyone who reads the report sees them.
+    #[serde(deserialize_with = "one_or_many")]
+    #[schemars(with = "OneOrMany<String>")]
+    pub show: Option<Vec<String>>,
     /// Rules by metric name or glob. A bare name covers every filter, scorer and task.
     #[schemars(with = "std::collections::BTreeMap<String, Option<MetricRule>>")]
     pub metrics: IndexMap<String, Option<MetricRule>>,
@@ -107,7 +111,7 @@ pub struct SuiteSection {
     /// Arrays: the absolute tolerance, as in numpy.allclose.
     #[serde(deserialize_with = "size")]
     pub atol: Option<f64>,
-    /// Compares two N×D arrays as samples.
+    /// Compares two N×D arrays as samples, or the logprobs of rows token by token.
     pub drift: Option<DriftSection>,
     /// Metrics to compute from each row's prediction and reference.
     #[serde(deserialize_with = "one_or_many")]

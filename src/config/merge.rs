@@ -241,6 +241,9 @@ fn suite(mut file: SuiteSection, flags: &Flags, source: &str) -> Result<Suite> {
             cluster: file.cluster,
             weight: file.weight,
             score: file.score.unwrap_or_default(),
+            logprobs: file.drift.is_some(),
+            show: file.show.unwrap_or_default(),
+            sought: Default::default(),
         },
         policy: Policy {
             tolerance: flags.tolerance,

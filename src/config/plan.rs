@@ -1,5 +1,6 @@
 //! The settings of one invocation. No later stage reads a flag or the config file.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use indexmap::IndexMap;
@@ -129,6 +130,12 @@ pub struct Reading {
     pub weight: Option<String>,
     /// Metrics to compute from each row's `prediction` and `reference`.
     pub score: Vec<TextScore>,
+    /// Each row's `logprobs` are kept, since `drift` is set.
+    pub logprobs: bool,
+    /// Columns to put in the report, for the worst cases.
+    pub show: Vec<String>,
+    /// The ids of the cases to quote, when the files are read again for that.
+    pub sought: BTreeSet<String>,
 }
 
 impl Reading {

@@ -1,11 +1,12 @@
 //! What the gate found. These are fields of `report.json`.
 
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::curve_detail::CurveDetail;
 use super::tensors::TensorDetail;
 use crate::metric::{Exempt, Kind, Resolved, Treatment};
-use crate::model::{Better, LeftOut, Stat};
+use crate::model::{Better, LeftOut, Quote, Stat};
 use crate::notice::Notice;
 use crate::verdict::{MetricVerdict, Verdict};
 
@@ -222,6 +223,11 @@ pub struct CaseChange {
     pub id: String,
     pub baseline: Option<f64>,
     pub current: Option<f64>,
+    #[serde(flatten)]
+    pub quote: Quote,
+    /// The shown columns in which the baseline's row differs, where that is at hand.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub baseline_shown: IndexMap<String, String>,
 }
 
 /// How many cases there are of some kind, and the first few ids.

@@ -77,6 +77,7 @@ pub fn compare(
             id: id.to_owned(),
             baseline: Some(before).filter(|value| !value.is_nan()),
             current: Some(now),
+            ..CaseChange::default()
         };
         // A skipped or new test is NaN, which neither failed nor passed.
         match (before < 1.0, now < 1.0) {

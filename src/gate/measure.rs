@@ -214,6 +214,7 @@ impl Paired<'_> {
                 id: self.pairing.current.ids.get(pair.now()).to_owned(),
                 baseline: Some(self.baseline.shown(self.values(pair).0).min(f64::MAX)),
                 current: Some(self.current.shown(self.values(pair).1).min(f64::MAX)),
+                ..CaseChange::default()
             };
             kept.into_iter().map(change).collect()
         };

@@ -63,6 +63,7 @@ impl Retest {
                 id: (*id).clone(),
                 baseline: Some(1.0),
                 current: Some(0.0),
+                ..CaseChange::default()
             };
             metric.worse = Some(broken.len() as u64);
             metric.fell = broken.iter().take(LISTED_CASES).map(change).collect();

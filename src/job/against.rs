@@ -10,12 +10,13 @@ use super::judge::{ByTheBase, GateOutcome};
 use super::pace::Pace;
 use super::turn::{Failure, Side, Sides, Turn};
 use super::versus::{self, Versus};
-use super::{Stop, blame};
+use super::{Stop, blame, quotes};
 use crate::config::Suite;
 use crate::gate::{self, Comparison, Look, Reason};
 use crate::git::{self, Base, Checkout, Mirror, Occasion};
 use crate::model::Results;
 use crate::notice::Notice;
+use crate::readers::Located;
 use crate::report::{Against, Blame};
 use crate::verdict::Verdict;
 use crate::{github, log};
@@ -86,6 +87,7 @@ impl Rival {
                     head,
                     base: None,
                     kept: None,
+                    base_parts: Vec::new(),
                     pace: Pace::since(began),
                     problem: None,
                 };
@@ -128,7 +130,7 @@ impl Rival {
                 suite,
             ));
         }
-        let lineage = base.map(|base| base.lineage);
+        let (lineage, quotes) = base.map(|base| (base.lineage, base.quotes)).unzip();
         Ok(GateOutcome::judged(
             run,
             comparison,
@@ -136,6 +138,7 @@ impl Rival {
                 against,
                 verdict,
                 lineage,
+                quotes: quotes.unwrap_or_default(),
             }),
         ))
     }
@@ -148,6 +151,8 @@ struct Pair<'a, 'b> {
     head: &'b mut Evaluator<'a>,
     base: Option<Evaluator<'a>>,
     kept: Option<FirstResults>,
+    /// The files of the base's latest run.
+    base_parts: Vec<Located>,
     pace: Pace,
     /// Why the base's code gave no results.
     problem: Option<Notice>,
@@ -179,6 +184,8 @@ impl<'a> Pair<'a, '_> {
                 return Err(self.base_failed(Failure::OfTheCode(notice.into())));
             }
             let (base, versus) = found.insert((base, versus));
+            base.quotes =
+                quotes::of_the_baseline(&self.base_parts, self.suite, &mut versus.comparison);
             versus.settle(base, head, &mut self)
         };
         let played = play();
@@ -224,6 +231,9 @@ impl Sides for Pair<'_, '_> {
                 .map_err(|failure| self.base_failed(failure))?,
             _ => self.head.results(turn).map_err(Failure::stop)?,
         };
+        if side == Side::Base {
+            self.base_parts = run.parts;
+        }
         if let Some(kept) = self.kept.as_mut().filter(|_| overwrites) {
             kept.note_later(run.files);
         }

@@ -19,6 +19,8 @@ use crate::sys::files::real;
 pub struct Run {
     pub results: Results,
     pub files: Vec<PathBuf>,
+    /// The same files, as the user named them.
+    pub parts: Vec<Located>,
     pub unfinished: Option<Unfinished>,
 }
 
@@ -36,6 +38,7 @@ impl Run {
             results,
             files,
             unfinished: None,
+            parts: parts.to_vec(),
         })
     }
 }

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::inputs::{Baseline, Run, path_for_gpu};
 use super::out::UNNAMED;
+use super::quotes::{self, Quotes};
 use super::{Stop, extra_runs, proposal};
 use crate::config::{OnInconclusive, Suite};
 use crate::eval::Unfinished;
@@ -50,6 +51,8 @@ pub struct ByTheBase {
     pub verdict: Verdict,
     /// Of the base, where the comparison is with it.
     pub lineage: Option<Lineage>,
+    /// The base's words for the worst cases, likewise.
+    pub quotes: Quotes,
 }
 
 impl GateOutcome {
@@ -124,12 +127,15 @@ impl GateOutcome {
             Err(stop) => return stopped(report, stop),
         };
         report.verdict = report.comparison.verdict();
+        let mut before = None;
         if let Some(ByTheBase {
             against,
             verdict,
             lineage,
+            quotes,
         }) = self.by_the_base
         {
+            before = lineage.is_some().then_some(quotes);
             let base = lineage.map(|lineage| Side {
                 runs: 1,
                 lineage,
@@ -163,6 +169,21 @@ impl GateOutcome {
                 Err(error) => report.comparison.warnings.push(error.into()),
             }
         }
+        // The results are let go first, so that reading them again takes no more memory.
+        let format = std::mem::take(&mut self.run.results).format;
+        let before = before.unwrap_or_else(|| match baseline {
+            Baseline::Found(_, recorded) => {
+                quotes::of_the_baseline(&recorded.parts, suite, &mut report.comparison)
+            }
+            Baseline::None | Baseline::Missing(_) => Quotes::new(),
+        });
+        quotes::add(
+            &self.run.parts,
+            &format,
+            &before,
+            suite,
+            &mut report.comparison,
+        );
     }
 }
 

@@ -17,6 +17,7 @@ mod pace;
 mod parts;
 mod proposal;
 mod publish;
+mod quotes;
 mod record;
 mod repeats;
 mod run;

@@ -105,7 +105,7 @@ fn existing(name: &str, run: &Run, suite: &Suite) -> Result<Option<Results>, Sto
     let old = Run {
         results: old,
         files: vec![path.into()],
-        unfinished: None,
+        ..Run::default()
     };
     if !proposal::has_room(name, suite) || proposal::awaits_scoring(&old, suite) {
         return Err(refuse("holds answers, which a stored baseline would lose").into());

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::run_scores::RunScores;
-use super::{Cases, Curve, Declared, Format, LeftOut, Setup, Tensor, Tolerance};
+use super::{Cases, Curve, Declared, Format, LeftOut, Quote, Setup, Tensor, Tolerance};
 use crate::notice::Notice;
 
 /// The log-probability of each token, by the id of its row. A token that has none is absent.
@@ -39,6 +39,8 @@ pub struct Results {
     pub logprobs: Logprobs,
     /// Arrays by name; a lone `.npy` is called `array`.
     pub tensors: BTreeMap<String, Tensor>,
+    /// By case, for those that the reading sought. No baseline stores them.
+    pub quotes: BTreeMap<String, Quote>,
     pub left_out: Vec<LeftOut>,
     pub setup: Setup,
     /// Work that a tool says has failed, such as requests. Its timings then prove nothing.

@@ -1,5 +1,7 @@
 //! A reader for each format, all producing [`crate::model::Results`].
 
+mod curve_log;
+mod curves;
 mod digest;
 mod folder;
 pub mod harness;

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
+use super::curves::{Tracked, megatron, trainer};
 use super::folder::Kind;
 use super::left_out::Omissions;
 use super::{Located, folder, harness, merge, rows, slices, stated, stored, tensors, tools};
@@ -69,7 +70,9 @@ fn read_part(part: &Located, reading: &Reading) -> Result<Results> {
     if let Some(results) = harness::read(part, reading)? {
         return Ok(results);
     }
-    let (mut found, others) = tools::read(&part.files, reading)?;
+    let narrowed = trainer::narrowed(part)?;
+    let tracked = Tracked::among(narrowed.as_ref().unwrap_or(&part.files));
+    let (mut found, others) = tools::read(&tracked.others, reading)?;
     let (mut skipped, mut stored) = (Vec::new(), None);
     let (mut settings, mut left_out) = (Vec::new(), Omissions::default());
     for path in others {
@@ -114,6 +117,11 @@ fn read_part(part: &Located, reading: &Reading) -> Result<Results> {
             ),
         }
     }
+    if found.is_empty()
+        && let Some(results) = tracked.read(&part.name)?
+    {
+        return Ok(results);
+    }
     if found.is_empty() {
         bail!(skipped.pop().map_or_else(
             || {
@@ -137,6 +145,7 @@ fn read_part(part: &Located, reading: &Reading) -> Result<Results> {
         );
     }
     let mut results = merge(found)?;
+    results.left_out.extend(tracked.left_out());
     skipped
         .iter()
         .for_each(|file| left_out.add(&file.origin, "it holds no scores"));
@@ -154,6 +163,12 @@ fn read_file(path: &Path, head: &str, reading: &Reading) -> Result<Results> {
         return Ok(results);
     }
     if let Some(results) = stored::read(path, head, reading)? {
+        return Ok(results);
+    }
+    if let Some(results) = megatron::read(path, head)? {
+        return Ok(results);
+    }
+    if let Some(results) = trainer::read(path, head, reading)? {
         return Ok(results);
     }
     rows::read(path, head, reading)
@@ -176,11 +191,23 @@ fn adds_a_score(results: &Results, others: &[Results]) -> bool {
 
 fn has_scores(results: &Results) -> bool {
     let scored_cases = (results.cases.as_ref()).is_some_and(|cases| !cases.metrics.is_empty());
-    scored_cases || !results.scores.is_empty() || !results.tensors.is_empty()
+    scored_cases
+        || !results.curves.is_empty()
+        || !results.logprobs.is_empty()
+        || !results.scores.is_empty()
+        || !results.tensors.is_empty()
 }
 
 fn no_scores(results: Results, reading: &Reading) -> Notice {
+    let has_logprobs = results
+        .left_out
+        .iter()
+        .any(|it| it.reason == rows::UNGATED_LOGPROBS);
     let (what, fix) = match results.cases {
+        Some(_) if has_logprobs => (
+            "it holds log-probabilities, and nothing says how far they may drift",
+            "Set `drift: {max-kl: 0.01}` for the suite in the config.",
+        ),
         Some(_) if !reading.score.is_empty() => (
             "every `reference` is null, so there is nothing to score against",
             "Write the expected answer in each row.",

@@ -1,5 +1,6 @@
 //! The tables of a report, as plain cells.
 
+use indexmap::IndexSet;
 use serde::Serialize;
 
 use super::headline::metric_name;
@@ -11,6 +12,9 @@ use crate::gpu::Check;
 use crate::model::LeftOut;
 use crate::verdict::MetricVerdict;
 
+/// More would not fit beside each other.
+const SHOWN_COLUMNS: usize = 8;
+
 #[derive(Debug, Default, Serialize)]
 pub struct Table {
     pub columns: Vec<Heading>,
@@ -21,13 +25,13 @@ pub struct Table {
 
 #[derive(Debug, Serialize)]
 pub struct Heading {
-    pub name: &'static str,
+    pub name: String,
     pub numeric: bool,
 }
 
 impl Table {
     /// Leaves out each column that is empty in every row. `#` marks a numeric heading.
-    pub fn new(headings: &[&'static str], mut rows: Vec<Vec<String>>) -> Self {
+    pub fn new(headings: &[&str], mut rows: Vec<Vec<String>>) -> Self {
         let used: Vec<bool> = (0..headings.len())
             .map(|column| rows.iter().any(|row| !row[column].is_empty()))
             .collect();
@@ -35,8 +39,8 @@ impl Table {
             let mut used = used.iter();
             row.retain(|_| used.next() == Some(&true));
         }
-        let heading = |(name, _): (&&'static str, _)| Heading {
-            name: name.trim_start_matches('#'),
+        let heading = |(name, _): (&&str, _)| Heading {
+            name: name.trim_start_matches('#').to_owned(),
             numeric: name.starts_with('#'),
         };
         let columns = headings
@@ -99,12 +103,50 @@ impl Table {
             Some(value) => short(value),
             None => String::new(),
         };
-        let row =
-            |case: &CaseChange| vec![case.id.clone(), show(case.baseline), show(case.current)];
+        let all = cases
+            .iter()
+            .flat_map(|case| case.quote.shown.keys().chain(case.baseline_shown.keys()));
+        let columns = Vec::from_iter(
+            IndexSet::<_>::from_iter(all)
+                .into_iter()
+                .take(SHOWN_COLUMNS),
+        );
+        let mut headings = [
+            "case",
+            "in the data set",
+            "#baseline",
+            "#this run",
+            "message",
+        ]
+        .map(String::from)
+        .to_vec();
+        headings.extend(
+            columns
+                .iter()
+                .flat_map(|&name| [name.clone(), format!("baseline's {name}")]),
+        );
+        let row = |case: &CaseChange| {
+            let [own_id, message] =
+                [&case.quote.own_id, &case.quote.message].map(|it| it.clone().unwrap_or_default());
+            let mut row = vec![
+                case.id.clone(),
+                own_id,
+                show(case.baseline),
+                show(case.current),
+                message,
+            ];
+            for &column in &columns {
+                row.extend(
+                    [&case.quote.shown, &case.baseline_shown]
+                        .map(|it| it.get(column).cloned().unwrap_or_default()),
+                );
+            }
+            row
+        };
         Self {
             omitted: total.saturating_sub(cases.len() as u64),
             ..Self::new(
-                &["case", "#baseline", "#this run"],
+                &Vec::from_iter(headings.iter().map(String::as_str)),
                 cases.iter().map(row).collect(),
             )
         }

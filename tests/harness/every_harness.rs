@@ -70,8 +70,10 @@ fn a_stored_baseline_judges_alike_and_holds_no_prompt() {
             verdicts(gate(&project).report()),
             "{name}"
         );
+        // A failing test's message is in the report, and in no baseline.
+        assert!(!project.read("stored.json").contains("assert "), "{name}");
         let written = project.read("stored.json") + &stored.stdout;
-        for prompt in ["20 + 2", "20 * 2", "29 * 5", "Riley Goodside", "assert "] {
+        for prompt in ["20 + 2", "20 * 2", "29 * 5", "Riley Goodside"] {
             assert!(!written.contains(prompt), "{name}: {prompt}");
         }
     }

@@ -3,6 +3,8 @@
 #[path = "../support/mod.rs"]
 pub mod support;
 
+mod show;
+
 use gpu_ci::report::{self, Report};
 use serde_json::{Value, json};
 use support::{Project, fixture};

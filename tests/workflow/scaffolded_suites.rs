@@ -42,15 +42,19 @@ fn safety_fails_on_one_category_that_the_whole_would_hide() {
 }
 
 #[test]
-fn training_gates_the_short_runs_loss_and_only_runs_the_long_one() {
-    let project = Project::new()
-        .gpu("t4")
-        .file("loss.json", r#"{"loss": 2.2}"#);
-    project.write("eval/baseline-training.json", r#"{"loss": 2.0}"#);
+fn training_gates_the_short_runs_curve_and_only_runs_the_long_one() {
+    let curve = |second: f64| format!("step,loss\n1,3\n2,{second}\n3,1\n");
+    let project = Project::new().gpu("t4").file("loss.json", curve(0.5));
+    project.write("eval/baseline-training.json", curve(2.0));
     project
         .gpu_ci("init --preset training --run 'cat loss.json > metrics.json'")
         .exits(0);
-    project.gpu_ci("run --suite short").exits(1).says("loss");
+    project
+        .gpu_ci("run --suite short")
+        .exits(1)
+        .says("loss leaves the band at step 2");
+    project.write("loss.json", curve(2.01));
+    project.gpu_ci("run --suite short").exits(0);
     project.gpu_ci("run --suite long").exits(0);
 }
 

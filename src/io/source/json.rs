@@ -44,7 +44,7 @@ pub fn json_line<T: DeserializeOwned>(row: &str, path: &Path, line: usize) -> Re
     parsed.map_err(|error| explain(path, line, error))
 }
 
-fn explain(path: &Path, line: usize, error: serde_json::Error) -> Notice {
+pub fn explain(path: &Path, line: usize, error: serde_json::Error) -> Notice {
     let at = |what: &str| Notice::new(format!("{}:{line}: {what}", path.display()));
     let said = error.to_string();
     let said = (said.rsplit_once(" at line ")).map_or(said.as_str(), |(what, _)| what);

@@ -4,6 +4,7 @@ mod bare_words;
 mod compression;
 mod encoding;
 mod errors;
+mod items;
 mod json;
 mod open;
 mod pipes;
@@ -12,6 +13,7 @@ mod stream;
 
 pub use self::encoding::to_utf8;
 pub use self::errors::{empty, too_long, truncated, unreadable};
+pub use self::items::json_items;
 pub use self::json::{json, json_from, json_line, json_sequence};
 pub use self::open::{head, open_text};
 pub use self::pipes::{is_a_pipe, open_file};

@@ -11,7 +11,7 @@ use quick_xml::events::{BytesStart, Event};
 use super::value::some_of;
 use super::{Harness, Input, Role};
 use crate::io::source;
-use crate::model::{ABSENT, Better, CasesBuilder, Declared, Format, Results};
+use crate::model::{ABSENT, Better, CasesBuilder, Declared, Format, Quote, Results, excerpt};
 use crate::notice::Notice;
 
 pub const HARNESS: Harness = Harness {
@@ -43,10 +43,20 @@ struct Tests {
     outcomes: BTreeMap<String, TestOutcome>,
     /// Passed, but only when run again.
     flaky: BTreeSet<String>,
+    /// The tests whose failure is to be quoted.
+    quotes: BTreeMap<String, Quote>,
 }
 
 fn read(input: &Input) -> Result<Results> {
-    let mut tests = Tests::default();
+    let sought = input
+        .reading
+        .sought
+        .iter()
+        .map(|id| (id.clone(), Quote::default()));
+    let mut tests = Tests {
+        quotes: sought.collect(),
+        ..Tests::default()
+    };
     for path in &input.files {
         read_file(path, &mut tests)?;
     }
@@ -82,6 +92,7 @@ fn read(input: &Input) -> Result<Results> {
         )]
         .into(),
         warnings: flaky.into_iter().collect(),
+        quotes: tests.quotes,
         ..Results::default()
     })
 }
@@ -154,7 +165,12 @@ impl Document {
             ("testcase", None) => self.test = Some((self.id(tag)?, declared_outcome(tag)?)),
             ("testcase", Some(_)) => return Err("a test is inside another"),
             ("failure" | "error", None) => self.claims_failure = true,
-            ("failure" | "error", Some((_, outcome))) => *outcome = TestOutcome::Failed,
+            ("failure" | "error", Some((id, outcome))) => {
+                *outcome = TestOutcome::Failed;
+                if let Some(quote) = tests.quotes.get_mut(id).filter(|it| it.message.is_none()) {
+                    quote.message = attribute(tag, "message")?.as_deref().map(excerpt);
+                }
+            }
             ("skipped", Some((_, outcome))) if *outcome != TestOutcome::Failed => {
                 let reason = attribute(tag, "message")?.unwrap_or_default();
                 *outcome = match COULD_NOT_RUN.contains(&reason.as_str()) {

@@ -8,6 +8,7 @@ mod lm_eval;
 mod metadata;
 mod promptfoo;
 mod pytest_benchmark;
+mod quoting;
 mod read;
 mod reader;
 mod runs;
@@ -17,6 +18,6 @@ mod task;
 mod tasks;
 mod value;
 
-pub use self::read::read;
+pub use self::read::{quotes_unasked, read};
 use self::reader::{Harness, Input, Role};
 pub use self::sniff::{Opening, plain_name as file_name};

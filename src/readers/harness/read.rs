@@ -131,3 +131,8 @@ fn account_for(harness: &Harness, origin: &str, others: &[&Path]) -> Result<Opti
         .fix("To gate another file, give it a suite of its own.")
     }))
 }
+
+/// Whether its cases have words that a report gives without `show`: a message, or an id of their own.
+pub fn quotes_unasked(format: &Format) -> bool {
+    *format == Format::Tests || *format == Format::Harness(lm_eval::HARNESS.name.to_owned())
+}

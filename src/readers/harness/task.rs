@@ -1,6 +1,7 @@
 //! A harness's task, with its own scores and perhaps its cases.
 
 use super::metadata::Metadata;
+use crate::model::Quote;
 use crate::model::series::{self, Digits};
 use indexmap::{IndexMap, IndexSet};
 
@@ -24,6 +25,7 @@ pub struct Case {
     /// By metric. A metric's weight, where it has one, is under [`weight_of`] its name.
     pub values: Vec<(String, f64)>,
     pub metadata: Metadata,
+    pub quote: Option<Box<Quote>>,
     /// A digest of its prompt and target, where the harness records them.
     pub prompt: Option<String>,
     /// The id that earlier versions gave it, where that was another.

@@ -1,6 +1,6 @@
 //! One [`Results`] from a harness's tasks, each with the harness's own scores and perhaps its cases.
 
-use super::task::{Group, Task, is_mean, weight_of};
+use super::task::{Case, Group, Task, is_mean, weight_of};
 use std::collections::BTreeMap;
 
 use anyhow::{Result, bail};
@@ -40,6 +40,16 @@ impl Tasks {
                 paired.push(metric.clone());
                 paired.extend(self.declare_pooling(metric, &mut results));
             }
+        }
+        for task in &self.tasks {
+            let quoted =
+                |case: &Case| Some((case.quote.as_deref()?.clone(), task.whole_id(&case.id)));
+            (results.quotes).extend(
+                task.cases
+                    .iter()
+                    .filter_map(quoted)
+                    .map(|(quote, id)| (id, quote)),
+            );
         }
         results.n = self.tasks.iter().map(|task| task.size).sum();
         if !paired.is_empty() {

@@ -52,6 +52,7 @@ pub fn merge(mut parts: Vec<Results>) -> Result<Results> {
         }
         whole.curves.extend(part.curves);
         whole.logprobs.extend(part.logprobs);
+        whole.quotes.extend(part.quotes);
         whole.declared.extend(part.declared);
         whole.setup.settings.extend(part.setup.settings);
         whole.setup.prompts.extend(part.setup.prompts);

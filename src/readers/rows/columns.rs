@@ -11,7 +11,7 @@ use super::names::{
 use super::number::{Mark, Marks};
 use super::role::Content;
 use super::table::Table;
-use super::units;
+use super::{tokens, units};
 use crate::io::limits;
 use crate::metric::is_a_score;
 use crate::model::{ABSENT, Cases, Labels};
@@ -62,7 +62,14 @@ impl Columns {
                 columns.add_labels(table, &field, &labels)?;
             }
             if field.seen.lists {
-                columns.left_out.add(&name, LIST);
+                columns.left_out.add(
+                    &name,
+                    if name == tokens::COLUMN {
+                        tokens::UNGATED
+                    } else {
+                        LIST
+                    },
+                );
             }
             if let Content::LeftOut(reason) = field.role.content {
                 if field.seen.typed > 0 && (id.is_none() || field.role.id_rank.map(id_name) != id) {

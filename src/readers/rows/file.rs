@@ -53,6 +53,8 @@ pub enum Naming {
     Columns(Vec<String>),
     /// Columns such as `task` or `batch`, whose rows each sum up many cases.
     Groups(Vec<String>),
+    /// Its step: the rows are a curve.
+    Steps,
     /// Nothing yet: the rows are read to find columns that could.
     Survey,
 }
@@ -80,7 +82,7 @@ impl File<'_> {
     pub fn id_columns(&self) -> &[String] {
         match &self.naming {
             Naming::Columns(columns) | Naming::Groups(columns) => columns,
-            Naming::Usual | Naming::Survey => &[],
+            Naming::Usual | Naming::Steps | Naming::Survey => &[],
         }
     }
 

@@ -106,6 +106,8 @@ pub fn finish(mut table: Table) -> Result<Results> {
         results.cases = Some(cases);
     }
     declare_weights(&table, &mut results);
+    results.quotes = table.quotes.into_iter().collect();
+    results.logprobs = table.logprobs.into_iter().collect();
     results.left_out = columns.left_out.finish();
     results.warnings = columns.warnings;
     Ok(results)
@@ -150,7 +152,7 @@ fn declare_weights(table: &Table, results: &mut Results) {
     }
 }
 
-fn declare(name: &str, unit: Option<String>, metric: &Metric, results: &mut Results) {
+pub fn declare(name: &str, unit: Option<String>, metric: &Metric, results: &mut Results) {
     if unit.is_some() {
         results.declare(name).unit = unit;
     }

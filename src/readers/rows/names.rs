@@ -8,6 +8,12 @@ const IDS: &str = "id case_id sample_id example_id test_id instance_id question_
     problem_id task_id item_id prompt_id row_id unique_id qid uid uuid guid image_id doc_id \
     case key idx index name test filename file request_id trace_id";
 pub const USUAL_SLICES: &str = "category subject task slice";
+/// Rows that these count are a curve. The first that a file has is its axis.
+pub const STEPS: &str = "step global_step iteration epoch";
+/// Beside a step, these say which curve a row is of.
+pub const PHASES: &str = "split phase mode stage";
+/// So do these, in a file where they vary.
+pub const RUNS: &str = "model dataset task seed fold";
 pub const REFERENCES: &str = "reference references";
 /// Free text, which is no metric even where every value is a number.
 const TEXT: &str = "prompt question input query context passage instruction text answer answers \

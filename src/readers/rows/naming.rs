@@ -6,6 +6,7 @@ use foldhash::HashSet;
 use super::field::Field;
 use super::file::Naming;
 use super::long::MOST_ROWS;
+use super::names::STEPS;
 use super::names::{
     self, USUAL_SLICES, has_word, id_rank, is_a_prompt, is_an_index, last_key, names_the_metric,
 };
@@ -28,8 +29,6 @@ const REPEATS: &str = "fold trial repeat rep turn sample";
 /// These differ from run to run, or tell how a case went.
 const PASSING: &str = "run job commit sha host hostname time timestamp date created status reason error \
     verdict grade outcome result judge response output pred prediction predicted hypothesis hyp answer completion generated unit units";
-/// Rows that these count are a curve.
-const STEPS: &str = "step global_step iteration epoch";
 
 struct Candidate<'a> {
     name: &'a str,
@@ -50,7 +49,7 @@ fn candidate<'a>(field: &'a Field, rows: usize) -> Option<Candidate<'a>> {
         Content::Metric => seen.texts > 0,
         Content::LeftOut(_) => seen.typed == 0,
         Content::Name | Content::Reference => true,
-        Content::Prediction | Content::Truth | Content::Guess => return None,
+        Content::Logprobs | Content::Prediction | Content::Truth | Content::Guess => return None,
     };
     let is_whole = field.hashes.len() == rows && !field.hashes.contains(&0);
     // Some rows of a sweep may leave a setting out.

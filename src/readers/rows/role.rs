@@ -4,7 +4,7 @@ use super::file::{File, Naming};
 use super::names::{
     self, REFERENCES, USUAL_SLICES, id_rank, is_bookkeeping, is_free_text, unwrapped,
 };
-use super::units;
+use super::{tokens, units};
 use crate::metric::is_a_score;
 use crate::model::{among, folded_name};
 use crate::readers::left_out::{BOOKKEEPING, FREE_TEXT};
@@ -21,6 +21,8 @@ pub enum Content {
     /// `y_true` and `y_pred`.
     Truth,
     Guess,
+    /// A number for each token.
+    Logprobs,
     /// Kept only as an id or a label.
     Name,
     /// Not kept, for this reason.
@@ -41,6 +43,8 @@ pub struct Role {
     pub describes: bool,
     /// A survey notes its values, in case they name the rows.
     pub surveyed: bool,
+    /// Its place among the columns that `show` names, when cases are sought.
+    pub shown: Option<usize>,
 }
 
 impl Role {
@@ -86,7 +90,18 @@ impl Role {
         let id_part = file.id_columns().iter().position(|column| meant(&column));
         let is_label = slice.is_some() || cluster.is_some();
         let scoring = !reading.score.is_empty();
-        let content = if scoring && name == "prediction" {
+        let is_a_curve = file.naming == Naming::Steps;
+        let names_a_curve = is_a_curve
+            && ([names::PHASES, names::RUNS, "name tag key"]
+                .iter()
+                .any(|it| among(it, name)));
+        let content = if reading.logprobs && name == tokens::COLUMN {
+            Content::Logprobs
+        } else if is_a_curve && among(names::STEPS, name) {
+            Content::Metric
+        } else if names_a_curve {
+            Content::Name
+        } else if scoring && name == "prediction" {
             Content::Prediction
         } else if scoring && among(REFERENCES, name) {
             Content::Reference
@@ -118,8 +133,13 @@ impl Role {
             id_part,
             slice,
             cluster,
-            describes: units::is_a_unit_key(name) || names::names_the_metric(name),
+            describes: names_a_curve || units::is_a_unit_key(name) || names::names_the_metric(name),
             surveyed: file.naming == Naming::Survey,
+            shown: if reading.sought.is_empty() {
+                None
+            } else {
+                reading.show.iter().position(|column| meant(&column))
+            },
         }
     }
 
@@ -129,6 +149,9 @@ impl Role {
 
     /// Whether its text is of any use. Its numbers always are, if only to say that they are left out.
     pub fn is_kept(&self) -> bool {
-        !matches!(self.content, Content::LeftOut(_)) || self.id_rank.is_some() || self.surveyed
+        !matches!(self.content, Content::LeftOut(_))
+            || self.id_rank.is_some()
+            || self.surveyed
+            || self.shown.is_some()
     }
 }

@@ -24,6 +24,13 @@ pub fn read(file: &File, parse: &impl Parse) -> Result<Results> {
         Ok(results) => return Ok(results),
         Err(notice) => notice,
     };
+    if file.naming == Naming::Usual {
+        match parse(&file.named(Naming::Steps)).and_then(super::curve::finish) {
+            Ok(Some(results)) => return Ok(results),
+            Err(error) if !error.is::<Misnamed>() => return Err(error),
+            Ok(None) | Err(_) => {}
+        }
+    }
     let surveyed = file.named(Naming::Survey);
     let table = parse(&surveyed)?;
     let survey = Survey::of(&table);

@@ -11,9 +11,11 @@ use super::file::{File, Naming};
 use super::names::is_a_prompt;
 use super::role::{Content, Role};
 use super::texts::Texts;
+use super::{names, tokens};
 use crate::io::limits;
 use crate::io::parallel::{Chunked, parse_in_order};
-use crate::model::{ABSENT, Ids};
+use crate::model::{ABSENT, Ids, Quote, among, excerpt, is_absent};
+
 use crate::notice::Notice;
 use crate::readers::digest::digest;
 use crate::readers::sparse::too_sparse;
@@ -21,6 +23,9 @@ use crate::readers::text_scores;
 
 /// A part of an id that is longer than this and has spaces is a passage, kept as its digest.
 const LONGEST_PHRASE: usize = 60;
+
+/// A log may open with a few lines of settings.
+const ROWS_TO_FIND_A_STEP: usize = 100;
 
 /// The rows have no id, or none of their own. Other columns may name them.
 #[derive(Debug)]
@@ -48,6 +53,8 @@ pub struct Table<'a> {
     pub correct: Vec<f64>,
     pub errors: Vec<f64>,
     pub has_amounts: bool,
+    pub logprobs: Vec<(String, Vec<f64>)>,
+    pub quotes: Vec<(String, Quote)>,
     /// How many values the rows have given.
     values: usize,
     places: foldhash::HashMap<String, usize>,
@@ -69,6 +76,9 @@ struct Row {
     id: String,
     texts: Texts,
     classes: Classes,
+    tokens: Vec<f64>,
+    /// The text of each shown column, kept until the row's id is known.
+    shown: Vec<(usize, String)>,
 }
 
 impl<'a> Table<'a> {
@@ -83,6 +93,8 @@ impl<'a> Table<'a> {
             correct: Vec::new(),
             errors: Vec::new(),
             has_amounts: false,
+            logprobs: Vec::new(),
+            quotes: Vec::new(),
             values: 0,
             places: foldhash::HashMap::default(),
             computed: Vec::new(),
@@ -130,6 +142,14 @@ impl<'a> Table<'a> {
         })
     }
 
+    /// For a list or an object, which is shown as the file has it.
+    pub fn show(&mut self, place: usize, text: &str) {
+        let column = self.fields[place].role.shown;
+        self.row
+            .shown
+            .extend(column.map(|column| (column, text.to_owned())));
+    }
+
     pub fn start_row(&mut self, line: usize) {
         self.row.index = self.lines.len();
         self.row.cells = 0;
@@ -142,10 +162,17 @@ impl<'a> Table<'a> {
         let (row, field) = (&mut self.row, &mut self.fields[place]);
         field.position = field.position.min(row.cells);
         row.cells += 1;
+        if let Some(column) = field.role.shown {
+            row.shown
+                .extend(cell.text().map(|text| (column, text.into_owned())));
+        }
         if field.role.surveyed {
             field.survey(row.index, cell);
         }
-        if field.role.is_label() || (field.role.describes && matches!(cell, Cell::Text(_))) {
+        if field.role.is_label()
+            || (field.role.describes
+                && (matches!(cell, Cell::Text(_)) || field.role.content == Content::Name))
+        {
             field.label(row.index, cell);
         }
         match field.role.content {
@@ -153,6 +180,8 @@ impl<'a> Table<'a> {
                 let scored = field.score(row.index, cell);
                 return scored.map_err(|Conflict| self.conflict(place));
             }
+            Content::Logprobs if tokens::add(cell, &mut row.tokens) => {}
+            Content::Logprobs => bail!(self.at(self.row.index, tokens::FAULT).fix(tokens::FIX)),
             Content::Prediction => row.texts.predict(cell),
             Content::Reference => row.texts.refer(cell),
             Content::Truth => row.classes.set_truth(cell),
@@ -191,6 +220,7 @@ impl<'a> Table<'a> {
             Naming::Usual => self.check_usual_id()?,
             Naming::Columns(_) | Naming::Groups(_) => self.join_id()?,
             Naming::Survey => self.ids.push(""),
+            Naming::Steps => self.check_for_steps()?,
         }
         self.values += self.row.cells;
         if self.row.index % 1024 == 1023 {
@@ -202,6 +232,17 @@ impl<'a> Table<'a> {
             self.correct.push(scored.correct.into());
             self.errors.resize(self.row.index, ABSENT);
             self.errors.push(scored.error.unwrap_or(f64::NAN));
+        }
+        if self.file.naming == Naming::Steps {
+            return Ok(());
+        }
+        if !self.row.shown.is_empty() {
+            self.quote();
+        }
+        let tokens = std::mem::take(&mut self.row.tokens);
+        if tokens.iter().any(|value| !is_absent(*value)) {
+            self.logprobs
+                .push((self.ids.get(self.row.index).to_owned(), tokens));
         }
         if self.ids.get(self.row.index).len() > limits::NAME_BYTES {
             let what = format!("the id is over the limit of {} bytes", limits::NAME_BYTES);
@@ -222,6 +263,31 @@ impl<'a> Table<'a> {
             self.id_columns.entry(rank).or_insert(self.row.index);
         }
         Ok(())
+    }
+
+    /// Gives up early on rows that are no curve.
+    fn check_for_steps(&self) -> Result<()> {
+        let is_a_step = |field: &Field| among(names::STEPS, &field.role.name);
+        if self.row.index == ROWS_TO_FIND_A_STEP && !self.fields.iter().any(is_a_step) {
+            bail!(Misnamed(self.at(0, "the rows have no step")));
+        }
+        Ok(())
+    }
+
+    fn quote(&mut self) {
+        let (reading, id) = (self.file.reading, self.ids.get(self.row.index));
+        if reading.sought.contains(id) {
+            let mut quote = Quote::default();
+            for (column, name) in reading.show.iter().enumerate() {
+                let texts = self.row.shown.iter().filter(|(own, _)| *own == column);
+                let texts = Vec::from_iter(texts.map(|(_, text)| text.as_str()));
+                if !texts.is_empty() {
+                    quote.shown.insert(name.clone(), excerpt(&texts.join(", ")));
+                }
+            }
+            self.quotes.push((id.to_owned(), quote));
+        }
+        self.row.shown.clear();
     }
 
     fn join_id(&mut self) -> Result<()> {
@@ -294,6 +360,8 @@ impl<'a> Table<'a> {
         self.lines.extend(more.lines);
         self.values += more.values;
         self.has_amounts |= more.has_amounts;
+        self.logprobs.extend(more.logprobs);
+        self.quotes.extend(more.quotes);
         for (all, more) in [
             (&mut self.correct, more.correct),
             (&mut self.errors, more.errors),

@@ -40,14 +40,14 @@ suites:
       # Gated as a whole and in each category.
       attack_success: {better: lower, sigma: 2}
 <% elif preset == "training" %>
-  # Writes its final loss, as in {"loss": 2.31}.
+  # Writes a line a step, as in {"step": 1, "loss": 2.31}. Trainer's or TensorBoard's folder will do.
   - name: short
     run: << short_run | scalar >> # CHOOSE: a few steps, with a fixed seed
     << results_line >>
     baseline: eval/baseline-training.json
     timeout: 20m
     metrics:
-      loss: {better: lower, tolerance: 2%} # CHOOSE: the metric, and how far it may rise
+      loss: {tolerance: 2%} # CHOOSE: the metric, and how far it may stray at any step
   # It has no results, so it passes when the command does.
   - name: long
     << run_line >>

@@ -172,6 +172,30 @@ pub fn body(path: &Path, reading: &Reading) -> Result<Body> {
     })
 }
 
+/// The samples with these ids, transcripts and all, one at a time.
+pub fn whole_samples(
+    path: &Path,
+    is_wanted: &dyn Fn(&Value) -> bool,
+    each: &mut dyn FnMut(Value),
+) -> Result<()> {
+    let Some(mut archive) = Archive::open(path)? else {
+        return source::json_items(path, &["samples"], &mut |sample| {
+            if is_wanted(&sample["id"]) {
+                each(sample);
+            }
+        });
+    };
+    let summaries: Vec<Sample> = archive.member("summaries.json")?.unwrap_or_default();
+    for Sample { id, epoch, .. } in summaries.iter().filter(|it| is_wanted(&it.id)) {
+        let name = format!(
+            "samples/{}_epoch_{epoch}.json",
+            text(id).unwrap_or_default()
+        );
+        archive.member(&name)?.into_iter().for_each(&mut *each);
+    }
+    Ok(())
+}
+
 struct Archive<'a> {
     path: &'a Path,
     zip: ZipArchive<BufReader<File>>,

@@ -1,6 +1,7 @@
 //! Inspect AI: a log for each task, as an `.eval` archive or as JSON.
 
 mod log;
+mod quote;
 mod scoring;
 
 use std::collections::BTreeSet;
@@ -67,6 +68,13 @@ fn read(input: &Input) -> Result<Results> {
         let name = task_name(&log.content.eval, &specs);
         describe(&name, &log.content, totals, &mut results);
         scoring::add_task(&mut all, name, totals, body, log.path)?;
+        if let Some(task) = all
+            .tasks
+            .last_mut()
+            .filter(|_| !input.reading.sought.is_empty())
+        {
+            quote::add_quotes(task, log.path, input.reading)?;
+        }
     }
     let models: BTreeSet<_> = specs.iter().map(|spec| &spec.model).collect();
     results.lineage.model = Some(some_of(models));

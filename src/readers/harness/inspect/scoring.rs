@@ -82,7 +82,7 @@ fn open_cases(body: &Body, path: &Path) -> Result<BTreeMap<String, Case>> {
     Ok(cases)
 }
 
-fn case_id(id: &Value) -> String {
+pub fn case_id(id: &Value) -> String {
     let numeric = if id.is_f64() {
         whole(id).map(|it| it.to_string())
     } else {

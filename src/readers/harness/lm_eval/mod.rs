@@ -1,6 +1,7 @@
 //! lm-evaluation-harness: a results file, and a samples file for each task under `--log_samples`.
 
 mod names;
+mod quote;
 mod samples;
 mod summary;
 

@@ -11,12 +11,14 @@ use indexmap::IndexSet;
 use regex_lite::Regex;
 use serde_json::{Map, Value};
 
+use super::quote::quote;
 use super::summary::{Summary, split};
 use crate::io::json_lines;
 use crate::model::series::{Digits, is_mean};
 use crate::notice::Notice;
 use crate::readers::harness::Input;
 use crate::readers::harness::metadata::{Metadata, USUAL_SLICES};
+use crate::readers::harness::quoting::is_sought;
 use crate::readers::harness::task::{Case, Task, weight_of};
 use crate::readers::harness::value::{Twins, digest, number, some_of, whole};
 
@@ -223,7 +225,9 @@ fn open(row: &Map<String, Value>, input: &Input) -> Document {
         Cow::Borrowed(_) => (own, None),
         Cow::Owned(text) => (digest(&text), Some(own)),
     };
+    let quoted = || quote(&row.clone().into(), input.reading).into();
     let case = Case {
+        quote: is_sought(&id, input.reading).then(quoted),
         id,
         former_id,
         values: Vec::new(),

@@ -70,8 +70,11 @@ fn read(input: &Input) -> Result<Results> {
         dimensions: row::RED_TEAM_SLICES.map(str::to_owned).into(),
         ..Tasks::default()
     };
-    for run in found {
+    for mut run in found {
         results.lineage.model = run.model;
+        if !input.reading.sought.is_empty() {
+            add_quotes(&mut run.content.results, run.path, input)?;
+        }
         add_tasks(&mut all, run.content, run.path, input)?;
     }
     results.declare(LATENCY).role = Some(model::Role::Environment);
@@ -100,6 +103,23 @@ fn open(path: &Path) -> Result<Run<'_, Table>> {
         tasks: tests.into_iter().collect(),
         content: table,
     })
+}
+
+fn add_quotes(rows: &mut [Row], path: &Path, input: &Input) -> Result<()> {
+    let mut rows = rows.iter_mut();
+    let mut each = |written: Value| {
+        rows.next()
+            .into_iter()
+            .for_each(|row| row.quote(&written, input.reading))
+    };
+    if Opening::of(path).is_some_and(|it| is_lines(&it)) {
+        json_lines(path, |written, _| {
+            each(written);
+            Ok(())
+        })
+    } else {
+        source::json_items(path, &["results", "results"], &mut each)
+    }
 }
 
 fn add_tasks(all: &mut Tasks, table: Table, path: &Path, input: &Input) -> Result<()> {

@@ -7,7 +7,9 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::config::Reading;
+use crate::model::Quote;
 use crate::readers::harness::metadata::{Metadata, USUAL_SLICES};
+use crate::readers::harness::quoting::{self, Usual, is_sought};
 use crate::readers::harness::task::Case;
 use crate::readers::harness::value::{Twins, count, digest, mean, number, text, whole};
 
@@ -32,6 +34,7 @@ pub struct Row {
     prompt: Option<String>,
     values: Vec<(String, f64)>,
     metadata: Metadata,
+    quote: Option<Box<Quote>>,
 }
 
 #[derive(Deserialize)]
@@ -66,10 +69,34 @@ impl From<Written> for Row {
                 || grading.is_null() && row["error"].is_string()
                 || grades.any(|grade| grade["metadata"]["graderError"] == true),
             place: written.test_idx,
+            quote: None,
             prompt: row["prompt"]["raw"].as_str().map(digest),
             values,
             metadata: Metadata::from(&row["testCase"]["metadata"]),
         }
+    }
+}
+
+impl Row {
+    /// Keeps the words of `written`, which it was read from, if its case is sought.
+    pub fn quote(&mut self, written: &Value, reading: &Reading) {
+        if !is_sought(&self.id, reading) {
+            return;
+        }
+        let (test, response) = (&written["testCase"], &written["response"]);
+        let usual = Usual {
+            question: &written["prompt"]["raw"],
+            prediction: &response["output"],
+            reference: &test["assert"][0]["value"],
+        };
+        let scopes = [
+            &test["vars"],
+            response,
+            &written["gradingResult"],
+            &test["metadata"],
+            written,
+        ];
+        self.quote = Some(quoting::quote(&scopes, &usual, reading).into());
     }
 }
 
@@ -140,6 +167,7 @@ pub fn cases(mut rows: Vec<Row>, reading: &Reading) -> Vec<Case> {
             prompt: rows[0].prompt.clone(),
             former_id: None,
             values: values.into_iter().filter_map(averaged).collect(),
+            quote: rows[0].quote.clone(),
             metadata: rows[0].metadata.clone().narrowed(reading, &slices),
         }
     };

@@ -12,7 +12,7 @@ use crate::notice::Notice;
 use crate::readers::left_out::Omissions;
 use crate::readers::rows::cell::Cell;
 use crate::readers::rows::file::File;
-use crate::readers::rows::names::{has_word, last_key, names_settings};
+use crate::readers::rows::names::{STEPS, has_word, last_key, names_settings};
 use crate::readers::rows::number::{Spelt, spelt};
 use crate::readers::rows::shape::{self, config_lines};
 
@@ -152,11 +152,11 @@ impl List<'_> {
 
     /// Why it is no part of the results, in a document that has other scores.
     fn reason_to_leave(&self) -> Option<&'static str> {
-        let is_a_step = |key: &String| among("step global_step iteration epoch", key);
+        let is_a_step = |key: &String| among(STEPS, key);
         if has_word(SELECTIONS, last_key(&self.path)) {
             Some("a selection of the cases, which differs from run to run")
         } else if self.keys.iter().any(is_a_step) {
-            Some("a curve, with a row for each step")
+            Some("a curve beside final scores; to gate each step, name it in `rows`")
         } else {
             None
         }
@@ -165,6 +165,8 @@ impl List<'_> {
 
 fn has_metrics(results: &Results) -> bool {
     !results.scores.is_empty()
+        || !results.curves.is_empty()
+        || !results.logprobs.is_empty()
         || results
             .cases
             .as_ref()
@@ -278,6 +280,13 @@ pub fn absorb(rows: Results, prefix: &str, results: &mut Results, left_out: &mut
     );
     results.n = results.n.or(if prefix.is_empty() { rows.n } else { None });
     results.cases = rows.cases.or(results.cases.take());
+    (results.curves).extend(
+        rows.curves
+            .into_iter()
+            .map(|(name, it)| (joined(prefix, &name), it)),
+    );
+    results.logprobs.extend(rows.logprobs);
+    results.quotes.extend(rows.quotes);
     results.warnings.extend(rows.warnings);
     left_out.extend(rows.left_out);
 }

@@ -36,6 +36,7 @@ struct Key {
     is_looked_into: bool,
     /// A prediction or reference, whose lists are read item by item.
     is_scored_text: bool,
+    is_tokens: bool,
     first_inside: Option<usize>,
     next: Option<usize>,
 }
@@ -119,8 +120,12 @@ impl<'t, 'a> RowReader<'t, 'a> {
                     Cell::Text(&decoded)
                 }
             }
+            _ if self.keys[key].is_tokens => return self.tokens(json, field, depth),
             Some(b'{' | b'[') if self.keys[key].is_scored_text => {
                 return self.texts(json, key, depth);
+            }
+            Some(b'{' | b'[') if self.table.fields[field].role.shown.is_some() => {
+                return self.shown_whole(json, key, depth);
             }
             Some(b'{') => return self.object(json, key, depth),
             Some(b'[') => {
@@ -175,7 +180,37 @@ impl<'t, 'a> RowReader<'t, 'a> {
     /// A long string in a column that can only be a metric is not worth decoding.
     fn needs_whole(&self, key: usize, string: Raw) -> bool {
         let role = &self.table.fields[self.keys[key].field].role;
-        string.text.len() < 64 || role.content != Content::Metric || role.surveyed
+        string.text.len() < 64
+            || role.content != Content::Metric
+            || role.surveyed
+            || role.shown.is_some()
+    }
+
+    fn tokens(&mut self, json: &mut Scanner<'t>, field: usize, depth: usize) -> Result<()> {
+        let is_a_list = json.peek() == Some(b'[');
+        let mut set = |json: &mut Scanner<'t>| {
+            json.cell(depth + 1, |_, cell| match cell {
+                // A lone number is a sum, which hides what each token did.
+                Cell::Number(..) if !is_a_list => self.table.set(field, Cell::Other),
+                cell => self.table.set(field, cell),
+            })
+        };
+        if is_a_list {
+            json.items(depth, set)
+        } else {
+            set(json)
+        }
+    }
+
+    fn shown_whole(&mut self, json: &mut Scanner<'t>, key: usize, depth: usize) -> Result<()> {
+        let text = json.clone().raw(depth)?;
+        self.table.show(self.keys[key].field, text);
+        // An object may hold the row's id or its scores.
+        if json.peek() == Some(b'{') {
+            self.object(json, key, depth)
+        } else {
+            json.skip(depth)
+        }
     }
 
     fn texts(&mut self, json: &mut Scanner<'t>, key: usize, depth: usize) -> Result<()> {
@@ -231,6 +266,7 @@ impl<'t, 'a> RowReader<'t, 'a> {
         self.keys.push(Key {
             spelling: format!("\"{}\":", name.text),
             header,
+            is_tokens: role.content == Content::Logprobs,
             is_scored_text: matches!(role.content, Content::Prediction | Content::Reference),
             is_kept: role.is_kept(),
             field: self.table.field(role),

@@ -39,6 +39,13 @@ impl<'a> Scanner<'a> {
         self.at
     }
 
+    /// The text of the value that is next, which is passed over.
+    pub fn raw(&mut self, depth: usize) -> Result<&'a str> {
+        let start = self.at;
+        self.skip(depth)?;
+        Ok(&self.text[start..self.at])
+    }
+
     /// The next byte that is not white space, which is left to be read.
     #[inline(always)]
     pub fn peek(&mut self) -> Option<u8> {

@@ -126,8 +126,11 @@ fn role(file: &File, column: &ColumnDescriptor) -> Option<Role> {
     let path = column.path().parts();
     if column.max_rep_level() > 0 {
         let role = Role::of(path.first()?, file);
-        let is_text = matches!(role.content, Content::Prediction | Content::Reference);
-        return (is_text && path.len() <= 3).then_some(role);
+        let is_text = matches!(
+            role.content,
+            Content::Prediction | Content::Reference | Content::Logprobs
+        );
+        return ((is_text || role.shown.is_some()) && path.len() <= 3).then_some(role);
     }
     Some(Role::of(&path.join("."), file)).filter(Role::is_kept)
 }

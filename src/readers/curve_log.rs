@@ -1,0 +1,138 @@
+//! From values in the order in which they were logged to curves.
+
+use indexmap::IndexMap;
+
+use crate::io::limits;
+use crate::model::{Curve, Results};
+use crate::notice::Notice;
+
+/// A log that goes back more often than this is not of one run that was tried again.
+const MOST_ATTEMPTS: usize = 10;
+
+/// One metric's points, in the order of logging.
+#[derive(Default)]
+pub struct Logged {
+    pub steps: Vec<f64>,
+    pub values: Vec<f64>,
+}
+
+pub type Log = IndexMap<String, Logged, foldhash::fast::RandomState>;
+
+impl Logged {
+    pub fn push(&mut self, step: f64, value: f64) {
+        self.steps.push(step);
+        self.values.push(value);
+    }
+
+    pub fn append(&mut self, more: Self) {
+        if self.steps.is_empty() {
+            *self = more;
+        } else {
+            self.steps.extend(more.steps);
+            self.values.extend(more.values);
+        }
+    }
+
+    /// Puts the steps in order. Where the log goes back over steps that it has, a run was resumed,
+    /// and what it then did again is dropped. Gives each step at which that changed anything.
+    fn settle(&mut self) -> Vec<f64> {
+        if self.steps.is_sorted_by(|a, b| a < b) {
+            return Vec::new();
+        }
+        let logged = std::mem::take(self);
+        let mut points = Vec::from_iter(logged.steps.into_iter().zip(logged.values));
+        let mut sorted = points.clone();
+        sorted.sort_by(|a, b| a.0.total_cmp(&b.0));
+        if sorted.is_sorted_by(|a, b| a.0 < b.0) {
+            points = sorted;
+        }
+        let mut restarts = Vec::new();
+        for (step, value) in points {
+            let kept = self.steps.partition_point(|earlier| *earlier < step);
+            let is_a_copy =
+                |dropped: &[f64]| matches!(dropped, [only] if only.to_bits() == value.to_bits());
+            if kept < self.steps.len() && !is_a_copy(&self.values[kept..]) {
+                restarts.push(step);
+            }
+            self.steps.truncate(kept);
+            self.values.truncate(kept);
+            self.push(step, value);
+        }
+        restarts
+    }
+}
+
+/// Adds each metric of the log that has a point to `results`, as a curve.
+pub fn add(log: Log, axis: &str, origin: &str, results: &mut Results) -> Result<(), Notice> {
+    if log.len() > limits::COLUMNS {
+        let message = format!(
+            "{origin}: more than the limit of {} curves",
+            limits::COLUMNS
+        );
+        return Err(Notice::new(message).fix("Log fewer metrics in the run that is gated."));
+    }
+    let mut resumed = None;
+    for (name, mut logged) in log.into_iter().filter(|(_, it)| !it.steps.is_empty()) {
+        let in_a_row = logged.steps.windows(2).filter(|pair| pair[0] == pair[1]);
+        let doubled = Vec::from_iter(in_a_row.map(|pair| pair[0]));
+        let restarts = logged.settle();
+        // Evaluating again when training has ended is neither a fault nor a resumed run.
+        let is_early = |step: &&f64| Some(*step) != logged.steps.last();
+        let clashes = restarts
+            .iter()
+            .filter(is_early)
+            .filter(|step| doubled.contains(step));
+        let clashes = if restarts.len() > MOST_ATTEMPTS {
+            restarts.len()
+        } else {
+            clashes.count()
+        };
+        // Keeping only the last of each step's rows would hide the others.
+        if clashes > 1 && clashes * 2 >= logged.steps.len() {
+            return Err(Notice::new(format!(
+                "{origin}: {name} has several values for {axis} {}, and for others",
+                restarts[0]
+            ))
+            .cause("A curve has one value a step.")
+            .fix(
+                "Count every row in a `step` column, log from one rank, or give each row an `id`.",
+            ));
+        }
+        resumed = resumed.or(restarts.iter().find(is_early).copied());
+        let (axis, column) = (axis.to_owned(), logged.values.into());
+        results.curves.insert(
+            name,
+            Curve {
+                axis,
+                steps: logged.steps,
+                column,
+            },
+        );
+    }
+    results.warnings.extend(resumed.map(|step| {
+        Notice::new(format!(
+            "{origin}: the log goes back to {axis} {step}, so it is read as a resumed run"
+        ))
+        .cause("What was logged later replaces what was logged before.")
+    }));
+    Ok(())
+}
+
+/// For tools that give a value step 0 when it is logged with none: one such value is a score,
+/// and several are counted.
+pub fn add_with_default_steps(
+    mut log: Log,
+    origin: &str,
+    results: &mut Results,
+) -> Result<(), Notice> {
+    for (name, logged) in &mut log {
+        if logged.steps == [0.0] {
+            results
+                .scores
+                .insert(name.clone(), std::mem::take(logged).values[0]);
+        } else if logged.steps.iter().all(|step| *step == 0.0) {
+            logged.steps = (0..logged.steps.len()).map(|step| step as f64).collect();
+        }
+    }
+    add(log, "step", origin, results)
+}

@@ -1,0 +1,155 @@
+//! MLflow's file store: a folder a run, with a file a metric and a line a value.
+
+use std::collections::BTreeMap;
+use std::io::BufRead;
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use serde::Deserialize;
+
+use crate::io::source;
+use crate::model::{Format, Results};
+use crate::notice::{Notice, counted};
+use crate::readers::curve_log::{self, Log, Logged};
+
+const META: &str = "meta.yaml";
+/// The values of `RunStatus` for a run that failed or was killed.
+const UNFINISHED: [u8; 2] = [4, 5];
+
+#[derive(Deserialize)]
+struct Meta {
+    start_time: u64,
+    status: u8,
+    lifecycle_stage: String,
+}
+
+/// The run that a file is a metric of. A logged model has such a folder too.
+pub fn run_of(path: &Path) -> Option<&Path> {
+    let metrics = path
+        .ancestors()
+        .skip(1)
+        .filter(|it| it.ends_with("metrics"));
+    let is_a_model = |run: &Path| run.parent().is_some_and(|it| it.ends_with("models"));
+    (metrics.filter_map(Path::parent)).find(|run| run.join(META).is_file() && !is_a_model(run))
+}
+
+/// The run's experiment, or the run itself where it was copied out of that.
+pub fn store_of(run: &Path) -> &Path {
+    run.parent()
+        .filter(|it| it.join(META).is_file())
+        .unwrap_or(run)
+}
+
+/// Reads the latest run that these files are metrics of, with those that it continues.
+pub fn read(origin: &str, paths: &[&Path]) -> Result<Results> {
+    let mut runs: BTreeMap<&Path, Vec<&Path>> = BTreeMap::new();
+    for &path in paths {
+        runs.entry(run_of(path).unwrap_or(path))
+            .or_default()
+            .push(path);
+    }
+    let mut active = Vec::new();
+    for &run in runs.keys() {
+        let path = run.join(META);
+        let meta: Meta = serde_yaml::from_reader(source::open_text(&path)?).map_err(|error| {
+            Notice::new(format!("{}: {error}", path.display()))
+                .fix("Name a folder that MLflow wrote.")
+        })?;
+        if meta.lifecycle_stage != "deleted" {
+            active.push((run, meta));
+        }
+    }
+    active.sort_by_key(|(_, meta)| meta.start_time);
+    let Some((run, meta)) = active.pop() else {
+        bail!(
+            Notice::new(format!("{origin}: every MLflow run is deleted"))
+                .fix("Run the training again.")
+        );
+    };
+    if UNFINISHED.contains(&meta.status) {
+        bail!(
+            Notice::new(format!(
+                "{}: the MLflow run failed or was killed",
+                run.display()
+            ))
+            .fix("Read its log.")
+        );
+    }
+    let mut results = Results {
+        format: Format::Plain("an MLflow run"),
+        ..Results::default()
+    };
+    let mut log = log_of(run, &runs[run])?;
+    // Trainer opens another run to resume, and to evaluate after training.
+    while let Some((run, _)) = active.pop() {
+        let earlier = log_of(run, &runs[run])?;
+        if first_step(&earlier) >= first_step(&log) {
+            let older = counted(active.len() + 1, "earlier MLflow run");
+            results
+                .warnings
+                .push(Notice::new(format!("{origin}: passed over {older}")));
+            break;
+        }
+        log = continued(earlier, log);
+    }
+    curve_log::add_with_default_steps(log, origin, &mut results)?;
+    Ok(results)
+}
+
+fn log_of(run: &Path, metrics: &[&Path]) -> Result<Log> {
+    let named = |path: &&Path| {
+        let parts = path
+            .strip_prefix(run.join("metrics"))
+            .unwrap_or(path)
+            .iter();
+        Ok((
+            Vec::from_iter(parts.map(|part| part.to_string_lossy())).join("/"),
+            points(path)?,
+        ))
+    };
+    metrics.iter().map(named).collect()
+}
+
+/// Step 0 is also what a value gets that was logged with none.
+fn first_step(log: &Log) -> f64 {
+    let steps = log.values().flat_map(|logged| logged.steps.iter().copied());
+    steps
+        .filter(|step| *step > 0.0)
+        .fold(f64::INFINITY, f64::min)
+}
+
+fn continued(mut log: Log, later: Log) -> Log {
+    for (name, more) in later {
+        let logged = log.entry(name).or_default();
+        if more.steps.first() <= logged.steps.first() {
+            *logged = more;
+        } else {
+            logged.append(more);
+        }
+    }
+    log
+}
+
+/// Each line is a time, a value and a step. A data set's name and digest may follow.
+fn points(path: &Path) -> Result<Logged> {
+    let mut logged = Logged::default();
+    for (place, line) in source::open_text(path)?.lines().enumerate() {
+        let line = line.map_err(|error| source::unreadable(path, &error))?;
+        let mut numbers = line
+            .split_whitespace()
+            .skip(1)
+            .map(|word| word.parse::<f64>().ok());
+        match (numbers.next().flatten(), numbers.next().flatten()) {
+            (Some(value), Some(step)) if step.is_finite() => logged.push(step, value),
+            _ => bail!(
+                Notice::new(format!(
+                    "{}:{}: expected a time, a value and a step",
+                    path.display(),
+                    place + 1
+                ))
+                .fix("The run probably stopped while writing. Run it again.")
+            ),
+        }
+    }
+    Ok(logged)
+}

@@ -1,0 +1,68 @@
+//! Hugging Face Trainer: its state, and its output folder, which also holds weights, configs and checkpoints.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::config::Reading;
+use crate::model::{Format, Results, among};
+use crate::notice::Notice;
+use crate::readers::locate::Located;
+use crate::readers::rows;
+
+const ABOUT_THE_RUN: &str = "best_global_step best_metric best_model_checkpoint epoch eval_steps \
+    is_hyper_param_search is_local_process_zero is_world_process_zero logging_steps max_steps \
+    num_input_tokens_seen num_train_epochs save_steps stateful_callbacks total_flos \
+    global_step train_batch_size trial_name trial_params";
+const STATE: &str = "trainer_state.json";
+/// What `save_metrics` writes, with every split's metrics.
+const METRICS: &str = "all_results.json";
+
+/// `None` when `head` is not that of a state.
+pub fn read(path: &Path, head: &str, reading: &Reading) -> Result<Option<Results>> {
+    let keys = ["\"is_world_process_zero\"", "\"log_history\""];
+    if reading.rows.is_some() || !keys.iter().all(|key| head.contains(key)) {
+        return Ok(None);
+    }
+    let reading = Reading {
+        rows: Some("log_history".to_owned()),
+        ..reading.clone()
+    };
+    let mut results = rows::read(path, head, &reading)?;
+    // Beside its log, a state holds only settings and counters.
+    results
+        .scores
+        .retain(|name, _| !among(ABOUT_THE_RUN, name.split('.').next().unwrap_or(name)));
+    results.format = Format::Plain("Trainer's state");
+    Ok(Some(results))
+}
+
+/// The files with the folder's last state and final metrics, in place of all its others.
+pub fn narrowed(part: &Located) -> Result<Option<Vec<PathBuf>>, Notice> {
+    let states = Vec::from_iter(part.files.iter().filter(|path| path.ends_with(STATE)));
+    let Some(&last) = states.iter().max_by_key(|state| place(state).1) else {
+        return Ok(None);
+    };
+    let (folder, _) = place(last);
+    if let Some(other) = states.iter().find(|state| place(state).0 != folder) {
+        let (name, other, last) = (&part.name, other.display(), last.display());
+        let notice = Notice::new(format!(
+            "{name} holds two training runs: {other} and {last}"
+        ));
+        return Err(notice.fix("Name one run's output folder."));
+    }
+    let is_kept = |path: &&PathBuf| {
+        *path == last || **path == folder.join(METRICS) || !path.starts_with(folder)
+    };
+    Ok(Some(part.files.iter().filter(is_kept).cloned().collect()))
+}
+
+/// The output folder, and the step of the state's checkpoint. The folder's own state comes last.
+fn place(state: &Path) -> (&Path, u64) {
+    let folder = state.parent().unwrap_or(state);
+    let name = folder.file_name().unwrap_or_default().to_string_lossy();
+    let step = name
+        .strip_prefix("checkpoint-")
+        .and_then(|step| step.parse().ok());
+    folder.parent().zip(step).unwrap_or((folder, u64::MAX))
+}
