@@ -193,6 +193,9 @@ impl<'a> Pair<'a, '_> {
             played?;
         }
         against.problem = self.problem.map(|mut notice| {
+            if found.is_some() {
+                return notice;
+            }
             let setup = "If it needs what git does not track, build that with `setup`, or read it from `$GPU_CI_CHECKOUT`.";
             notice.cause = Some(notice.cause.iter().chain(&notice.fix).cloned().collect::<Vec<_>>().join(" ")).filter(|it| !it.is_empty());
             notice.fix(format!("That is to be expected where this change adds the suite. {setup}"))

@@ -24,8 +24,11 @@ pub fn apportion(
 
     let troubled = |metric: &&Metric| metric.verdict >= MetricVerdict::Inconclusive;
     let excused = |metric: &Metric| {
-        let verdict = versus.row(metric).map(|row| row.verdict);
-        matches!(verdict, Some(MetricVerdict::Pass | MetricVerdict::Improved))
+        versus.row(metric).is_some_and(|row| {
+            // A change that makes most of the drop is not excused by staying within the tolerance.
+            let is_mostly_older = row.worse_by() <= metric.worse_by().max(0.0) / 2.0 || crosses_a_bound(metric);
+            matches!(row.verdict, MetricVerdict::Pass | MetricVerdict::Improved) && is_mostly_older
+        })
     };
     let fell =
         |metric: &Metric| metric.verdict == MetricVerdict::Regression && !crosses_a_bound(metric);
