@@ -3,13 +3,14 @@
 # shellcheck source=dist/lib.sh
 source "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
 
+find_system
 out=${GPU_CI_IN_OUT:-gpu-ci-out}
 directory=${GPU_CI_IN_WORKING_DIRECTORY:-.}
 command=${GPU_CI_IN_COMMAND:-run}
 # The same folder as `out`, from whichever directory.
 report_folder=$out
-[[ $report_folder == /* ]] || report_folder=$directory/$report_folder
-[[ $report_folder == /* ]] || report_folder=$PWD/$report_folder
+is_absolute "$report_folder" || report_folder=$directory/$report_folder
+is_absolute "$report_folder" || report_folder=$PWD/$report_folder
 
 # Unlike GitHub's runner, act gives every input to every step, and shows the matrix only to an
 # input's default. That default is no key: it is what gpu-ci makes one from.
@@ -17,6 +18,10 @@ unset INPUT_TOKEN
 if [[ ${GPU_CI_COMMENT_KEY:-} =~ ^matrix\ (null|\{.*\})?$ ]]; then
   export GPU_CI_MATRIX=${BASH_REMATCH[1]} GPU_CI_COMMENT_KEY=''
 fi
+
+# Git's bash would rewrite whatever looks like a path in these, such as the /dev/null of a command.
+[[ $system != windows || ${MSYS2_ARG_CONV_EXCL:-} == '*' ]] ||
+  export MSYS2_ARG_CONV_EXCL="--run=;--setup=;--suite=;--against=;--key=${MSYS2_ARG_CONV_EXCL:+;$MSYS2_ARG_CONV_EXCL}"
 
 set_output() {
   [[ $2 != *[$'\r\n']* ]] || die "the path \"$2\" holds a line break" "Write it on one line."
@@ -52,21 +57,21 @@ forget_earlier_report() {
 install_step() {
   trap forget_earlier_report EXIT
   local binary links folder=$out
-  require_linux
   # Relative to the workspace, so that it means the same inside a job's container and outside.
-  [[ $out == /* || $directory == . ]] || folder=${directory%/}/$out
+  is_absolute "$out" || [[ $directory == . ]] || folder=${directory%/}/$out
   set_output out "$folder"
   if [[ -z ${GPU_CI_IN_BINARY:-} ]]; then
     binary=$(bash "$SOURCE/dist/install.sh")
   else
-    binary=$(type -P -- "$GPU_CI_IN_BINARY" || type -P -- "./$GPU_CI_IN_BINARY") ||
+    binary=$(for_shell "$GPU_CI_IN_BINARY")
+    binary=$(type -P -- "$binary" || type -P -- "./$binary") ||
       die "binary: \"$GPU_CI_IN_BINARY\" is not an executable file" \
         "Give a path from the workspace or a name on PATH. A downloaded artifact needs chmod +x."
     binary=$(realpath -- "$binary")
     # Its own folder may hold programs that later steps do not expect on PATH.
-    links=$(mktemp -d "$RUNNER_TEMP/gpu-ci-XXXXXX")
-    ln -s "$binary" "$links/gpu-ci"
-    echo "$links" >>"$GITHUB_PATH"
+    links=$(mktemp -d "$(for_shell "$RUNNER_TEMP")/gpu-ci-XXXXXX")
+    ln -s "$binary" "$links/$program"
+    for_runner "$links" >>"$GITHUB_PATH"
   fi
   set_output binary "$binary"
 }

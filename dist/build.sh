@@ -1,15 +1,18 @@
 #!/usr/bin/env bash
-# dist/build.sh FOLDER: builds the release for x86-64 and arm64 into FOLDER, on x86-64 Linux.
-# The compilers and a glibc 2.17 to link against come from conda-forge, through micromamba.
+# dist/build.sh FOLDER: builds the release for Linux and Windows into FOLDER, on x86-64 Linux.
+# The compilers and a glibc 2.17 to link against come from conda-forge, through micromamba,
+# and the one for Windows from apt.
 # shellcheck source=dist/lib.sh
 source "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
 folder=$(realpath -m -- "${1:?give the folder to build into}")
 # shellcheck source=.ci/lib.sh
 source "$SOURCE/.ci/lib.sh"
+# shellcheck source=.ci/windows.sh
+source "$SOURCE/.ci/windows.sh"
 
 RUST=1.94.0
 GLIBC=2.17
-LARGEST_ARCHIVE=6000000
+LARGEST_ARCHIVE=8000000
 
 conda_tools release "rust=$RUST" "rust-std-aarch64-unknown-linux-gnu=$RUST" \
   gcc_impl_linux-64=14 gcc_impl_linux-aarch64=14 "sysroot_linux-64=$GLIBC" "sysroot_linux-aarch64=$GLIBC"
@@ -39,6 +42,12 @@ for machine in x86_64 aarch64; do
   say "$machine: needs $needs"
   binaries+=("$machine=$binary")
 done
+
+binary=$(build_for_windows dist)
+if x86_64-w64-mingw32-objdump -p "$binary" | grep -i 'DLL Name: lib'; then
+  fail "the Windows binary needs a DLL of its compiler's, which Windows lacks"
+fi
+binaries+=("x86_64=$binary")
 
 "$SOURCE/dist/pack.sh" "$folder" "${binaries[@]}"
 for archive in "$folder/gpu-ci-$(crate_version)"-*.tar.gz; do

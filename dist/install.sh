@@ -78,7 +78,7 @@ download() {
     for url in "${urls[@]}"; do
       if problem=$(fetch "$url" "$draft/$archive" 2>&1); then
         if matches "$draft/$archive" "$archive"; then
-          tar -xzf "$draft/$archive" -C "$draft" --no-same-owner --strip-components=1 "$name/gpu-ci" ||
+          tar -xzf "$draft/$archive" -C "$draft" --no-same-owner --strip-components=1 "$name/$program" ||
             die "cannot unpack $archive" "Install tar and gzip, and check that $draft has room."
           return
         fi
@@ -103,14 +103,14 @@ build() {
   (cd "$SOURCE" && cargo install --quiet --locked --path . --root "$draft" \
     --target-dir "${CARGO_TARGET_DIR:-$draft/target}" >&2) ||
     die "cargo could not build gpu-ci" "Use a release's tag or commit, or $OWN_BINARY."
-  mv "$draft/bin/gpu-ci" "$draft/gpu-ci"
+  mv "$draft/bin/$program" "$draft/$program"
 }
 
 # The tool cache is often read-only to the user of a container job.
 writable_folder() {
   local cache
   for cache in "${RUNNER_TOOL_CACHE:-}" "${RUNNER_TEMP:-}" "${XDG_CACHE_HOME:-${HOME:-/tmp}/.cache}"; do
-    if [[ -n $cache ]] && mkdir -p "$cache/$1" 2>/dev/null && [[ -w $cache/$1 ]]; then
+    if [[ -n $cache ]] && cache=$(for_shell "$cache") && mkdir -p "$cache/$1" 2>/dev/null && [[ -w $cache/$1 ]]; then
       echo "$cache/$1"
       return
     fi
@@ -123,30 +123,30 @@ put_in_place() {
   draft=$(mktemp -d "$1/.draft-XXXXXX")
   trap 'rm -rf "$draft"' EXIT
   "$2"
-  mv -f "$draft/gpu-ci" "$1/gpu-ci"
+  mv -f "$draft/$program" "$1/$program"
 }
 
-require_linux
+find_system
 machine=$(uname -m) sources=$(source_digest) version=$(recorded version)
-name=gpu-ci-$version-$machine-linux
+name=gpu-ci-$version-$machine-$system
 
 if [[ $(recorded source) == "$sources" ]]; then
-  checksum=$(recorded "$name/gpu-ci")
+  checksum=$(recorded "$name/$program")
   [[ -n $checksum ]] ||
-    die "gpu-ci $version has no build for $machine" "Build it with cargo, and $OWN_BINARY."
+    die "gpu-ci $version has no build for $machine on $system" "Build it with cargo, and $OWN_BINARY."
   folder=$(writable_folder "gpu-ci/$version-${checksum:0:12}/$machine")
   # Earlier jobs can write to the cache, so what is found there is checked like a download.
-  if ! matches "$folder/gpu-ci" "$name/gpu-ci" || [[ ! -x $folder/gpu-ci ]]; then
+  if ! matches "$folder/$program" "$name/$program" || [[ ! -x $folder/$program ]]; then
     put_in_place "$folder" download
   fi
 else
   folder=$(writable_folder "gpu-ci/source-${sources:0:12}/$machine")
   # A build from another container may need a newer C library than this one has.
-  "$folder/gpu-ci" --version &>/dev/null || put_in_place "$folder" build
+  "$folder/$program" --version &>/dev/null || put_in_place "$folder" build
 fi
 
-"$folder/gpu-ci" --version >&2 ||
-  die "$folder/gpu-ci does not start" \
-    "It needs glibc 2.17 or later, which Alpine lacks, and a folder that is not mounted noexec."
-[[ -z ${GITHUB_PATH:-} ]] || echo "$folder" >>"$GITHUB_PATH"
-echo "$folder/gpu-ci"
+needs="glibc 2.17 or later, which Alpine lacks, and a folder that is not mounted noexec"
+[[ $system == linux ]] || needs="Windows 10 or Server 2016, and a virus scanner that lets it run"
+"$folder/$program" --version >&2 || die "$folder/$program does not start" "It needs $needs."
+[[ -z ${GITHUB_PATH:-} ]] || for_runner "$folder" >>"$GITHUB_PATH"
+echo "$folder/$program"

@@ -36,10 +36,31 @@ die() {
   exit 2
 }
 
-require_linux() {
-  local system=${RUNNER_OS:-$(uname -s)}
-  [[ $system == Linux ]] ||
-    die "gpu-ci runs on Linux, and this runner is $system" "Point runs-on at a Linux runner."
+# Sets `system`, as archives name it, and `program`, the binary's file name.
+find_system() {
+  local named=${RUNNER_OS:-$(uname -s)}
+  # shellcheck disable=SC2034 # The caller reads them.
+  case $named in
+    Linux) system=linux program=gpu-ci ;;
+    Windows | MINGW* | MSYS*) system=windows program=gpu-ci.exe ;;
+    *) die "gpu-ci runs on Linux and Windows, and this runner is $named" "Point runs-on at a Linux runner, or a Windows one." ;;
+  esac
+  [[ $system == linux ]] || command -v cygpath >/dev/null ||
+    die "this step's bash is not Git's" "Install Git for Windows, and put its bin folder on PATH before System32, whose bash starts WSL."
+}
+
+# A path as this shell's tools read it: tar would take the D of D:\a for a host.
+for_shell() {
+  if [[ $system == windows ]]; then cygpath -u -- "$1"; else echo "$1"; fi
+}
+
+# A path as the runner and its other shells read it.
+for_runner() {
+  if [[ $system == windows ]]; then cygpath -w -- "$1"; else echo "$1"; fi
+}
+
+is_absolute() {
+  [[ $1 == /* || ($system == windows && $1 =~ ^([A-Za-z]:)?[/\\]) ]]
 }
 
 # The SHA-256 of standard input.
@@ -55,7 +76,8 @@ source_digest() (
   for path in Cargo.toml Cargo.lock src/** templates/** fixtures/demo/**; do
     if [[ -f $path && $path != */__pycache__/* ]]; then files+=("$path"); fi
   done
-  sha256sum -- "${files[@]:-/dev/null}" | digest
+  # Without -b, Linux and Windows would mark each line differently.
+  sha256sum -b -- "${files[@]:-/dev/null}" | digest
 )
 
 # recorded NAME [FILE]: a value from a release's record, whose lines are `NAME VALUE`.

@@ -19,7 +19,7 @@ jobs:
   # Apart from `publish`, so that no dependency's build script runs beside a token that can write.
   build:
     runs-on: ubuntu-24.04
-    timeout-minutes: 45
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
         with:
@@ -32,8 +32,41 @@ jobs:
           path: target/release-files
           if-no-files-found: error
 
+  # The action installs the archive as it will for users, and gates a pass and a regression.
+  windows:
+    needs: build
+    runs-on: windows-latest
+    timeout-minutes: 20
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
+        with:
+          persist-credentials: false
+      - uses: actions/download-artifact@d3f86a106a0bac45b974a628896c90dbdf5c8093 # v4.3.0
+        with:
+          name: release-files
+          path: target/release-files
+      - id: mirror
+        name: Serve the archives from a folder
+        run: |
+          cp target/release-files/release.txt dist/
+          mv target/release-files "target/v$(sed -n 's/^version //p' dist/release.txt)"
+          echo "url=file:///$(cygpath -m "$PWD/target")" >>"$GITHUB_OUTPUT"
+      - uses: ./
+        with:
+          mirror: ${{ steps.mirror.outputs.url }}
+          run: sh fixtures/demo/eval.sh 1 2>/dev/null >results.jsonl
+          results: results.jsonl
+          baseline: fixtures/demo/baseline.json
+          require-gpu: false
+          comment: never
+      - name: A worse model, a crash, a timeout and the demo
+        run: .ci/checks/windows/on-windows.sh
+
   publish:
-    needs: [checks, build]
+    needs: [checks, build, windows]
     runs-on: ubuntu-24.04
     timeout-minutes: 15
     permissions:

@@ -12,6 +12,7 @@ use super::validate::{SET_RESULTS, contradiction, refuse_blanks};
 use super::yaml;
 use crate::model::Tolerance;
 use crate::notice::Notice;
+use crate::sys::files::portable;
 
 pub const DEFAULT_FILE: &str = "gpu-ci.config.yml";
 const EVAL_TIMEOUT: Duration = Duration::from_secs(60 * 60);
@@ -226,8 +227,8 @@ fn suite(mut file: SuiteSection, flags: &Flags, source: &str) -> Result<Suite> {
         flags: repeated(flags, file.name.as_deref()),
         name: file.name,
         eval,
-        results,
-        baseline: file.baseline,
+        results: results.iter().map(portable).collect(),
+        baseline: file.baseline.map(portable),
         against: file.against,
         setup: file.setup,
         rounds: file.rounds,

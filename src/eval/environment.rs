@@ -1,7 +1,7 @@
 //! The environment of a suite's processes: the user's, less GitHub's tokens, plus the pins.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Result, bail};
@@ -78,7 +78,8 @@ impl Environment {
         )
     }
 
-    pub fn apply(&self, command: &mut Command) {
+    /// What a script writes to `discard` has no effect.
+    pub fn apply(&self, command: &mut Command, discard: &Path) {
         command.envs(&self.added).env(ENV_FILE, &self.env_file);
         command.envs(self.place.variables.iter().cloned());
         for name in self.place.withheld.iter().chain([&CASES]) {
@@ -91,7 +92,7 @@ impl Environment {
         withhold_tokens(command);
         // Unset, they would crash a script that appends to one.
         for name in RUNNER_FILES.into_iter().filter(|name| is_set(name)) {
-            command.env(name, "/dev/null");
+            command.env(name, discard);
         }
         // Into a pipe Python holds its output back, and loses it when it is killed.
         if !is_set("PYTHONUNBUFFERED") {

@@ -71,7 +71,7 @@ impl<'a> Launcher<'a> {
         let mut command =
             tree::Tree::command(shell.as_ref(), self.role == Role::Service, &self.lease);
         shell::add_script(&mut command, dialect, &script);
-        environment.apply(&mut command);
+        environment.apply(&mut command, &shell::discard(self.scratch.path()));
         if self.determinism != Determinism::Off {
             hook::install(&self.hook_folder(), self.determinism, &mut command)?;
         }

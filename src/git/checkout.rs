@@ -6,6 +6,7 @@ use anyhow::{Context, Result, bail};
 
 use super::command::Git;
 use crate::notice::Notice;
+use crate::sys::files::real;
 
 /// What a fetch or a checkout needs of the repository's own config.
 const CARRIED_SECTIONS: [&str; 11] = [
@@ -42,7 +43,7 @@ impl Checkout {
                     .fix("Run this in a clone. In a container, install git before the checkout.")
             );
         };
-        Ok(Self::at(root))
+        Ok(Self::at(&real(root)?))
     }
 
     /// git will not discover a repository that another user owns, as a container job's is, but
@@ -109,7 +110,10 @@ impl Checkout {
                 (key.to_owned(), value.to_owned())
             }
         };
-        (entries.filter(|(key, _)| carried(key)).map(setting)).collect()
+        // A temporary tree lies deeper than the checkout, and git for Windows stops at 260 characters.
+        let long_paths = ("core.longpaths", "true");
+        let entries = entries.filter(|(key, _)| carried(key)).chain([long_paths]);
+        entries.map(setting).collect()
     }
 
     /// Whether its LFS files were downloaded, and are not left as pointers.

@@ -7,6 +7,7 @@ use crate::git::Occasion;
 use crate::metric::Kind;
 use crate::model::{Lineage, Results};
 use crate::report::{Against, Blame, Figures};
+use crate::sys::shell;
 use crate::verdict::{MetricVerdict, Verdict};
 
 /// The comparison to report and its verdict, from the head's with the baseline and with the base.
@@ -109,5 +110,7 @@ pub fn differences(then: &Lineage, now: &Lineage) -> Vec<String> {
 pub fn bisect_command(ends: [Option<&str>; 2], suite: &Suite) -> String {
     let [good, bad] = ends.map(|commit| commit.unwrap_or("COMMIT"));
     let words = ["gpu-ci", "bisect", "--good", good, "--bad", bad].into_iter();
-    shlex::try_join(words.chain(suite.flags.iter().map(String::as_str))).unwrap_or_default()
+    shell::users_dialect()
+        .line(words.chain(suite.flags.iter().map(String::as_str)))
+        .unwrap_or_default()
 }

@@ -14,6 +14,8 @@ use crate::model::{self, Results};
 use crate::notice::Notice;
 use crate::readers::stored;
 use crate::report::{Context, Proposal};
+use crate::sys::files::portable;
+use crate::sys::shell;
 use crate::{baseline, metric};
 
 /// The artifact that the README's workflow and every preset upload `--out` as.
@@ -92,13 +94,13 @@ pub fn make(
     let (path, lines) = match out {
         Some(out) => {
             let (path, lines) = written(run, target, stem, out, context)?;
-            (Some(path.display().to_string()), lines)
+            (Some(portable(&path)), lines)
         }
         None => (None, vec![recording(suite, target, context)]),
     };
     let commands = lines
         .iter()
-        .map(|words| shlex::try_join(words.iter().map(String::as_str)));
+        .map(|words| shell::users_dialect().line(words.iter().map(String::as_str)));
     let mut commands: Vec<String> = commands.collect::<Result<_, _>>()?;
     if configured != Some(target) {
         commands.push(format!("# then set `baseline` to {own_name}"));
@@ -195,7 +197,7 @@ fn contained(path: &str) -> PathBuf {
 
 /// A path that no command can take for an option.
 fn operand(path: &Path) -> String {
-    let path = path.display().to_string();
+    let path = portable(path);
     if path.starts_with('-') {
         format!("./{path}")
     } else {

@@ -9,6 +9,7 @@ use crate::config::{Flags, Suite};
 use crate::io::files;
 use crate::model::{self, Results};
 use crate::notice::{Notice, counted};
+use crate::sys::files::real;
 use crate::{baseline, gate, github, log, readers};
 
 pub fn record(flags: Flags, output: Option<&str>, add: bool) -> Result<(), Stop> {
@@ -89,7 +90,7 @@ fn existing(name: &str, run: &Run, suite: &Suite) -> Result<Option<Results>, Sto
     if !(path.metadata()).is_ok_and(|metadata| metadata.is_file() && metadata.len() > 0) {
         return Ok(None);
     }
-    if (run.files.iter()).any(|file| file.canonicalize().ok() == path.canonicalize().ok()) {
+    if (run.files.iter()).any(|file| real(file).ok() == real(path).ok()) {
         return Err(refuse("is the results file itself").into());
     }
     // The stored columns are kept, whichever of them today's config asks for.

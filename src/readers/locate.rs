@@ -8,6 +8,7 @@ use walkdir::WalkDir;
 use super::folder::is_named_like_data;
 use crate::io::source;
 use crate::notice::Notice;
+use crate::sys::files::with_slashes;
 
 /// The files that one of the user's paths names.
 #[derive(Debug, Clone)]
@@ -28,6 +29,7 @@ pub fn locate(name: &str) -> Result<Located> {
             collect(found, &mut files)?;
         }
     }
+    let mut files = Vec::from_iter(files.into_iter().map(with_slashes));
     files.sort();
     files.dedup();
     Ok(Located {

@@ -40,6 +40,10 @@ pub fn is_standard_runner(label: &str) -> bool {
         .is_match(label)
 }
 
+pub fn names_windows(label: &str) -> bool {
+    pattern!(r"(?i)(^|[^a-z0-9])win(dows)?\d*($|[^a-z0-9])").is_match(label)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

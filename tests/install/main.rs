@@ -10,3 +10,4 @@ mod publish;
 mod runner;
 mod source;
 mod steps;
+mod windows;

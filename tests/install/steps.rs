@@ -6,14 +6,14 @@ use crate::support::Outcome;
 const ECHO: &str =
     "#!/bin/sh\nprintf '[%s]' \"$@\"\necho \"step=$GPU_CI_STEP.\"\nexit \"${STATUS:-0}\"\n";
 
-fn with_echo() -> Runner {
+pub fn with_echo() -> Runner {
     let runner = Runner::new();
     runner.script("bin/echo-args", ECHO);
     runner
 }
 
 /// `inputs` are named as in a workflow; names in capitals are plain variables.
-fn step(runner: &Runner, name: &str, inputs: &[(&str, &str)]) -> Outcome {
+pub fn step(runner: &Runner, name: &str, inputs: &[(&str, &str)]) -> Outcome {
     let variable = |name: &str| match name.to_uppercase() {
         upper if upper == name => upper,
         upper => format!("GPU_CI_IN_{}", upper.replace('-', "_")),
@@ -76,8 +76,8 @@ fn a_bad_input_stops_the_step_before_the_binary_and_is_in_the_summary() {
 }
 
 #[test]
-fn off_linux_the_action_stops_with_advice() {
-    step(&with_echo(), "install", &[("RUNNER_OS", "Windows")])
+fn on_macos_the_action_stops_with_advice() {
+    step(&with_echo(), "install", &[("RUNNER_OS", "macOS")])
         .exits(2)
         .says("a Linux runner");
 }

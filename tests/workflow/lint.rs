@@ -111,7 +111,7 @@ fn only_the_caller_that_asks_a_shared_workflow_for_a_gpu_is_a_gpu_job() {
 
 #[test]
 fn another_projects_own_action_is_not_taken_for_ours() {
-    let workflow = "on: push\njobs:\n  a: {runs-on: windows-latest, steps: [{uses: ./}]}\n";
+    let workflow = "on: push\njobs:\n  a: {runs-on: macos-latest, steps: [{uses: ./}]}\n";
     let project = Project::new().file(".github/workflows/w.yml", workflow);
     project.write("action.yml", "name: setup-zig\n");
     project.gpu_ci("lint").exits(0);

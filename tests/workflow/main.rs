@@ -10,6 +10,7 @@ mod lint_limits;
 mod plan_job;
 mod rules;
 mod scaffolded_suites;
+mod windows;
 
 use serde_json::Value;
 use support::Project;

@@ -47,6 +47,8 @@ class Stream:
 
 
 stream = Stream()
+# Windows has no fork.
+at_fork: "Callable[..., None]" = getattr(os, "register_at_fork", lambda **_: None)
 
 
 def mark(name: str) -> None:
@@ -60,13 +62,14 @@ def mark(name: str) -> None:
 def take_ticket(queue: str) -> int:
     """How many processes of this run took one from that queue before."""
     path = os.path.join(FOLDER, "tickets", str(fnv1a(queue)))
+    ticket = 0
     try:
-        file = os.open(path, os.O_CREAT | os.O_WRONLY | os.O_APPEND, 0o666)
-        try:
-            os.write(file, b".")
-            return os.lseek(file, 0, os.SEEK_CUR) - 1
-        finally:
-            os.close(file)
+        while True:
+            try:
+                os.mkdir(path + "-" + str(ticket))
+                return ticket
+            except FileExistsError:
+                ticket += 1
     except OSError:
         # A stream that does not repeat is better than one that every worker shares.
         mark("failed-workers")
@@ -76,7 +79,7 @@ def take_ticket(queue: str) -> int:
 def pin_random(random: "Any") -> None:
     random.seed(stream.seed)
     # The module has just asked to be seeded from the system in each forked child; this runs later.
-    os.register_at_fork(after_in_child=lambda: random.seed(stream.seed))
+    at_fork(after_in_child=lambda: random.seed(stream.seed))
 
 
 def pin_numpy(numpy_random: "Any") -> None:
@@ -212,6 +215,7 @@ def pin_vllm(vllm: "Any") -> None:
 def branch_if_worker(arguments: "list[str]") -> None:
     """These workers are fresh interpreters, told from a plain Python by their command line."""
     program, first, second = [*arguments, "", "", ""][:3]
+    program = program.replace(os.sep, "/")
     if first == "--process-name" and second.startswith("LokyProcess"):
         mark("workers-joblib")
         stream.branch(second)
@@ -343,7 +347,7 @@ def run_the_users_sitecustomize() -> None:
 def start() -> None:
     mark("started")
     branch_if_worker(getattr(sys, "argv", []))
-    os.register_at_fork(before=stream.count_fork, after_in_child=stream.enter_fork)
+    at_fork(before=stream.count_fork, after_in_child=stream.enter_fork)
     sys.meta_path.insert(0, Finder())
     # A .pth file may have imported one already.
     for name in [name for name in PENDING if name in sys.modules]:
@@ -351,6 +355,6 @@ def start() -> None:
 
 
 # An older Python, such as a system tool's, is left as it is.
-if hasattr(os, "register_at_fork"):
+if sys.hexversion >= 0x03070000:
     start()
 run_the_users_sitecustomize()

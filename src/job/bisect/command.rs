@@ -22,7 +22,7 @@ pub fn bisect(
 ) -> Result<(), Stop> {
     let plan = run::begin(flags, out, report)?;
     let (suite, eval) = run::only_suite(&plan, "bisect")?;
-    let here = std::env::current_dir().map_err(anyhow::Error::from)?;
+    let here = crate::sys::files::real(".").map_err(anyhow::Error::from)?;
     let mirror = Mirror::of(Checkout::around(&here)?)?;
     let hashes = mirror.line(&mirror.resolve(good)?, &mirror.resolve(bad)?)?;
     if hashes.len() < 2 {

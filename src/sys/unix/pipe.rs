@@ -1,8 +1,11 @@
-//! A pipe whose reader need not block.
+//! Pipes: reading one without blocking, and keeping what one gave.
 #![allow(unsafe_code)]
 
+use std::fs::File;
 use std::io::{self, PipeReader, PipeWriter};
 use std::os::fd::{AsFd, AsRawFd};
+use std::os::unix::fs::FileTypeExt;
+use std::path::Path;
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -29,4 +32,26 @@ pub fn readable(source: &impl AsFd, patience: Duration) -> bool {
     let patience = Timespec::try_from(patience).ok();
     let ready = poll(&mut [PollFd::new(source, PollFlags::IN)], patience.as_ref());
     ready.is_ok_and(|count| count > 0)
+}
+
+pub fn is_named(path: &Path) -> bool {
+    path.metadata().is_ok_and(|it| it.file_type().is_fifo())
+}
+
+/// A file that is gone when the process ends, in whatever way.
+pub struct Spool(File);
+
+impl Spool {
+    pub fn new() -> io::Result<Self> {
+        tempfile::tempfile().map(Self)
+    }
+
+    pub fn file(&self) -> &File {
+        &self.0
+    }
+
+    /// At its start: a copy of the descriptor would share its position.
+    pub fn reopen(&self) -> io::Result<File> {
+        File::open(format!("/proc/self/fd/{}", self.0.as_raw_fd()))
+    }
 }

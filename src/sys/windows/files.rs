@@ -106,7 +106,7 @@ pub fn remove_folder(folder: &Path) {
         .flatten()
         .filter(|it| it.file_type().is_file())
     {
-        if let Ok(mut permissions) = entry.metadata().map(|about| about.permissions()) {
+        if let Ok(mut permissions) = fs::metadata(entry.path()).map(|about| about.permissions()) {
             #[allow(clippy::permissions_set_readonly_false)]
             permissions.set_readonly(false);
             let _ = fs::set_permissions(entry.path(), permissions);

@@ -1,10 +1,15 @@
-//! A pipe whose reader need not block.
+//! Pipes: reading one without blocking, and keeping what one gave.
 
+use std::fs::File;
 use std::io::{self, PipeReader, PipeWriter};
+use std::os::windows::fs::OpenOptionsExt;
 use std::os::windows::io::AsRawHandle;
+use std::path::Path;
 use std::ptr::{null, null_mut};
 use std::time::{Duration, Instant};
 
+use tempfile::NamedTempFile;
+use windows_sys::Win32::Storage::FileSystem::FILE_FLAG_DELETE_ON_CLOSE;
 use windows_sys::Win32::System::Pipes::{CreatePipe, PeekNamedPipe};
 
 use super::win32::{owned, succeeded};
@@ -41,5 +46,29 @@ pub fn readable(source: &PipeReader, patience: Duration) -> bool {
             return false;
         }
         std::thread::sleep(POLL);
+    }
+}
+
+pub fn is_named(path: &Path) -> bool {
+    path.starts_with(r"\\.\pipe")
+}
+
+pub struct Spool(NamedTempFile);
+
+impl Spool {
+    pub fn new() -> io::Result<Self> {
+        let mut options = File::options();
+        options.write(true).create_new(true);
+        options.custom_flags(FILE_FLAG_DELETE_ON_CLOSE);
+        let made = tempfile::Builder::new().make(|path| options.open(path));
+        made.map(Self)
+    }
+
+    pub fn file(&self) -> &File {
+        self.0.as_file()
+    }
+
+    pub fn reopen(&self) -> io::Result<File> {
+        File::open(self.0.path())
     }
 }

@@ -10,7 +10,9 @@ use super::preset::Preset;
 use super::python::Python;
 use super::{Options, quote, repository, warnings};
 use crate::notice::Notice;
-use crate::workflow::words::has_word;
+use crate::sys::dialect::Dialect;
+use crate::sys::shell;
+use crate::workflow::words::{has_word, names_windows};
 
 const DEFAULT_RUNNER: [&str; 3] = ["self-hosted", "linux", "gpu"];
 const SCALE_SET: &str = "gpu-runners";
@@ -23,6 +25,7 @@ pub struct Choices {
     branch: String,
     runner: Vec<String>,
     runner_is_guess: bool,
+    on_windows: bool,
     gpu: Option<String>,
     instance_type: &'static str,
     container: Option<String>,
@@ -43,6 +46,7 @@ pub struct Choices {
     absent_baselines: Vec<String>,
     checks: &'static [&'static str],
     forks: bool,
+    for_powershell: bool,
 }
 
 impl Choices {
@@ -62,6 +66,10 @@ impl Choices {
         let given_runner = given_runner(options);
         let runner_is_guess = given_runner.is_none();
         let found_runner = runner_is_guess.then(repository::gpu_runner).flatten();
+        let is_windows = |labels: &Vec<String>| labels.iter().any(|label| names_windows(label));
+        let needs_linux = options.needs_linux().is_some() || preset == Preset::Ephemeral;
+        let found_runner = found_runner.filter(|labels| !(needs_linux && is_windows(labels)));
+        let on_windows = !needs_linux && given_runner.iter().chain(&found_runner).any(is_windows);
 
         let found = [
             Some(match &branch {
@@ -95,12 +103,13 @@ impl Choices {
             runner: (given_runner.or(found_runner))
                 .unwrap_or(DEFAULT_RUNNER.map(String::from).into()),
             runner_is_guess,
+            on_windows,
             gpu: options.gpu.clone(),
             instance_type: instance_type(options.gpu.as_deref().unwrap_or_default()),
             container: options.container.clone().filter(|_| in_job),
             argo_image: options.container.clone(),
             dockerfile: dockerfile.unwrap_or("Dockerfile".to_owned()),
-            install: python.install(&eval.tools(preset)),
+            install: python.install(&eval.tools(preset), on_windows),
             python,
             names_model: preset.names_model()
                 || options.run.is_none() && eval.run.contains("$MODEL"),
@@ -115,6 +124,7 @@ impl Choices {
             absent_baselines: absent.map(|baseline| baseline.path.clone()).collect(),
             checks: preset.required_checks(),
             forks: options.forks,
+            for_powershell: shell::users_dialect() == Dialect::PowerShell,
         };
         (choices, warnings)
     }

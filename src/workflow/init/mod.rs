@@ -21,6 +21,7 @@ use anyhow::{Result, bail};
 pub use options::Options;
 
 use super::lint;
+use super::words::names_windows;
 use crate::io::files::write_atomically;
 use crate::notice::Notice;
 use choices::Choices;
@@ -33,6 +34,13 @@ pub struct Scaffolded {
 
 /// Writes the files of a preset in the working directory: all of them, or none if one is in the way.
 pub fn scaffold(options: &Options) -> Result<Scaffolded> {
+    let mut labels = options.runner.iter().flat_map(|labels| &labels.0);
+    if let Some((label, why)) =
+        (labels.find(|label| names_windows(label))).zip(options.needs_linux())
+    {
+        let notice = Notice::new(format!("`{label}` is a Windows runner, and {why}"));
+        bail!(notice.fix("Name a Linux runner, or use the default preset without --container."));
+    }
     let mut files = options.preset.files();
     if options.forks {
         files.push((COMPANION, "extra/comment.yml"));

@@ -31,6 +31,19 @@ pub struct Options {
     pub(super) force: bool,
 }
 
+impl Options {
+    /// Why the workflow could not run on Windows.
+    pub(super) fn needs_linux(&self) -> Option<&'static str> {
+        match self.preset {
+            Preset::Docker => Some("the docker preset builds and runs a Linux image"),
+            Preset::Kubernetes => Some("the kubernetes preset runs Linux pods"),
+            Preset::Service => Some("the service preset serves with vLLM, which needs Linux"),
+            _ if self.container.is_some() => Some("GitHub runs a job's container only on Linux"),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone)]
 pub struct Labels(pub Vec<String>);
 

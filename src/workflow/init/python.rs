@@ -80,7 +80,7 @@ impl Python {
     }
 
     /// The shell lines that install the dependencies, and then those of `tools` that may be missing.
-    pub fn install(&self, tools: &[&str]) -> Vec<String> {
+    pub fn install(&self, tools: &[&str], on_windows: bool) -> Vec<String> {
         let mut lines = Vec::new();
         match self.manager {
             Some(Manager::Uv) => lines.push(
@@ -90,6 +90,17 @@ impl Python {
                     "uv sync"
                 }
                 .into(),
+            ),
+            Some(Manager::Poetry) if on_windows => lines.extend(
+                [
+                    r#"python -m venv "$RUNNER_TEMP/poetry""#,
+                    r#""$RUNNER_TEMP/poetry/Scripts/pip" install 'poetry>=2,<3'"#,
+                    r#""$RUNNER_TEMP/poetry/Scripts/poetry" install"#,
+                    r#"environment=$("$RUNNER_TEMP/poetry/Scripts/poetry" env info --path | tr -d '\r')"#,
+                    r#"PATH=$(cygpath "$environment")/Scripts:$PATH"#,
+                    r#"echo "$environment/Scripts" >> "$GITHUB_PATH""#,
+                ]
+                .map(String::from),
             ),
             Some(Manager::Poetry) => lines.extend(
                 [

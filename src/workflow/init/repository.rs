@@ -4,6 +4,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use super::paths::CONFIG;
+use crate::sys::files::portable;
 use crate::workflow::model::Workflow;
 use crate::workflow::yaml::{self, Node};
 
@@ -24,7 +25,7 @@ pub fn matching(patterns: &[&str]) -> impl Iterator<Item = String> {
         .flatten();
     let names = paths
         .filter(|path| path.is_file())
-        .filter_map(|path| path.to_str().map(str::to_owned));
+        .filter_map(|path| path.to_str().map(portable));
     names.filter(|name| !name.contains(char::is_control))
 }
 

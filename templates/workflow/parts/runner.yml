@@ -3,4 +3,9 @@
 <% else %>
     runs-on: [<< runner | map("text") | join(", ") >>]<< " # CHOOSE: your GPU runner's name or labels" if runner_is_guess else "" >>
 <% endif %>
+<% if on_windows %>
+    defaults:
+      run:
+        shell: bash # Git's, which the action needs too
+<% endif %>
 <% include "parts/container.yml" %>

@@ -11,6 +11,13 @@
 <% endif %>
 <% if install %>
       - name: Install
+<% if on_windows and python.manager in ["uv", "poetry"] %>
+        # CHOOSE: PyPI's torch for Windows has no CUDA, so name PyTorch's index in pyproject.toml.
+<% elif on_windows %>
+        env:
+          # CHOOSE: PyPI's torch for Windows has no CUDA. Remove this if you need no torch.
+          PIP_EXTRA_INDEX_URL: https://download.pytorch.org/whl/cu126
+<% endif %>
         run: |
 <% for line in install %>
           << line >>

@@ -105,7 +105,7 @@ fn gather<'a>(input: &Input<'a>) -> Result<Vec<Run<'a, Entry>>> {
     for &path in &input.files {
         let stats = stats_of(path, input)?;
         // `runs/latest` is a link to the last suite.
-        let real = stats.canonicalize()?;
+        let real = crate::sys::files::real(&stats)?;
         if !seen.insert(real.clone()) {
             continue;
         }
