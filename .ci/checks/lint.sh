@@ -5,6 +5,7 @@ source "$(dirname "$0")/../lib.sh"
 
 # The quickest go first.
 cargo fmt --check
+python3 .ci/checks/import_circles.py
 
 lint_tools
 mapfile -t scripts < <(git grep -lE '^#!/.*[/ ](ba)?sh$|^# shellcheck shell=' -- ':!*.rs' ':!*.md')

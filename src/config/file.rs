@@ -5,8 +5,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::plan::{Determinism, Framework, MetricRule, OnInconclusive, TextScore};
+use super::scalars::{count, one_or_many, size};
 use super::units::{Memory, TimeLimit, Version};
-use super::yaml::{count, one_or_many, size};
 
 /// Settings for gpu-ci. A flag or an action input beats this file.
 #[derive(Debug, Default, Deserialize, JsonSchema)]

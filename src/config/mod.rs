@@ -1,13 +1,16 @@
 //! Flags and the config file, merged into one validated [`Plan`].
 
 mod file;
+mod flags;
 mod merge;
 mod plan;
+mod scalars;
 mod units;
 mod validate;
 mod yaml;
 
 pub use file::schema;
-pub use merge::{DEFAULT_FILE, Flags, GpuFlags, plan};
+pub use flags::{Flags, GpuFlags};
+pub use merge::{DEFAULT_FILE, plan};
 pub use plan::*;
 pub use units::*;

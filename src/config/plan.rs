@@ -7,8 +7,8 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::scalars::{bound, size};
 use super::units::{Memory, Shard, Version};
-use super::yaml::{bound, size};
 use crate::model::{Better, Stat, Tolerance, same_name};
 
 #[derive(Debug, Clone, Default)]

@@ -2,8 +2,8 @@
 
 use anyhow::{Result, bail};
 
-use super::Flags;
 use super::file::SuiteSection;
+use super::flags::Flags;
 use super::plan::MetricRule;
 use crate::notice::Notice;
 
