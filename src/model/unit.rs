@@ -64,8 +64,15 @@ fn amount(word: &str) -> Option<(Quantity, f64)> {
     Some((row.1, row.2))
 }
 
+/// `Gb` is an eighth of `GB`. With no capital at all, as in `gb`, people mean bytes.
+fn share_of_a_byte(word: &str) -> f64 {
+    let is_bits = super::among("Kb Mb Gb Tb Kib Mib Gib Tib", word);
+    if is_bits { 0.125 } else { 1.0 }
+}
+
 impl Unit {
     pub fn parse(text: &str) -> Option<Self> {
+        let share = share_of_a_byte(text.trim().split(['/', ' ', '_']).next()?);
         let text = text.trim().to_lowercase();
         let text = text.replace(" per ", "/").replace("_per_", "/");
         let rate = RATES.iter().find(|(short, _)| *short == text);
@@ -75,24 +82,23 @@ impl Unit {
             return Some(Self {
                 quantity,
                 per: None,
-                size,
+                size: size * share,
             });
         };
         let ((quantity, above), (per, below)) = (amount(above)?, amount(below)?);
         Some(Self {
             quantity,
             per: Some(per),
-            size: above / below,
+            size: above * share / below,
         })
     }
 
     /// What a value written in `from` is multiplied by to be in `to`. Units that are not known
     /// convert only to themselves.
     pub fn factor(from: &str, to: &str) -> Option<f64> {
-        if from.trim().eq_ignore_ascii_case(to.trim()) {
-            return Some(1.0);
-        }
-        let (from, to) = (Self::parse(from)?, Self::parse(to)?);
+        let Some((from, to)) = Self::parse(from).zip(Self::parse(to)) else {
+            return from.trim().eq_ignore_ascii_case(to.trim()).then_some(1.0);
+        };
         let alike = (from.quantity, from.per) == (to.quantity, to.per);
         alike.then(|| from.size / to.size)
     }

@@ -22,7 +22,11 @@ pub enum Kind {
 pub fn kind(path: &Path) -> Result<Kind> {
     let (stem, extension) = split_name(path);
     let last_word = stem.rsplit(['_', '-', '.']).next().unwrap_or_default();
+    // The running job's own report is there from the start, if `--out` lies below the results.
+    let is_unfinished =
+        |head: String| head.contains("gpu-ci-report") && head.contains("\"suites\": []");
     if among(NEVER_DATA, &extension)
+        || (path.ends_with("report.json") && source::head(path).is_ok_and(is_unfinished))
         || !(is_named_like_data(path) || rows::is_evident(&source::head(path)?))
     {
         Ok(Kind::Other)

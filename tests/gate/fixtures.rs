@@ -77,8 +77,10 @@ fn making_any_score_much_worse_is_never_a_clean_pass() {
                     .cases
                     .as_mut()
                     .and_then(|it| it.metrics.get_mut(name));
+                let curve = changed.curves.get_mut(name).map(|it| &mut it.column);
                 let cases = column
                     .into_iter()
+                    .chain(curve)
                     .flat_map(|it| it.runs.iter_mut().chain([&mut it.values]))
                     .flatten();
                 for value in cases

@@ -416,3 +416,35 @@ fn error_rates_equal_jiwers_for_each_case_and_for_the_corpus() {
         );
     }
 }
+
+#[test]
+fn a_score_that_the_user_adds_to_a_tools_file_is_gated() {
+    let stored =
+        r#"{"kind": "gpu-ci-baseline", "format": 1, "runs": 1, "scores": {"accuracy": 0.9}}"#;
+    for rest in [
+        r#""context": {"num_cpus": 3}, "benchmarks": [{"name": "a", "real_time": 1, "time_unit": "ns"}]"#,
+        r#""results": [{"command": "a", "mean": 1, "stddev": 0.1}]"#,
+        r#""n_gen": 128, "avg_ts": 40"#,
+    ] {
+        let file = |accuracy| format!(r#"{{"accuracy": {accuracy}, {rest}}}"#);
+        for before in [&file(0.9), stored] {
+            gate(&file(0.9), before).exits(0);
+            assert_eq!(
+                gate(&file(0.2), before).report()["verdict"],
+                "regression",
+                "{rest}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_name_that_a_file_repeats_with_another_value_is_refused() {
+    for file in [
+        "dataset,version,metric,mode,m\ngsm8k,1d,accuracy,gen,90\ngsm8k,2e,accuracy,ppl,50\n",
+        r#"{"task_name": "T", "mteb_version": "1.2", "scores": {"test": [
+            {"hf_subset": "default", "main_score": 0.9}, {"hf_subset": "default", "main_score": 0.8}]}}"#,
+    ] {
+        gate(file, file).exits(2).says("is repeated");
+    }
+}

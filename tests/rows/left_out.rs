@@ -98,3 +98,33 @@ fn a_part_that_is_named_like_settings_is_read_if_it_holds_a_score() {
     assert_eq!(outcome.metric("accuracy")["current"], 0.5);
     assert_eq!(left_out(&outcome), ["out/config.json"]);
 }
+
+#[test]
+fn numbers_anywhere_in_a_list_are_listed() {
+    let scores =
+        r#"{"f1": 1, "a": [["x", 0.9]], "b": [null, 0.9], "c": ["0.9"], "d": ["x"], "kind": 0.9}"#;
+    assert_eq!(left_out(&gate(scores, scores)), ["a", "b", "c", "kind"]);
+}
+
+#[test]
+fn a_list_that_cannot_be_read_as_rows_leaves_the_other_scores_gated() {
+    for row in ["null", r#"{"id": 2, "score": "abc"}"#] {
+        let scores =
+            |it| format!(r#"{{"accuracy": {it}, "details": [{{"id": 1, "score": 1}}, {row}]}}"#);
+        let outcome = gate(scores(0.2), scores(0.9))
+            .exits(1)
+            .says("`details` is left out");
+        assert_eq!(left_out(&outcome), ["details"]);
+    }
+}
+
+#[test]
+fn scores_in_a_list_that_is_left_out_are_warned_of() {
+    for list in [
+        r#""top_k": [{"k": 1, "recall": 1}, {"k": 5, "recall": 1}]"#,
+        r#""log": [{"step": 1, "loss": 2}, {"step": 2, "loss": 1}]"#,
+    ] {
+        let scores = format!(r#"{{"f1": 1, {list}}}"#);
+        gate(&scores, &scores).exits(0).says("are not gated");
+    }
+}

@@ -355,3 +355,54 @@ fn a_setting_is_in_the_name_even_where_the_model_alone_would_do() {
         ["batch=1/a/f1", "batch=8/b/f1"]
     );
 }
+
+#[test]
+fn a_list_of_cases_is_taken_for_no_curve_or_selection() {
+    for (key, row) in [
+        ("results", r#"{"id": N, "epoch": 3, "f1": S}"#),
+        ("results", r#"{"id": "aN", "step": N, "f1": S}"#),
+        ("best_model_results", r#"{"id": N, "f1": S}"#),
+    ] {
+        let file = |f1| {
+            let rows = (0..30).map(|n| row.replace('N', &n.to_string()).replace('S', f1));
+            format!(
+                r#"{{"loss": 1, "{key}": [{}]}}"#,
+                Vec::from_iter(rows).join(",")
+            )
+        };
+        assert_eq!(
+            gate(file("0.2"), file("0.9")).exits(1).metric("f1")["n"],
+            30
+        );
+    }
+}
+
+#[test]
+fn one_of_many_numbered_tasks_or_classes_cannot_collapse_unseen() {
+    for (key, more) in [
+        ("mmlu_", ""),
+        ("task_", ""),
+        ("ds", ""),
+        ("", r#", "support": 9"#),
+    ] {
+        let file = |first: f64| {
+            let f1 = |n| if n == 0 { first } else { 0.9 };
+            let rows = (0..30).map(|n| format!(r#""{key}{n}": {{"f1": {}{more}}}"#, f1(n)));
+            format!(r#"{{"results": {{{}}}}}"#, Vec::from_iter(rows).join(","))
+        };
+        let outcome = gate(file(0.2), file(0.9)).exits(1);
+        assert_eq!(
+            outcome.metric(&format!("{key}0.f1"))["verdict"],
+            "regression"
+        );
+    }
+}
+
+#[test]
+fn a_loss_is_never_averaged_with_other_scores() {
+    let table = |loss, mine| format!("name,score\nloss,{loss}\nmine,{mine}\nother,0.8\n");
+    for (name, now) in [("loss", table(0.8, 0.8)), ("mine", table(0.1, 0.1))] {
+        let outcome = gate(now, table(0.1, 0.8)).exits(1);
+        assert_eq!(outcome.metric(name)["verdict"], "regression");
+    }
+}

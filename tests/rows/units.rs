@@ -13,6 +13,19 @@ fn a_change_of_unit_is_converted_however_the_unit_is_written() {
             r#"{"latency": V, "latency_unit": "U", "memory": 3, "memory_unit": "GB"}"#,
         ),
         ("latency.value", r#"{"latency": {"value": V, "unit": "U"}}"#),
+        (
+            "latency",
+            r#"{"unit": "U", "cases": [{"id": 1, "latency": V}]}"#,
+        ),
+        (
+            "time",
+            r#"{"time_unit": "U", "results": [{"name": "a", "time": V}]}"#,
+        ),
+        ("latency", r#"{"units": {"latency": "U"}, "latency": V}"#),
+        (
+            "latency",
+            r#"{"metadata": {"time_unit": "U"}, "latency": V}"#,
+        ),
         ("latency", "id,latency\n1,V U\n"),
         (
             "latency.value",
@@ -34,6 +47,10 @@ fn a_change_of_unit_is_converted_however_the_unit_is_written() {
         assert_close(&same.metric(name)["current"], 40.0, 1e-9);
         let slower = gate_with(&settings, file("2", "s"), file("40", "ms"));
         assert_eq!(slower.metric(name)["verdict"], "regression", "{layout}");
+        if layout.contains("metadata") || layout.contains(r#""cases""#) {
+            // From afar, a rate says nothing of a latency.
+            continue;
+        }
         let other = gate_with(&settings, file("40", "it/s"), file("40", "ms"));
         assert_eq!(other.report()["verdict"], "mismatch", "{layout}");
     }
@@ -95,4 +112,30 @@ fn parts_are_brought_into_one_unit_or_refused() {
         .gpu_ci("baseline --results a b --output stored")
         .exits(0);
     assert_eq!(project.json("stored")["scores"]["latency"], 1000.0);
+}
+
+#[test]
+fn the_unit_of_a_timing_does_not_ungate_the_score_beside_it() {
+    for layout in [
+        r#"{"score": S, "f1": 0.8, "latency": 4, "unit": "ms"}"#,
+        r#"{"score": S, "unit": "ms", "cases": [{"id": 1, "latency": 4}]}"#,
+        r#"{"score": S, "metadata": {"time_unit": "ms"}}"#,
+        r#"{"id": 1, "score": S, "latency": 4, "time_unit": "ms"}"#,
+        "id,score,latency,unit\n1,S,4,ms\n",
+    ] {
+        let outcome = gate_with(
+            "metrics: {score: {tolerance: 5%}}",
+            layout.replace('S', "0.2"),
+            layout.replace('S', "0.9"),
+        );
+        assert_eq!(outcome.metric("score")["verdict"], "regression", "{layout}");
+    }
+}
+
+#[test]
+fn a_bit_is_an_eighth_of_a_byte() {
+    let file = |unit| format!(r#"{{"bandwidth": "40 {unit}"}}"#);
+    let settings = "metrics: {bandwidth: {tolerance: 5%}}";
+    let outcome = gate_with(settings, file("Gb/s"), file("GB/s")).exits(1);
+    assert_eq!(outcome.metric("bandwidth")["current"], 5.0);
 }

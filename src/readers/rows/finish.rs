@@ -9,7 +9,7 @@ use super::names::{id_name, names_cases};
 use super::table::{ADD_IDS, Misnamed, Table};
 use super::units;
 use crate::io::limits;
-use crate::metric::is_a_score;
+use crate::metric::{Kind, is_a_score, of_name};
 use crate::model::order::arrange;
 use crate::model::{Better, Ids, Results, is_absent, plain_name};
 use crate::readers::text_scores;
@@ -56,6 +56,17 @@ pub fn finish(mut table: Table) -> Result<Results> {
                 name,
                 &mut results,
             )?;
+            // A `score` is better higher, unless its row's name says what it is.
+            for name in cases.ids.iter().filter(|_| column == "score").map(name) {
+                let meaning = of_name(&name, None);
+                if meaning.better.is_none()
+                    && meaning.kind == Kind::Unknown
+                    && results.scores.contains_key(&name)
+                {
+                    let declared = results.declare(&name);
+                    declared.better = declared.unit.is_none().then_some(Better::Higher);
+                }
+            }
             continue;
         }
         match units::unify(&mut metric.values, &metric.units) {

@@ -10,12 +10,18 @@ use super::table::Table;
 use super::units;
 use crate::io::limits;
 use crate::metric::{of_name, scoped_name};
-use crate::model::{ABSENT, Better, Cases, Labels, UNLABELLED, folded_name, is_absent, plain_name};
+use crate::model::{
+    ABSENT, Better, Cases, Labels, UNLABELLED, among, folded_name, is_absent, plain_name,
+};
 use crate::readers::sparse::too_sparse;
 
 /// More rows than this are cases, unless a column says that they are metrics.
 pub const MOST_ROWS: usize = 1000;
 const SPREADS: &str = "std stddev stdev stderr sd se ci low high lower upper n count min max range";
+/// A row with such a name is no case, and must not be averaged with rows that are better higher.
+/// The name must be whole: `handles_an_error` is a test.
+const BETTER_LOWER: &str = "loss nll perplexity ppl bpb wer cer ter mse rmse mae mape fid ece brier \
+    error_rate latency";
 
 pub enum Layout {
     Cases,
@@ -61,14 +67,28 @@ pub fn layout(table: &Table, columns: &Columns) -> Layout {
             .filter_map(|id| of_name(id, None).better),
     );
     // A `score` of `toxicity` and of `jailbreak` may be how well each was resisted.
-    let are_metrics = directions.len() * 2 >= table.lines.len()
-        && (value != "score" || directions.contains(&Better::Higher));
+    let are_metrics = columns.cases.ids.iter().any(is_better_lower)
+        || (directions.len() * 2 >= table.lines.len()
+            && (value != "score" || directions.contains(&Better::Higher)));
     let are_benchmarks = value == "value" && !metric.units.names.is_empty();
     if are_benchmarks || (are_metrics && columns.metrics.keys().all(is_plain)) {
         Layout::Scores
     } else {
         Layout::Cases
     }
+}
+
+fn is_better_lower(row: &str) -> bool {
+    let name = folded_name(row.rsplit('/').next().unwrap_or(row));
+    let name = match name.split_once('_') {
+        Some((split, rest))
+            if among("train val valid validation dev eval test mean avg", split) =>
+        {
+            rest
+        }
+        _ => &name,
+    };
+    among(BETTER_LOWER, name)
 }
 
 /// The column that holds the rows' values: the one that is named so, or the only one.

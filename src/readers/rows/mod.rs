@@ -26,7 +26,7 @@ mod tokens;
 mod units;
 
 pub use self::csv::records;
-pub use self::names::{is_a_score_among_settings, names_settings};
+pub use self::names::{is_a_score_among_settings, names_settings, unwrapped};
 pub use self::number::number_in;
 pub use self::read::{is_evident, read};
 pub use self::tokens::UNGATED as UNGATED_LOGPROBS;

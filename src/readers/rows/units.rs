@@ -2,10 +2,12 @@
 
 use super::names::{has_word, last_key, names_the_value};
 use crate::metric::is_a_score;
-use crate::model::{Labels, UNLABELLED, Unit};
+use crate::model::{Labels, UNLABELLED, Unit, among};
 
 /// Figures that sum up one quantity, and share its unit.
-const SUMMARIES: &str = "value mean avg average median min max std stddev stdev sum score result";
+const SUMMARIES: &str = "value mean avg average median min max std stddev stdev sum";
+/// These have the unit only where no number is named like a time or another amount.
+const OUTCOMES: &str = "score result";
 const COUNTS: &str = "n count num iterations repetitions threads samples index size batch rounds";
 const TIMES: &str = "time latency duration elapsed runtime ttft tpot itl";
 const OTHER_AMOUNTS: &str = "throughput speed bandwidth rate memory mem";
@@ -49,27 +51,19 @@ pub fn spoken_for(key: &str, unit: &str, names: &[&str]) -> Vec<usize> {
             }
         });
     }
-    let is_a_percentile = |name: &str| {
-        name.strip_prefix('p')
-            .is_some_and(|rest| rest.parse::<f64>().is_ok())
-    };
-    let is_a_summary = |name: &str| {
-        !name.contains(['_', '.']) && (has_word(SUMMARIES, name) || is_a_percentile(name))
-    };
     let may_have_a_unit =
         |name: &str| !has_word(COUNTS, name) && !has_word("per", name) && !is_a_score(name);
-    let kind = if Unit::factor(unit, "s").is_some() {
-        TIMES
-    } else {
-        OTHER_AMOUNTS
-    };
+    let is_an_amount = |name: &str| has_word(amounts_in(unit), name) && may_have_a_unit(name);
     let mut found = beside(&|name| {
         !subject.is_empty()
             && (name == subject || (has_word(&subject, name) && may_have_a_unit(name)))
     });
     if found.is_empty() {
-        found =
-            beside(&|name| is_a_summary(name) || (has_word(kind, name) && may_have_a_unit(name)));
+        found = beside(&is_an_amount);
+        if found.is_empty() {
+            found = beside(&|name| among(OUTCOMES, name));
+        }
+        found.extend(beside(&is_a_summary));
     }
     if found.is_empty() {
         found =
@@ -82,6 +76,35 @@ pub fn spoken_for(key: &str, unit: &str, names: &[&str]) -> Vec<usize> {
             .is_some_and(|(_, end)| Unit::factor(end, "s").is_some() && end != "min")
     });
     found
+}
+
+/// Whether a number may take a unit that stands outside its own object. Its name must bear that out.
+pub fn reaches(key: &str, unit: &str, name: &str) -> bool {
+    let name = name.to_lowercase();
+    let is_named = subject(key).is_some_and(|it| !it.is_empty() && name.contains(&it));
+    let fits = is_named || has_word(amounts_in(unit), &name) || is_a_summary(&name);
+    fits && !is_a_score(&name)
+}
+
+/// `latency_unit` for `units.latency`, an entry of an object of units.
+pub fn key_of_an_entry(name: &str) -> Option<String> {
+    let (object, metric) = name.rsplit_once('.')?;
+    let key = last_key(object);
+    let outer = &object[..object.len() - key.len()];
+    among("unit units", &key.to_lowercase()).then(|| format!("{outer}{metric}_unit"))
+}
+
+fn amounts_in(unit: &str) -> &'static str {
+    if Unit::factor(unit, "s").is_some() {
+        TIMES
+    } else {
+        OTHER_AMOUNTS
+    }
+}
+
+fn is_a_summary(name: &str) -> bool {
+    let is_a_percentile = (name.strip_prefix('p')).is_some_and(|rest| rest.parse::<f64>().is_ok());
+    !name.contains(['_', '.']) && (has_word(SUMMARIES, name) || is_a_percentile)
 }
 
 /// The unit of a row, or nothing.

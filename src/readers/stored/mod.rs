@@ -2,6 +2,7 @@
 
 mod curves;
 mod header;
+mod lines;
 mod number;
 mod read;
 mod table;

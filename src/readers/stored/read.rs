@@ -12,6 +12,7 @@ use serde_json::{Map, Value};
 
 use super::curves::Curves;
 use super::header::MAX_RUNS;
+use super::lines;
 use super::number::Number;
 use super::table::Table;
 use super::{Columns, FORMAT, Header, KIND};
@@ -36,12 +37,16 @@ pub fn read(path: &Path, head: &str, reading: &Reading) -> Result<Option<Results
         return Ok(None);
     }
     let name = path.display().to_string();
-    // A buffer left to grow by doubling would be the peak of the whole gate's memory.
-    let size = path.metadata().map_or(0, |metadata| metadata.len());
-    let mut text = String::with_capacity(size.min(1 << 30) as usize + 1);
-    let read = source::open_text(path)?.read_to_string(&mut text);
-    read.map_err(|error| source::unreadable(path, &error))?;
-    let mut results = parse(&text).map_err(|error| explain(&name, &text, &error))?;
+    let by_lines = lines::split(source::open_text(path)?);
+    let mut results = match by_lines.and_then(|(cases, rest)| parse(&rest, Some(cases)).ok()) {
+        Some(results) => results,
+        None => {
+            let mut text = String::new();
+            let read = source::open_text(path)?.read_to_string(&mut text);
+            read.map_err(|error| source::unreadable(path, &error))?;
+            parse(&text, None).map_err(|error| explain(&name, &text, &error))?
+        }
+    };
     results.origin = name;
     if let Some(cases) = &mut results.cases {
         let named = |wanted: &String, column: &str| wanted.eq_ignore_ascii_case(column);
@@ -80,13 +85,15 @@ fn explain(name: &str, text: &str, error: &anyhow::Error) -> Notice {
         .fix("Restore it from git, or record it again with `gpu-ci baseline`.")
 }
 
-fn parse(text: &str) -> Result<Results> {
+/// `read_apart` are the cases, where they were taken out of the text.
+fn parse(text: &str, read_apart: Option<Cases>) -> Result<Results> {
     let Parsed {
         fields,
         mut cases,
         curves,
         logprobs,
     } = document(text, None)?;
+    cases = read_apart.or(cases);
     let mut header: Header = serde_json::from_value(fields.into())?;
     // 0.1.0 took lighteval's files for lm-eval's. Only lighteval has bars in its tasks' names.
     let mut tasks = header

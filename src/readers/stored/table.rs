@@ -12,7 +12,7 @@ use crate::model::{Cases, Column, Labels, UNLABELLED, mean_of_runs};
 
 /// The cases as they are read.
 pub struct Table {
-    cases: Cases,
+    pub cases: Cases,
     runs: usize,
 }
 
@@ -60,7 +60,7 @@ impl<'de> Visitor<'de> for Table {
 }
 
 /// Appends one case to the table.
-struct Row<'a>(&'a mut Table);
+pub struct Row<'a>(pub &'a mut Table);
 
 #[derive(Deserialize)]
 struct Text<'a>(#[serde(borrow)] Cow<'a, str>);

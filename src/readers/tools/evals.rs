@@ -158,6 +158,8 @@ const OPENCOMPASS: Tool = Tool {
 /// The summary has a row for each data set and metric, and a column for each model.
 fn datasets(table: Vec<Value>) -> Vec<Value> {
     let mut rows = indexmap::IndexMap::new();
+    // A second value for a metric gets a second row, which is refused as a repeat.
+    let mut repeats = Vec::new();
     for line in &table {
         let (Some(dataset), Some(metric)) = (line["dataset"].as_str(), line["metric"].as_str())
         else {
@@ -167,13 +169,15 @@ fn datasets(table: Vec<Value>) -> Vec<Value> {
             !["dataset", "version", "metric", "mode"].contains(&key.as_str())
         };
         for (model, score) in line.as_object().into_iter().flatten().filter(is_a_model) {
-            let row = rows
-                .entry((dataset, model))
-                .or_insert_with(|| json!({"dataset": dataset, "model": model}));
+            let named = || json!({"dataset": dataset, "model": model});
+            let row = rows.entry((dataset, model)).or_insert_with(named);
+            if row.get(metric).is_some_and(|earlier| earlier != score) {
+                repeats.push(named());
+            }
             row[metric] = score.clone();
         }
     }
-    rows.into_values().collect()
+    rows.into_values().chain(repeats).collect()
 }
 
 const BFCL_TABLE: Tool = Tool {

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::description::{Case, Is, Repeats, Tool, any_matches};
 use super::recognise::recognise;
-use super::row::{self, Row};
+use super::row::{self, Contents, Row};
 use crate::config::Reading;
 use crate::io::{limits, source};
 use crate::metric::is_a_score;
@@ -86,8 +86,14 @@ struct Reader<'a> {
 
 fn read_tool(tool: &Tool, paths: &[&Path], reading: &Reading) -> Result<Results> {
     let (mut rows, mut cases) = (Vec::new(), Vec::new());
+    let mut added = Vec::new();
     for path in paths {
-        let (more, more_cases) = row::read(tool, path)?;
+        let Contents {
+            rows: more,
+            cases: more_cases,
+            beside,
+        } = row::read(tool, path)?;
+        added.extend(beside.into_iter().map(|(key, value)| (*path, key, value)));
         if more.is_empty() || (tool.cases.is_some() && more_cases.is_empty()) {
             let what = format!(
                 "{}: {} recorded no results in it",
@@ -117,6 +123,9 @@ fn read_tool(tool: &Tool, paths: &[&Path], reading: &Reading) -> Result<Results>
     for (name, repeats) in &by_name {
         let counted = reader.counted(name, repeats)?;
         reader.add_scores(name, counted)?;
+    }
+    for (path, key, value) in added {
+        reader.add_own_score(path, &key, &value)?;
     }
     reader.add_cases(cases)?;
     reader.results.lineage.model = rows[0].text(tool.model);
@@ -270,6 +279,25 @@ impl Reader<'_> {
         Ok(())
     }
 
+    /// Keeps a score that the user wrote beside the tool's rows.
+    fn add_own_score(&mut self, path: &Path, key: &str, written: &Value) -> Result<()> {
+        let name = rows::unwrapped(key);
+        let is_a_score = |value: &f64| match name.split_once('.') {
+            Some((_, inner)) => rows::is_a_score_among_settings(inner, *value),
+            None => is_a_score(name),
+        };
+        let Some(value) = number(written).filter(is_a_score) else {
+            return Ok(());
+        };
+        let earlier = self.results.scores.insert(name.to_owned(), value);
+        if earlier.is_some_and(|earlier| earlier.to_bits() != value.to_bits()) {
+            let what = format!("{}: {name} is repeated, with another value", path.display());
+            bail!(Notice::new(what).fix("Write it in one file only."));
+        }
+        self.results.formerly.scores.remove(name);
+        Ok(())
+    }
+
     fn declare(&mut self, name: String, declared: Declared) {
         if declared != Declared::default() {
             self.results.declared.insert(name, declared);
@@ -351,6 +379,14 @@ impl Reader<'_> {
             Is::Failures | Is::Success => role(Role::Bookkeeping),
             Is::Named => Declared::default(),
             _ if is_named => Declared::default(),
+            // A tool nests its own details, so a plain score among them is the user's.
+            Is::Other | Is::Spread
+                if !rows::unwrapped(key).contains(['.', '/'])
+                    && !any_matches(self.tool.swept, &folded)
+                    && rows::is_a_score_among_settings(key, value) =>
+            {
+                Declared::default()
+            }
             Is::Shown if value.is_finite() => role(Role::Bookkeeping),
             Is::Other if is_a_score(key) => role(Role::Bookkeeping),
             Is::Shown | Is::Other | Is::Spread => {

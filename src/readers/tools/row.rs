@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use indexmap::IndexMap;
 use serde_json::Value;
 
-use super::description::{Case, Rows, Tool};
+use super::description::{Case, Is, Rows, Tool};
 use super::recognise::is_json;
 use crate::io::{limits, source};
 use crate::model::{among, plain_name};
@@ -50,8 +50,14 @@ impl Row<'_> {
     }
 }
 
-/// A file's rows, and its cases.
-pub fn read<'a>(tool: &Tool, path: &'a Path) -> Result<(Vec<Row<'a>>, Vec<Case>)> {
+pub struct Contents<'a> {
+    pub rows: Vec<Row<'a>>,
+    pub cases: Vec<Case>,
+    /// The values that stand beside the list of rows, where the user may have added scores.
+    pub beside: Values,
+}
+
+pub fn read<'a>(tool: &Tool, path: &'a Path) -> Result<Contents<'a>> {
     let is_json = is_json(&source::head(path)?);
     let documents = if is_json {
         source::json_sequence(path)?
@@ -68,16 +74,30 @@ pub fn read<'a>(tool: &Tool, path: &'a Path) -> Result<(Vec<Row<'a>>, Vec<Case>)
         Rows::Made(rows) => (rows(documents), ""),
     };
     let keys = Vec::from_iter(keys.split_terminator('.'));
-    let mut found = Vec::new();
+    let (mut found, mut beside) = (Vec::new(), Values::new());
+    let repeated = |Repeated(key)| {
+        Notice::new(format!("{}: {key} is repeated", path.display()))
+            .fix("Give each row a name of its own.")
+    };
     for document in documents {
-        collect(tool, document, &keys, 0, &IndexMap::new(), &mut found);
+        if let (Some(rows), Some(members)) = (keys.first(), document.as_object()) {
+            for (key, value) in members.iter().filter(|(key, _)| key != rows) {
+                flatten(&Tool::USUAL, &plain_name(key), value.clone(), &mut beside)
+                    .map_err(repeated)?;
+            }
+        }
+        collect(tool, document, &keys, 0, &IndexMap::new(), &mut found).map_err(repeated)?;
     }
     let rows = found.into_iter().map(|values| Row { path, values });
     let is_wanted = |row: &Row| {
         tool.only
             .is_none_or(|(key, text)| row.get(key).is_none_or(|own| own == text))
     };
-    Ok((rows.filter(is_wanted).collect(), cases))
+    Ok(Contents {
+        rows: rows.filter(is_wanted).collect(),
+        cases,
+        beside,
+    })
 }
 
 /// Each row of a CSV file, as an object of strings.
@@ -118,6 +138,9 @@ fn table(path: &Path) -> Result<Vec<Value>> {
 
 type Values = IndexMap<String, Value>;
 
+/// A key to which two items of one list give different numbers.
+struct Repeated(String);
+
 /// Follows `keys` from the `step`th on, into every item of the lists on the way.
 fn collect(
     tool: &Tool,
@@ -126,11 +149,11 @@ fn collect(
     step: usize,
     around: &Values,
     rows: &mut Vec<Values>,
-) {
+) -> Result<(), Repeated> {
     match (value, keys.get(step)) {
         (Value::Array(items), _) => items
             .into_iter()
-            .for_each(|item| collect(tool, item, keys, step, around, rows)),
+            .try_for_each(|item| collect(tool, item, keys, step, around, rows)),
         (Value::Object(mut members), Some(key)) => {
             let inner = members.swap_remove(*key).unwrap_or_default();
             let mut around = around.clone();
@@ -138,18 +161,19 @@ fn collect(
                 let texts = members.into_iter().filter(|(_, value)| value.is_string());
                 around.extend(texts.map(|(key, value)| (format!("{}.{key}", keys[outer]), value)));
             }
-            collect(tool, inner, keys, step + 1, &around, rows);
+            collect(tool, inner, keys, step + 1, &around, rows)
         }
         (row @ Value::Object(_), None) => {
             let mut values = around.clone();
-            flatten(tool, "", row, &mut values);
+            flatten(tool, "", row, &mut values)?;
             rows.push(values);
+            Ok(())
         }
-        _ => {}
+        _ => Ok(()),
     }
 }
 
-fn flatten(tool: &Tool, path: &str, value: Value, values: &mut Values) {
+fn flatten(tool: &Tool, path: &str, value: Value, values: &mut Values) -> Result<(), Repeated> {
     let inner = |key: &str| match plain_name(key) {
         key if among(tool.wrappers, &key) => path.to_owned(),
         key if path.is_empty() => key,
@@ -163,19 +187,32 @@ fn flatten(tool: &Tool, path: &str, value: Value, values: &mut Values) {
     match value {
         Value::Object(members) => members
             .into_iter()
-            .for_each(|(key, value)| flatten(tool, &inner(&key), value, values)),
+            .try_for_each(|(key, value)| flatten(tool, &inner(&key), value, values))?,
         Value::Array(items)
             if !items.is_empty() && items.iter().all(|item| key_of(item).is_some()) =>
         {
+            let mut listed = Values::new();
             for item in items {
+                let mut own = Values::new();
                 flatten(
                     tool,
                     &inner(&key_of(&item).unwrap_or_default()),
                     item,
-                    values,
-                );
+                    &mut own,
+                )?;
+                for (key, value) in own {
+                    if listed.get(&key).is_some_and(|earlier| *earlier != value)
+                        && value.is_number()
+                        && !matches!(tool.meaning(&key.to_lowercase()), Is::Other | Is::Spread)
+                    {
+                        return Err(Repeated(key));
+                    }
+                    listed.insert(key, value);
+                }
             }
+            values.extend(listed);
         }
         value => _ = values.insert(path.to_owned(), value),
     }
+    Ok(())
 }

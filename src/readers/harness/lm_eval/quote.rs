@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::config::Reading;
 use crate::model::Quote;
 use crate::readers::harness::quoting::{self, Usual};
-use crate::readers::harness::value::{number, private_id, text};
+use crate::readers::harness::value::{number, private_id, text, whole};
 
 /// Where data sets keep an id of their own.
 const IDS: [&str; 8] = [
@@ -41,7 +41,7 @@ pub fn quote(row: &Value, reading: &Reading) -> Quote {
     };
     let own = IDS.iter().find_map(|key| text(&doc[key])).map(private_id);
     Quote {
-        own_id: own.or_else(|| Some(format!("doc_id {}", text(&row["doc_id"])?))),
+        own_id: own.or_else(|| Some(format!("doc_id {}", whole(&row["doc_id"])?))),
         ..quoting::quote(&[doc, row], &usual, reading)
     }
 }

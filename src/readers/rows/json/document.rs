@@ -193,18 +193,19 @@ fn document(file: &File, text: &str, gap: Option<Gap>, rows: Option<Results>) ->
         summary.add_cases(rows)?;
     }
     let Summary {
-        mut results,
+        results,
         lists,
-        mut left_out,
+        left_out,
         ..
-    } = summary;
+    } = &mut summary;
     match &file.reading.rows {
         Some(path) => (lists.iter().filter(|list| !same_name(&list.path, path)))
             .for_each(|list| left_out.add(&list.path, "`rows` names another list")),
-        None => lists::add(file, &lists, &mut results, &mut left_out)?,
+        None => lists::add(file, lists, results, left_out)?,
     }
-    results.left_out = left_out.finish();
-    Ok(results)
+    summary.declare_outer_units();
+    summary.results.left_out = summary.left_out.finish();
+    Ok(summary.results)
 }
 
 fn expect_end(json: &mut Scanner) -> Result<()> {

@@ -12,7 +12,10 @@ use crate::notice::Notice;
 use crate::readers::left_out::Omissions;
 use crate::readers::rows::cell::Cell;
 use crate::readers::rows::file::File;
-use crate::readers::rows::names::{STEPS, has_word, last_key, names_settings};
+use crate::readers::rows::long::MOST_ROWS;
+use crate::readers::rows::names::{
+    STEPS, has_word, id_rank, last_key, names_cases, names_settings,
+};
 use crate::readers::rows::number::{Spelt, spelt};
 use crate::readers::rows::shape::{self, config_lines};
 
@@ -26,14 +29,51 @@ const KEYED_ROWS: usize = 20;
 /// What is numbered and is no case. Averaging these would hide the one that broke.
 const NO_CASES: &str = "class classes label labels layer layers block blocks head epoch epochs step \
     steps batch bs fold seed rank checkpoint subject subjects category categories tasks";
+/// What is numbered and is a case. Under another word, as in `mmlu_3`, a row is a task's scores.
+const CASES: &str = "q qid query question case sample example ex item id doc document problem prompt \
+    test row instance img image utt utterance";
+
+/// What a list's rows hold.
+#[derive(Default)]
+struct Seen {
+    /// The keys that may hold a score.
+    keys: IndexSet<String>,
+    has_an_id: bool,
+    first_steps: IndexMap<String, String>,
+    step_varies: bool,
+}
+
+impl Seen {
+    fn note(&mut self, key: &str, cell: Cell) {
+        let may_be_a_score = match cell {
+            Cell::Text(text) => {
+                among("prediction y_pred", key)
+                    || !matches!(spelt(text), Spelt::Text | Spelt::Blank)
+            }
+            other => matches!(other, Cell::Number(..) | Cell::Bool(_)),
+        };
+        if may_be_a_score && self.keys.len() < limits::COLUMNS && !self.keys.contains(key) {
+            self.keys.insert(key.to_owned());
+        }
+        if among(STEPS, key)
+            && let Some(step) = cell.name()
+        {
+            let first = self.first_steps.entry(key.to_owned());
+            self.step_varies |= *first.or_insert_with(|| step.to_string()) != step;
+        }
+        // Only a list with steps needs to know.
+        if !self.has_an_id && !self.first_steps.is_empty() {
+            self.has_an_id = id_rank(key).is_some() && names_cases(key);
+        }
+    }
+}
 
 pub struct List<'t> {
     /// Its keys, joined by dots.
     pub path: String,
     /// At the outermost list that holds it, and that list's path.
     start: (Scanner<'t>, String),
-    /// The keys of its rows that may hold a score.
-    keys: IndexSet<String>,
+    seen: Seen,
     pub is_keyed: bool,
 }
 
@@ -42,10 +82,10 @@ pub fn within<'t>(json: &mut Scanner<'t>, path: &str, depth: usize) -> Result<Ve
     let start = (json.clone(), path.to_owned());
     let mut found = IndexMap::new();
     json.items(depth, |json| note(json, path, "", depth + 1, &mut found))?;
-    let list = |(path, keys)| List {
+    let list = |(path, seen)| List {
         path,
         start: start.clone(),
-        keys,
+        seen,
         is_keyed: false,
     };
     Ok(found.into_iter().map(list).collect())
@@ -56,7 +96,7 @@ fn note(
     list: &str,
     key: &str,
     depth: usize,
-    found: &mut IndexMap<String, IndexSet<String>>,
+    found: &mut IndexMap<String, Seen>,
 ) -> Result<()> {
     let is_settings = names_settings(last_key(key));
     match json.peek() {
@@ -71,22 +111,15 @@ fn note(
             json.skip(depth)
         }
         _ => json.cell(depth, |_, cell| {
-            let may_be_a_score = match cell {
-                Cell::Text(text) => {
-                    among("prediction y_pred", key)
-                        || !matches!(spelt(text), Spelt::Text | Spelt::Blank)
+            match found.get_mut(list) {
+                Some(seen) => seen.note(key, cell),
+                None => {
+                    let mut seen = Seen::default();
+                    seen.note(key, cell);
+                    if !seen.keys.is_empty() {
+                        found.insert(list.to_owned(), seen);
+                    }
                 }
-                other => matches!(other, Cell::Number(..) | Cell::Bool(_)),
-            };
-            if may_be_a_score
-                && found
-                    .get(list)
-                    .is_none_or(|keys| keys.len() < limits::COLUMNS && !keys.contains(key))
-            {
-                found
-                    .entry(list.to_owned())
-                    .or_default()
-                    .insert(key.to_owned());
             }
             Ok(())
         }),
@@ -97,6 +130,7 @@ fn note(
 pub fn keyed<'t>(json: &Scanner<'t>, path: &str, depth: usize) -> Option<List<'t>> {
     let mut ahead = json.clone();
     let (mut rows, mut keys) = (0, IndexSet::new());
+    let mut are_tasks = true;
     let mut more = ahead.enter(b'}', depth).ok()?;
     while more {
         let key = ahead.key().ok()?.text;
@@ -105,6 +139,9 @@ pub fn keyed<'t>(json: &Scanner<'t>, path: &str, depth: usize) -> Option<List<'t
         if !is_an_id || ahead.peek() != Some(b'{') {
             return None;
         }
+        are_tasks &= !word.is_empty()
+            && word.chars().all(|c| c.is_alphabetic() || c == '_')
+            && !has_word(CASES, word);
         let each = |json: &mut Scanner, key: &str| {
             if rows == 0 {
                 keys.insert(key.to_owned());
@@ -121,11 +158,15 @@ pub fn keyed<'t>(json: &Scanner<'t>, path: &str, depth: usize) -> Option<List<'t
                 .iter()
                 .any(|it| key.starts_with(it))
     };
-    let are_cases = rows >= KEYED_ROWS || (rows > 3 && keys.iter().any(is_trecs));
+    let are_groups = keys.contains("support") || (are_tasks && rows <= MOST_ROWS);
+    let are_cases = (rows >= KEYED_ROWS && !are_groups) || (rows > 3 && keys.iter().any(is_trecs));
     (are_cases && !has_word(NO_CASES, path)).then(|| List {
         path: if path.is_empty() { TOP } else { path }.to_owned(),
         start: (json.clone(), path.to_owned()),
-        keys,
+        seen: Seen {
+            keys,
+            ..Seen::default()
+        },
         is_keyed: true,
     })
 }
@@ -147,15 +188,17 @@ impl List<'_> {
     }
 
     pub fn holds_scores(&self) -> bool {
-        self.keys.iter().any(|key| is_a_score(key))
+        self.seen.keys.iter().any(|key| is_a_score(key))
     }
 
     /// Why it is no part of the results, in a document that has other scores.
     fn reason_to_leave(&self) -> Option<&'static str> {
-        let is_a_step = |key: &String| among(STEPS, key);
-        if has_word(SELECTIONS, last_key(&self.path)) {
+        // `best_model_results` selects a model, and has all its cases.
+        let key = last_key(&self.path);
+        let selects_a_model = has_word("best", key) && has_word("model checkpoint", key);
+        if has_word(SELECTIONS, key) && !selects_a_model {
             Some("a selection of the cases, which differs from run to run")
-        } else if self.keys.iter().any(is_a_step) {
+        } else if self.seen.step_varies && !self.seen.has_an_id {
             Some("a curve beside final scores; to gate each step, name it in `rows`")
         } else {
             None
@@ -192,6 +235,18 @@ pub fn add(
     for list in lists {
         if has_its_own && let Some(reason) = list.reason_to_leave() {
             left_out.add(&list.path, reason);
+            if list.holds_scores() {
+                let what = format!(
+                    "the scores in `{}` are not gated: it is taken for {reason}",
+                    list.path
+                );
+                let notice = file
+                    .whole(what)
+                    .fix("If its rows are the cases, set this for the suite:");
+                results
+                    .warnings
+                    .push(notice.snippet(config_lines(Some(&list.path), &[])));
+            }
             continue;
         }
         match list.read(file) {
@@ -239,11 +294,28 @@ pub fn add(
     }
     for (list, rows) in read {
         let rows = if are_scores(&rows) {
-            rows?
+            rows
         } else {
-            averaged(file, list, rows, results)?
+            averaged(file, list, rows, results)
         };
-        absorb(rows, &list.path, results, left_out);
+        match rows {
+            Ok(rows) => absorb(rows, &list.path, results, left_out),
+            // Nothing said that this list holds results, so the document's own scores stand.
+            Err(error) => {
+                left_out.add(&list.path, "a list that cannot be read as rows");
+                let what = format!("`{}` is left out, as it cannot be read as rows", list.path);
+                let cause = error
+                    .to_string()
+                    .lines()
+                    .next()
+                    .unwrap_or_default()
+                    .to_owned();
+                let notice = file.whole(what).cause(cause);
+                results
+                    .warnings
+                    .push(notice.fix("To have it gated, mend that row."));
+            }
+        }
     }
     Ok(())
 }

@@ -57,6 +57,10 @@ pub struct Summary<'a> {
     pub left_out: Omissions,
     /// Keys such as `unit`, with their text.
     units: Vec<(String, String)>,
+    /// Those among the settings, or in an object of units.
+    distant_units: Vec<(String, String)>,
+    /// How many of the scores stand in the document itself, and not in its rows.
+    own_scores: usize,
     n_line: usize,
 }
 
@@ -76,6 +80,8 @@ impl<'a> Summary<'a> {
             lists: Vec::new(),
             left_out: Omissions::default(),
             units: Vec::new(),
+            distant_units: Vec::new(),
+            own_scores: 0,
             n_line: 1,
         };
         if json.peek() != Some(b'{') {
@@ -84,7 +90,7 @@ impl<'a> Summary<'a> {
         if !summary.passes_over_rows(json, "", 0)? {
             json.members(0, |json, key| summary.member(json, &plain_name(key)))?;
         }
-        summary.declare_units(0);
+        summary.own_scores = summary.results.scores.len();
         Ok(summary)
     }
 
@@ -180,7 +186,12 @@ impl<'a> Summary<'a> {
                 }
                 return Ok(());
             }
-            Some(b'[') if json.opens_numbers() => self.left_out.add(outer, SETTINGS),
+            Some(b'[') => {
+                if holds_numbers(json, depth)? {
+                    self.left_out.add(outer, SETTINGS);
+                }
+                return Ok(());
+            }
             _ => {}
         }
         json.cell(depth, |json, cell| {
@@ -192,6 +203,13 @@ impl<'a> Summary<'a> {
                 },
                 _ => None,
             };
+            if let (Cell::Text(unit), None) = (cell, number) {
+                let key = units::key_of_an_entry(inner).unwrap_or_else(|| inner.to_owned());
+                if units::is_a_unit_key(&key) {
+                    let key = names::last_key(&key).to_owned();
+                    self.distant_units.push((key, unit.trim().to_owned()));
+                }
+            }
             // `"environment": 0.7` is a subject's score.
             let is_a_score = |value: f64| {
                 (inner.is_empty() && (0.0..=1.0).contains(&value))
@@ -238,6 +256,7 @@ impl<'a> Summary<'a> {
                     .whole("this file of gpu-ci's own cannot be read as results"))
                 .fix("Have gpu-ci write it again, and do not edit it.")
             ),
+            "kind" if matches!(cell, Cell::Number(..)) => self.left_out.add(key, BOOKKEEPING),
             "kind" => {}
             _ => {
                 let count = text.parse::<f64>().ok();
@@ -281,8 +300,16 @@ impl<'a> Summary<'a> {
                 self.lists.extend(lists::within(json, path, depth)?);
                 return Ok(());
             }
-            Some(b'[') if json.opens_numbers() => self.left_out.add(name, LIST),
-            Some(b'[') => return json.skip(depth),
+            Some(b'[') => {
+                let starts_with_one = json.opens_numbers();
+                if holds_numbers(json, depth)? {
+                    self.left_out.add(name, LIST);
+                }
+                if starts_with_one {
+                    return self.score(json.line, name, Cell::Other);
+                }
+                return Ok(());
+            }
             _ => {}
         }
         json.cell(depth, |json, cell| self.score(json.line, name, cell))
@@ -308,7 +335,40 @@ impl<'a> Summary<'a> {
         }
     }
 
+    /// Gives the units that the document names to its scores and its rows, once it has them all.
+    pub fn declare_outer_units(&mut self) {
+        let Results {
+            scores,
+            cases,
+            declared,
+            ..
+        } = &mut self.results;
+        let columns = cases.iter().flat_map(|cases| cases.metrics.keys());
+        let names = Vec::from_iter(scores.keys().chain(columns).map(String::as_str));
+        let near = self.units.iter().map(|it| (it, self.own_scores));
+        let distant = self.distant_units.iter().map(|it| (it, 0));
+        let mut all = Vec::from_iter(
+            near.take(limits::NESTING)
+                .chain(distant.take(limits::NESTING)),
+        );
+        all.sort_by_key(|((key, _), _)| std::cmp::Reverse(key.len()));
+        for ((key, unit), beside) in all {
+            for place in units::spoken_for(key, unit, &names) {
+                if place < beside || units::reaches(key, unit, names[place]) {
+                    let declared = declared.entry(names[place].to_owned()).or_default();
+                    declared.unit.get_or_insert(unit.clone());
+                }
+            }
+        }
+    }
+
     fn score(&mut self, line: usize, name: &str, cell: Cell) -> Result<()> {
+        if let (Cell::Text(unit), Some(key)) = (cell, units::key_of_an_entry(name))
+            && spelt(unit) == Spelt::Text
+        {
+            self.distant_units.push((key, unit.trim().to_owned()));
+            return Ok(());
+        }
         let key = name.to_lowercase();
         if key == "id" || names::is_bookkeeping(&key) {
             if !matches!(cell, Cell::Number(..) | Cell::Bool(_)) {
@@ -394,6 +454,32 @@ impl<'a> Summary<'a> {
         }
         Ok(())
     }
+}
+
+/// Passes over the next value, and says whether there is a number anywhere in it.
+fn holds_numbers(json: &mut Scanner, depth: usize) -> Result<bool> {
+    let mut found = false;
+    let mut look = |json: &mut Scanner| {
+        if found {
+            return json.skip(depth + 1);
+        }
+        holds_numbers(json, depth + 1).map(|holds| found = holds)
+    };
+    match json.peek() {
+        Some(b'[') => json.items(depth, |json| look(json))?,
+        Some(b'{') => json.members(depth, |json, _| look(json))?,
+        _ => {
+            return json.cell(depth, |_, cell| {
+                Ok(match cell {
+                    Cell::Text(text) => {
+                        matches!(spelt(text), Spelt::Number(..) | Spelt::Measure(..))
+                    }
+                    other => matches!(other, Cell::Number(..) | Cell::Bool(_)),
+                })
+            });
+        }
+    }
+    Ok(found)
 }
 
 fn reports_failure(key: &str, cell: Cell) -> bool {
