@@ -229,3 +229,24 @@ fn a_flag_that_is_unused_or_unwise_gets_a_warning() {
             .says(warning);
     }
 }
+
+#[test]
+fn a_preset_that_installs_torch_checks_that_it_can_use_the_gpu() {
+    for (preset, requirement, checks) in [
+        ("lm-eval", "", true),
+        ("service", "", true),
+        ("safety", "", true),
+        ("eval", "torch==2.9.0", true),
+        ("training", "lightning", true),
+        ("pytest", "torch", true),
+        ("sharded", "vllm", true),
+        ("eval", "jax", false),
+        ("docker", "torch", false),
+        ("smoke", "torch", false),
+    ] {
+        let project = Project::new().file("requirements.txt", requirement);
+        project.gpu_ci(&format!("init --preset {preset}")).exits(0);
+        let workflow = project.read(WORKFLOW);
+        assert_eq!(workflow.contains("frameworks: torch"), checks, "{preset}");
+    }
+}

@@ -33,6 +33,8 @@ pub struct Choices {
     dockerfile: String,
     python: Python,
     install: Vec<String>,
+    /// Whether the workflow installs torch, and the config does not say what to check.
+    checks_torch: bool,
     names_model: bool,
     #[serde(flatten)]
     eval: Eval,
@@ -109,6 +111,8 @@ impl Choices {
             container: options.container.clone().filter(|_| in_job),
             argo_image: options.container.clone(),
             dockerfile: dockerfile.unwrap_or("Dockerfile".to_owned()),
+            checks_torch: installs_torch(preset, &eval, &python)
+                && !(configured && repository::text_of(CONFIG).contains("frameworks")),
             install: python.install(&eval.tools(preset), on_windows),
             python,
             names_model: preset.names_model()
@@ -128,6 +132,20 @@ impl Choices {
         };
         (choices, warnings)
     }
+}
+
+/// A build for a newer CUDA than the driver's installs without a word, and then runs on the CPU.
+fn installs_torch(preset: Preset, eval: &Eval, python: &Python) -> bool {
+    let tools = eval.tools(preset);
+    let by_tool = ["vllm", "lm-eval[hf]", "garak"]
+        .iter()
+        .any(|tool| tools.contains(tool));
+    let needs_torch = "torch torchvision torchaudio vllm garak accelerate lightning pytorch-lightning sentence-transformers";
+    let by_project = python.manager.is_some()
+        && needs_torch
+            .split(' ')
+            .any(|package| python.mentions(package));
+    (by_tool || by_project) && !matches!(preset, Preset::Smoke | Preset::Docker)
 }
 
 /// The runner that the flags settle. A scale set has one name, and is made along with the workflow.

@@ -16,7 +16,7 @@ const LM_EVAL: &str = "lm_eval --model hf --model_args \"pretrained=$MODEL,revis
     --seed \"$((GPU_CI_SEED)),$((1234 + GPU_CI_SEED)),$((1234 + GPU_CI_SEED)),1234\"";
 const GARAK: &str = "garak --target_type huggingface \
     --target_name \"$(hf download --quiet --revision \"$MODEL_REVISION\" \"$MODEL\")\" \
-    --probes dan.DanInTheWild,promptinject --generations 1 --seed \"$((1 + GPU_CI_SEED))\" --report_prefix \"$PWD/garak\"";
+    --spec probes.dan.DanInTheWild,probes.promptinject --generations 1 --seed \"$((1 + GPU_CI_SEED))\" --report_prefix \"$PWD/garak\"";
 const PYTEST_BENCHMARK: &str = "python -m pytest --benchmark-only --benchmark-json results.json";
 const INSPECT: &str = "inspect eval --log-dir inspect-logs --seed \"$GPU_CI_SEED\"";
 /// promptfoo exits 100 when any case fails, and judging that is the gate's job.

@@ -14,7 +14,8 @@ if "GPU_CI_CASES" not in os.environ:
 cases = Path(os.environ["GPU_CI_CASES"])
 wanted = {line.split("#")[0] for line in cases.read_text().splitlines()}
 
-samples, found = {}, set()
+samples = {}
+found: set[str] = set()
 # A task's largest file is of a whole run, and comes last.
 logs = Path(sys.argv[1]).rglob("samples_*.jsonl")
 for log in sorted(logs, key=lambda log: log.stat().st_size):
