@@ -125,7 +125,11 @@ impl Rounds {
                 () if beyond(-drop.mean) && p_better[place] <= level => {
                     (MetricVerdict::Improved, Reason::Confirmed)
                 }
-                () if !beyond(drop.mean) && (ruled_out || drop.error == 0.0) => {
+                // Under heavy noise a slower head can look fast enough by luck.
+                () if !beyond(drop.mean)
+                    && !beyond(drop.error)
+                    && (ruled_out || drop.error == 0.0) =>
+                {
                     (MetricVerdict::Pass, estimate.within())
                 }
                 () if is_slice && is_last && p_worse[place] > SLICE_SUSPICION => {
