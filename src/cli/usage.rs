@@ -20,7 +20,10 @@ pub fn refuse(error: &clap::Error, arguments: &[String]) -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     let explanation = error.to_string();
-    let command = arguments.first().map_or("", String::as_str);
+    let mut words = arguments.iter().map(String::as_str);
+    let command = words
+        .find(|word| !word.starts_with('-'))
+        .unwrap_or_default();
     let format = value_of("--format", arguments).and_then(|name| Format::from_str(name, true).ok());
     let out = value_of("--out", arguments);
     let report_is_awaited = runner::is_step() || format.is_some() || out.is_some();
@@ -36,6 +39,10 @@ pub fn refuse(error: &clap::Error, arguments: &[String]) -> Result<ExitCode> {
     let mut notice = Notice::new(words(paragraphs.next().unwrap_or_default()));
     notice.cause = paragraphs.map(words).find(|text| text.starts_with("tip:"));
     let notice = notice.fix(format!("`gpu-ci {command} --help` lists the flags."));
+    let shard = value_of("--shard", arguments).and_then(|text| text.parse().ok());
+    if let Some((shard, out)) = shard.zip(out) {
+        job::abandon_shard(shard, Path::new(out));
+    }
     let report = job::reporting(|_| Err(notice.into()));
     job::publish(report, format.unwrap_or_default(), out.map(Path::new))
 }

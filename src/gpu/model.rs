@@ -32,7 +32,11 @@ fn socket(name: &[String]) -> Option<&str> {
 
 /// Whether the GPU called `name` is a `wanted`, such as `A100`, `a100 80GB` or `RTX 4090`.
 pub fn matches(wanted: &str, name: &str) -> bool {
-    let (wanted, mut name) = (words(wanted), words(name));
+    let wanted = wanted
+        .to_lowercase()
+        .replace(" gb", "gb")
+        .replace("0sxm", "0 sxm");
+    let (wanted, mut name) = (words(&wanted), words(name));
     if let Some(socket) = socket(&name).map(str::to_owned) {
         name.extend([socket, "sxm".to_owned()]);
     }

@@ -27,7 +27,8 @@ pub fn apportion(
     let excused = |metric: &Metric| {
         versus.row(metric).is_some_and(|row| {
             // A change that makes most of the drop is not excused by staying within the tolerance.
-            let is_mostly_older = row.worse_by() <= metric.worse_by().max(0.0) / 2.0 || crosses_a_bound(metric);
+            let is_mostly_older =
+                row.worse_by() <= metric.worse_by().max(0.0) / 2.0 || crosses_a_bound(metric);
             matches!(row.verdict, MetricVerdict::Pass | MetricVerdict::Improved) && is_mostly_older
         })
     };

@@ -34,6 +34,7 @@ pub use publish::{Format, publish, show};
 pub use record::record;
 pub use repeats::record_runs;
 pub use run::{doctor, plan_and_run};
+pub use shard::abandon_shard;
 pub use source::gate;
 
 use std::time::{Instant, SystemTime};

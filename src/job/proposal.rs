@@ -33,7 +33,7 @@ pub fn unusable(results: &Results, suite: &Suite) -> Option<Notice> {
         .flat_map(|column| &column.values)
         .chain(results.logprobs.values().flatten())
         .chain(results.scores.values());
-    if !values.any(damaged) {
+    if results.failures.is_empty() && !values.any(damaged) {
         return None;
     }
     match gate::compare(Some(results), results, suite, Look::ONLY) {
@@ -149,9 +149,9 @@ fn written(
 ) -> Result<(PathBuf, Vec<Command>)> {
     let inside_out = Path::new("baselines").join(contained(target));
     let path = out.join(&inside_out);
-    // Arrays bear no mark of ours, so the folder must vouch for them.
+    // In a folder of the user's, even a stored baseline may be theirs. Our own earlier one is gone.
     let has_arrays = !run.results.tensors.is_empty();
-    let is_ours = || is_stored(&path) || (has_arrays && out::is_ours(out));
+    let is_ours = || out::is_ours(out) && (has_arrays || is_stored(&path));
     if path.exists() && !is_ours() {
         return Err(files::not_ours(&path).into());
     }

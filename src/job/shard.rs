@@ -45,6 +45,15 @@ pub struct SuitePart {
     pub unfinished: Option<Unfinished>,
 }
 
+/// For a shard that cannot even start: an earlier run's part must not stand in for it.
+pub fn abandon_shard(shard: Shard, out: &Path) {
+    if out.is_dir()
+        && let Err(stop) = Part::begin(shard, out)
+    {
+        crate::log::warning(&stop.notice);
+    }
+}
+
 impl Part {
     /// Marks the shard unfinished at once, so that an earlier run's part never stands in for it.
     pub fn begin(shard: Shard, out: &Path) -> Result<Self, Stop> {
@@ -71,6 +80,10 @@ impl Part {
     fn write(&self, out: &Path) -> Result<(), Stop> {
         let json = serde_json::to_string_pretty(self).map_err(anyhow::Error::from)?;
         let path = out.join(format!("part-{}.json", self.suffix()));
+        let earlier = files::first_text(&path);
+        if !earlier.is_empty() && !earlier.contains(KIND) {
+            return Err(files::not_ours(&path).into());
+        }
         // On a full disk an earlier run's part must not stand.
         let written = files::write_atomically(&path, json + "\n");
         Ok(written.inspect_err(|_| drop(std::fs::remove_file(&path)))?)

@@ -120,9 +120,13 @@ fn a_timing_is_judged_by_the_base_and_never_by_the_stored_figure() {
 #[test]
 fn a_change_that_makes_most_of_the_drop_is_not_excused() {
     let repository = Repository::new();
-    let base = repository.commit(&[("stored.json", r#"{"f1": 0.9}"#), ("score", r#"{"f1": 0.899}"#)]);
+    let base = repository.commit(&[
+        ("stored.json", r#"{"f1": 0.9}"#),
+        ("score", r#"{"f1": 0.899}"#),
+    ]);
     let head = repository.commit(&[("score", r#"{"f1": 0.8895}"#)]);
-    let line = "run --against base --baseline stored.json --run 'cp score out.json' --results out.json";
+    let line =
+        "run --against base --baseline stored.json --run 'cp score out.json' --results out.json";
     let outcome = repository.on_pull_request(&base, &head).gpu_ci(line);
     outcome.exits(1).never_says("not this change");
 }

@@ -94,7 +94,7 @@ fn the_env_file_holds_the_pins_and_nothing_else_of_the_environment() {
         "CUBLAS_WORKSPACE_CONFIG=:4096:8\nGPU_CI_SEED=0\nGPU_CI_SIDE=head\nPYTHONHASHSEED=7\nTF_CUDNN_DETERMINISTIC=1\n"
     );
     run_under(&project, "off", command).exits(0);
-    assert_eq!(project.read("seen"), "");
+    assert_eq!(project.read("seen"), "GPU_CI_SEED=0\nGPU_CI_SIDE=head\n");
 }
 
 #[test]

@@ -102,3 +102,56 @@ fn drafts_that_a_killed_write_left_are_cleared_and_nothing_else() {
     assert!(!drafts.iter().any(|draft| project.path(draft).exists()));
     assert_eq!(project.read("gpu-ci-out/.gpu-ci-config"), "mine");
 }
+
+fn scores() -> Project {
+    Project::new()
+        .file("good.json", r#"{"f1": 0.9}"#)
+        .file("bad.json", r#"{"f1": 0.5}"#)
+}
+
+#[test]
+fn a_shard_with_a_bad_flag_does_not_leave_its_earlier_part() {
+    let project = scores();
+    let shard =
+        "run --no-require-gpu --shard 1/1 --run 'cp good.json r.json' --results r.json --out s";
+    project.gpu_ci(shard).exits(0);
+    project
+        .gpu_ci(&format!("{shard} --timeout banana"))
+        .exits(2);
+    project
+        .gpu_ci("gate --results s --baseline good.json")
+        .exits(4);
+    project.write("s/part-1-of-1.json", "mine");
+    project.gpu_ci(shard).exits(2).says("is not gpu-ci's");
+}
+
+#[test]
+fn a_bad_flag_before_the_command_replaces_the_report_too() {
+    let project = scores();
+    project
+        .gpu_ci("gate --results good.json --baseline good.json --out o")
+        .exits(0);
+    project.gpu_ci("--bogus gate --out o").exits(2);
+    assert_eq!(project.json("o/report.json")["verdict"], "error");
+}
+
+#[test]
+fn a_baseline_that_lies_where_proposals_go_is_kept() {
+    let project = scores();
+    project
+        .gpu_ci("baseline --results good.json --output baselines/x.json")
+        .exits(0);
+    let recorded = project.read("baselines/x.json");
+    project
+        .gpu_ci("gate --results bad.json --baseline x.json --out .")
+        .says("is not gpu-ci's");
+    assert_eq!(project.read("baselines/x.json"), recorded);
+
+    project
+        .gpu_ci("gate --results good.json --baseline x.json --out o")
+        .exits(2);
+    project
+        .gpu_ci("gate --baseline o/baselines/x.json --out o --tolerence 1")
+        .exits(2);
+    assert!(project.path("o/baselines/x.json").exists());
+}

@@ -91,6 +91,9 @@ fn every_command_line_runs() {
     let mut ran = 0;
     for line in blocks.lines() {
         if line.split(' ').find(|word| !word.contains('=')) == Some("gpu-ci") {
+            if line.starts_with("gpu-ci init") {
+                shell(&project, "rm -rf .github").exits(0);
+            }
             // Each example of `doctor` asks for something that this machine lacks.
             shell(&project, line).exits(if line.contains(" doctor") { 3 } else { 0 });
             ran += 1;

@@ -11,7 +11,7 @@ LICENCE = Path(__file__).parents[3] / "LICENSE-APACHE"
 TEXT = torch.tensor(list(" ".join(LICENCE.read_text().split()).encode("ascii")))
 
 
-class Model(nn.Module):
+class Model(nn.Module):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
         self.letters, self.places = (

@@ -27,7 +27,10 @@ if site.ENABLE_USER_SITE:
 [packages] = [path for path, _, _ in os.walk(target) if path.endswith("site-packages")]
 with open(os.path.join(packages, "~gpu-ci.pth"), "w", encoding="ascii") as pth:
     # The name sorts last, so that an editable install here comes before the old packages.
-    pth.writelines(f"import site; site.addsitedir({folder!a})\n" for folder in filter(os.path.isdir, folders))
+    pth.writelines(
+        f"import site; site.addsitedir({folder!a})\n"
+        for folder in filter(os.path.isdir, folders)
+    )
     # A command may replace PYTHONPATH, and the hook that is on it.
     pth.write(
         f"import sys; sys.path.insert(0, {os.path.dirname(hook)!a}); "
@@ -71,8 +74,8 @@ for folder in filter(os.path.isdir, script_folders):
         lines = opening.split(b"\n")
         names_python = lines[1] if b"'''exec'" in opening and lines[1:] else lines[0]
         if os.fsencode(os.path.dirname(sys.executable) + "/python") in names_python:
-            with open(new, "w", encoding="utf-8") as file:
-                file.write(f'#!/bin/sh\nexec {shlex.join([python, old])} "$@"\n')
+            with open(new, "w", encoding="utf-8") as written:
+                written.write(f'#!/bin/sh\nexec {shlex.join([python, old])} "$@"\n')
             shutil.copymode(python, new)
         elif is_virtual:
             os.symlink(old, new)

@@ -45,7 +45,12 @@ impl EarlierProposals {
             let mut above = Path::new(name).ancestors().flat_map(real);
             above.next().is_some_and(|path| path.starts_with(&folder))
         };
-        if !inputs.any(is_inside) {
+        // A command line that could not be parsed has no plan, and may still name one of them.
+        let is_named = plan.is_none()
+            && std::env::args_os()
+                .skip(1)
+                .any(|word| is_inside(&word.to_string_lossy().into_owned()));
+        if !inputs.any(is_inside) && !is_named {
             self.files
                 .iter()
                 .for_each(|file| drop(fs::remove_file(file)));
