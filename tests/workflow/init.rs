@@ -240,6 +240,7 @@ fn a_preset_that_installs_torch_checks_that_it_can_use_the_gpu() {
         ("training", "lightning", true),
         ("pytest", "torch", true),
         ("sharded", "vllm", true),
+        ("eval", "lm-eval", true),
         ("eval", "jax", false),
         ("docker", "torch", false),
         ("smoke", "torch", false),

@@ -107,21 +107,3 @@ fn the_commands_of_the_argo_template_shard_and_gate() {
         pod("gate", 0).exits(code);
     }
 }
-
-#[test]
-fn a_preset_that_installs_torch_checks_that_it_can_use_the_gpu() {
-    for (preset, requirement, checks) in [
-        ("lm-eval", "", true),
-        ("service", "", true),
-        ("safety", "", true),
-        ("eval", "lm-eval", true),
-        ("eval", "jax", false),
-        ("docker", "torch", false),
-        ("smoke", "torch", false),
-    ] {
-        let project = Project::new().file("requirements.txt", requirement);
-        project.gpu_ci(&format!("init --preset {preset}")).exits(0);
-        let workflow = project.read(crate::WORKFLOW);
-        assert_eq!(workflow.contains("frameworks: torch"), checks, "{preset}");
-    }
-}
