@@ -16,7 +16,7 @@ from pathlib import Path
 
 TRIALS = 30
 # Each variant's temperature. Any change draws the cases in another order, as batching would.
-VARIANTS = {"old": 0.3, "unchanged": 0.3, "worse": 0.5}
+VARIANTS = {"old": 0.7, "unchanged": 0.7, "worse": 0.8}
 
 # One process draws every trial, with the seed that the start-up hook gave torch.
 EVAL = """\

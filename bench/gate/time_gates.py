@@ -170,7 +170,7 @@ def targets(
 ) -> list[tuple[str, str, str, bool]]:
     """Each as the work, the target, what was measured, and whether it is met."""
     rows = []
-    faster = [(work, "Python", 5) for work in [*MILLIONS, SMALL]]
+    faster = [(work, "Python", 10) for work in MILLIONS] + [(SMALL, "Python", 5)]
     faster += [(work, "polars", 1) for work in MILLIONS]
     for work, gate, wanted in faster:
         ratio = timed[work][gate].seconds / timed[work]["gpu-ci"].seconds
