@@ -2,8 +2,10 @@
 
 mod admit;
 mod average;
+mod conflict;
 mod write;
 
 pub use admit::admit;
 pub use average::average;
+pub use conflict::tolerances_in_conflict;
 pub use write::write;

@@ -7,7 +7,7 @@ use super::source::{self, Source};
 use super::{Stop, extra_runs, proposal};
 use crate::config::{Flags, Suite};
 use crate::io::files;
-use crate::model::{self, Results};
+use crate::model::{self, Results, Tolerance};
 use crate::notice::{Notice, counted};
 use crate::sys::files::real;
 use crate::{baseline, gate, github, log, readers};
@@ -45,7 +45,7 @@ pub fn store(mut run: Run, suite: &Suite, output: &str, add: bool) -> Result<Res
         log::warning(&notice.fix("Add one run to it at a time."));
         None
     });
-    match (existing(&path, &run, suite)?, add) {
+    match (existing(&path, &run, suite, add)?, add) {
         (Some(mut total), true) => {
             let fix = "Leave out --add to replace the baseline with this run.";
             let before = total.clone();
@@ -61,6 +61,7 @@ pub fn store(mut run: Run, suite: &Suite, output: &str, add: bool) -> Result<Res
             return Err(notice.fix("Record the first run without --add.").into());
         }
         (old, false) => {
+            let old = old.or_else(|| stored_for(suite, &run));
             run.results.tolerance = run.results.tolerance.or(old.and_then(|old| old.tolerance))
         }
     }
@@ -79,8 +80,30 @@ pub fn store(mut run: Run, suite: &Suite, output: &str, add: bool) -> Result<Res
     Ok(run.results)
 }
 
+/// The suite's own baseline, which one recorded elsewhere is meant to replace.
+fn stored_for(suite: &Suite, run: &Run) -> Option<Results> {
+    let gpu = run.results.lineage.gpu.as_deref();
+    let name = inputs::path_for_gpu(suite.baseline.as_deref()?, gpu).ok()?;
+    existing(&name, run, suite, false).ok()?
+}
+
+/// What is worth keeping of a baseline in conflict: the tolerance that a person gave it.
+fn after_conflict(name: &str, tolerances: &[Tolerance], add: bool) -> Result<Results, Notice> {
+    let refuse = |what: &str| Notice::new(format!("{name} has a merge conflict{what}"));
+    match tolerances {
+        _ if add => Err(refuse(", so no run can be added to it")
+            .fix("Leave out --add to record the merged model afresh.")),
+        [ours, theirs] => Err(refuse(&format!(" over its tolerance, {ours} or {theirs}"))
+            .fix("Delete the `tolerance` line that should go, and run this again.")),
+        _ => Ok(Results {
+            tolerance: tolerances.first().copied(),
+            ..Results::default()
+        }),
+    }
+}
+
 /// The baseline that is about to be replaced. Any other file is not ours to overwrite.
-fn existing(name: &str, run: &Run, suite: &Suite) -> Result<Option<Results>, Stop> {
+fn existing(name: &str, run: &Run, suite: &Suite, add: bool) -> Result<Option<Results>, Stop> {
     let path = Path::new(name);
     let refuse =
         |what: &str| Notice::new(format!("{name} {what}")).fix("Give --output another path.");
@@ -100,9 +123,15 @@ fn existing(name: &str, run: &Run, suite: &Suite) -> Result<Option<Results>, Sto
         score: suite.reading.score.clone(),
         ..Default::default()
     };
-    let old = readers::read(&[readers::locate(name)?], &reading).map_err(|error| {
-        Notice::from(error).fix("It was left as it is. Delete it to record a new baseline there.")
-    })?;
+    let old = match readers::read(&[readers::locate(name)?], &reading) {
+        Ok(old) => old,
+        Err(error) => {
+            let fix = "It was left as it is. Delete it to record a new baseline there.";
+            let tolerances = baseline::tolerances_in_conflict(path)
+                .ok_or_else(|| Notice::from(error).fix(fix))?;
+            return Ok(Some(after_conflict(name, &tolerances, add)?));
+        }
+    };
     let old = Run {
         results: old,
         files: vec![path.into()],

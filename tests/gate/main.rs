@@ -5,6 +5,7 @@ pub mod support;
 
 mod baselines;
 mod config;
+mod conflicts;
 mod explain;
 mod fixtures;
 mod gaps;
