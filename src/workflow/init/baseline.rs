@@ -30,13 +30,23 @@ impl Baseline {
         repository::matching(&[&any_gpu]).next().is_some()
     }
 
-    /// The command that writes it where a gate would have proposed it.
-    pub fn record_command(&self, flags: &str) -> String {
-        let mut command = format!("gpu-ci baseline --runs 3{flags}");
-        if !self.suite.is_empty() {
-            command += &format!(" --suite={}", quote::word(&self.suite));
+    /// The command that writes it where a gate would have proposed it. Without a config, the
+    /// workflow gives it the gate's own inputs as variables.
+    pub fn record_command(&self, configured: bool, gpu: Option<&str>) -> String {
+        let mut words = vec!["gpu-ci baseline --runs 3".to_owned()];
+        if configured {
+            let suite = Some(&self.suite).filter(|name| !name.is_empty());
+            let output = format!("gpu-ci-out/baselines/{}", self.path);
+            words.extend(gpu.map(|gpu| format!("--gpu={}", quote::word(gpu))));
+            words.extend(suite.map(|name| format!("--suite={}", quote::word(name))));
+            words.push(format!("--output {}", quote::word(&output)));
+        } else {
+            words.extend(gpu.map(|_| r#"--gpu="$GPU""#.to_owned()));
+            words.push(r#"--run="$EVAL" --results="$RESULTS" --timeout="$TIMEOUT""#.to_owned());
+            words.push(
+                r#"--baseline="$BASELINE" --output "gpu-ci-out/baselines/$BASELINE""#.to_owned(),
+            );
         }
-        let output = quote::word(&format!("gpu-ci-out/baselines/{}", self.path));
-        format!("{command} --output {output}")
+        words.join(" ")
     }
 }

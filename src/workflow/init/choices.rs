@@ -88,15 +88,6 @@ impl Choices {
         ];
         let warnings = warnings::all(options, &eval, &python, suites.len(), dockerfile.is_some());
 
-        let mut flags = String::from_iter(
-            options
-                .gpu
-                .iter()
-                .map(|gpu| format!(" --gpu={}", quote::word(gpu))),
-        );
-        if !configured {
-            flags += r#" --run="$EVAL" --results="$RESULTS" --timeout=20m"#;
-        }
         let in_job = !matches!(preset, Preset::Docker | Preset::Kubernetes);
         let choices = Self {
             preset,
@@ -121,7 +112,7 @@ impl Choices {
             configured,
             record_baselines: baselines
                 .iter()
-                .map(|baseline| baseline.record_command(&flags))
+                .map(|baseline| baseline.record_command(configured, options.gpu.as_deref()))
                 .collect(),
             files,
             found: found.into_iter().flatten().collect(),

@@ -9,7 +9,7 @@ pub const LM_EVAL_CASES: &str = ".github/gpu-ci/lm_eval_cases.py";
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum Preset {
-    /// The gated eval, and a manual job that records a baseline
+    /// The gated eval; started by hand, it records a baseline
     #[default]
     Eval,
     /// A scheduled health check of the runner

@@ -1,3 +1,3 @@
 <% if not configured %>
-          baseline: << baseline | text >>
+          baseline: << "&baseline " if anchored is true else "" >><< baseline | text >>
 <% endif %>

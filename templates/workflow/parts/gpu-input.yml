@@ -1,5 +1,5 @@
 <% if gpu %>
-          gpu: << gpu | text >>
+          gpu: << "&gpu " if anchored is true else "" >><< gpu | text >>
 <% else %>
           # gpu: T4 # CHOOSE: the GPU model that the runner must have
 <% endif %>

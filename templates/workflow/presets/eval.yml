@@ -1,34 +1,41 @@
 <% extends "parts/layout.yml" %>
 <% block jobs %>
-<% with also = " && github.event_name != 'workflow_dispatch'" %>
+<% set by_hand = "github.event_name == 'workflow_dispatch'" %>
+<% with minutes = "${{ " ~ by_hand ~ " && 90 || 30 }}" %>
 <% include "parts/gpu-job.yml" %>
 <% endwith %>
+<% if record_baselines %>
+        if: github.event_name != 'workflow_dispatch'
+<% endif %>
         with:
+<% with anchored = not configured %>
 <% include "parts/eval-inputs.yml" %>
 <% include "parts/baseline-input.yml" %>
+<% endwith %>
 <% include "parts/against-input.yml" %>
-<% include "parts/keep.yml" %>
-
-  # `gh workflow run gpu-ci.yml` records a baseline on the GPU. Keep its setup the same as above.
-  baseline:
-    if: github.event_name == 'workflow_dispatch'
-<% include "parts/runner.yml" %>
-    timeout-minutes: 90
-    permissions:
-      contents: read
-<% include "parts/setup.yml" %>
-      # Checks the runner, and puts gpu-ci on the PATH.
+<% if record_baselines %>
+      # `gh workflow run gpu-ci.yml` records a baseline instead. This step puts gpu-ci on the PATH.
       - uses: << action.uses >>
+        if: << by_hand >>
         with:
-<% include "parts/gpu-input.yml" %>
+<% if checks_torch %>
+          frameworks: torch
+<% endif %>
           comment: never
           working-directory: ${{ runner.temp }} # away from any gpu-ci.config.yml and its suites
+<% endif %>
 <% for command in record_baselines %>
-      - run: << command | text >>
+      - if: << by_hand >>
+        run: << command | text >>
 <% if not configured %>
         env:
-          EVAL: << run | text >>
-          RESULTS: << results | text >>
+          EVAL: *eval
+          RESULTS: *results
+          BASELINE: *baseline
+          TIMEOUT: *timeout
+<% if gpu %>
+          GPU: *gpu
+<% endif %>
 <% endif %>
 <% endfor %>
 <% include "parts/keep.yml" %>
