@@ -1,5 +1,5 @@
 name: gpu-ci
-description: Assert the GPU, run an eval with determinism pinned, and gate it against a baseline
+description: Check the GPU, run a model's eval, and fail when the model got worse
 branding:
   icon: cpu
   color: green
@@ -11,13 +11,13 @@ inputs:
   run:
     description: The shell command that runs the eval
   results:
-    description: What the eval writes, as one path or glob a line. Without it the command's exit status is the verdict
+    description: What the eval writes, as one path or glob a line. Without it, the exit status decides
   baseline:
     description: The file that the results are compared with. `{gpu}` in its path selects one per GPU model
   against:
     description: A commit to run in the same job and compare with. `base` is a pull request's base, or the commit before a push
   setup:
-    description: A shell command that builds or installs the code. It runs once in each tree, before the eval
+    description: A shell command that builds or installs the code. It runs once for each commit
   tolerance:
     description: How far a metric may fall, as an amount (0.01) or a share of the baseline (5%)
   timeout:

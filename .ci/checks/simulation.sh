@@ -6,8 +6,9 @@ source "$(dirname "$0")/../lib.sh"
 
 cargo run --locked --release -- demo
 
-for place in gate:gate timings:against scores:flaky bisect:flaky; do
-  table=$(cargo run --locked --release --example simulate "${place%:*}")
+page=docs/evidence/simulations.md
+for name in gate timings scores bisect; do
+  table=$(cargo run --locked --release --example simulate "$name")
   echo "$table"
-  [[ $(<"docs/${place#*:}.md") == *"$table"* ]] || fail "docs/${place#*:}.md does not hold this table"
+  [[ $(<"$page") == *"$table"* ]] || fail "$page does not hold this table"
 done

@@ -1,4 +1,4 @@
-# Releases the version in Cargo.toml. docs/publishing.md says how.
+# Releases the version in Cargo.toml. docs/contributing/publishing.md says how.
 name: release
 
 on:

@@ -12,7 +12,7 @@ pub struct Args {
     /// A commit from before the drop
     #[arg(long, value_name = "REV")]
     good: String,
-    /// A commit from after it
+    /// A commit from after the drop
     #[arg(long, value_name = "REV", default_value = "HEAD")]
     bad: String,
     #[command(flatten)]

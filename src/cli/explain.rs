@@ -9,7 +9,7 @@ use crate::{job, log};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Files, folders or globs: the parts of one run
+    /// What the eval wrote: files, folders or globs
     #[arg(value_name = "PATH", required = true)]
     results: Vec<String>,
     /// The config file [default: gpu-ci.config.yml, if there is one]

@@ -24,16 +24,18 @@ pub use crate::job::Format;
 use crate::log;
 use crate::verdict::Verdict;
 
-const EXIT_CODES: &str = "\
+const AFTER_HELP: &str = "\
+New here? Try `gpu-ci demo`, then `gpu-ci init` in your repository.
+
 Exit codes:
   0  pass or inconclusive
-  1  regression or mismatch; lint findings
+  1  regression or mismatch; lint errors
   2  error: usage, config, results or baseline
   3  unfit: the runner is wrong or broken
   4  crashed: the eval or its service died or timed out";
 
 #[derive(Parser)]
-#[command(name = "gpu-ci", version, about, after_help = EXIT_CODES)]
+#[command(name = "gpu-ci", version, about, after_help = AFTER_HELP)]
 pub struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -41,7 +43,7 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Assert the GPU, run the eval, and gate its results against the baseline
+    /// Check the GPU, run the eval, and compare its results with a baseline
     Run(run::Args),
     /// Check the runner alone: driver, GPUs, smoke kernel and health
     Doctor(doctor::Args),
@@ -55,13 +57,13 @@ enum Command {
     Bisect(bisect::Args),
     /// Post or update the pull-request comment from a finished report
     Comment(comment::Args),
-    /// Scaffold .github/workflows/gpu-ci.yml
+    /// Write a GitHub workflow for this project
     Init(init::Args),
-    /// Check GPU workflows
+    /// Find what wastes or exposes a GPU in any workflow
     Lint(lint::Args),
     /// Make one HTML page from past reports
     History(history::Args),
-    /// Show the main job on an embedded example
+    /// Gate a toy model and a toy benchmark; needs no GPU
     Demo(demo::Args),
     /// Print shell completions
     Completions(completions::Args),

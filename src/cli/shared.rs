@@ -23,7 +23,7 @@ pub struct Choosing {
     /// The one suite of the config to use
     #[arg(long, value_name = "NAME")]
     suite: Option<String>,
-    /// Files, folders or globs: the parts of one run
+    /// What the eval writes: files, folders or globs
     #[arg(long, value_name = "PATH", num_args = 1..)]
     results: Vec<String>,
 }
@@ -43,7 +43,7 @@ impl From<Choosing> for Flags {
 pub struct Judging {
     #[command(flatten)]
     choosing: Choosing,
-    /// What to compare with; {gpu} stands for the GPU model
+    /// The file to compare with; {gpu} stands for the GPU model
     #[arg(long, value_name = "PATH")]
     baseline: Option<String>,
     /// How far a metric may fall: an amount (0.01) or a share of the baseline (5%)
@@ -67,7 +67,7 @@ pub struct Running {
     /// The eval's shell command
     #[arg(long, value_name = "COMMAND")]
     pub run: Option<String>,
-    /// A shell command that builds or installs the code, once in each tree
+    /// A shell command that builds or installs the code, once for each commit
     #[arg(long, value_name = "COMMAND")]
     pub setup: Option<String>,
     #[command(flatten)]

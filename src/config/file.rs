@@ -15,12 +15,12 @@ use super::units::{Memory, TimeLimit, Version};
 pub struct ConfigFile {
     /// What the runner must have.
     pub gpu: GpuSection,
-    /// Whether an operation with no deterministic form raises or warns; off pins nothing.
+    /// How much to pin: `strict`, `warn` (the default) or `off`.
     pub determinism: Option<Determinism>,
     /// What a minute of this runner costs. Adds the cost to the report.
     #[serde(deserialize_with = "size")]
     pub price_per_minute: Option<f64>,
-    /// The evals to run and gate.
+    /// The evals, run in order for one report.
     pub suites: Vec<SuiteSection>,
 }
 
@@ -34,15 +34,15 @@ pub struct GpuSection {
     /// How many GPUs the job needs, and leases on a shared host.
     #[serde(deserialize_with = "count")]
     pub count: Option<u32>,
-    /// The least memory of each GPU.
+    /// The least memory of each GPU, such as 16GB.
     pub min_memory: Option<Memory>,
-    /// The oldest driver.
+    /// The oldest driver, such as 535.
     pub min_driver: Option<Version>,
-    /// The oldest CUDA that the driver may support.
+    /// The CUDA version that the driver must support, such as 12.4.
     pub min_cuda: Option<Version>,
-    /// The lowest compute capability.
+    /// The lowest compute capability, such as 8.0.
     pub min_compute: Option<Version>,
-    /// Frameworks that must be able to run an operation on the GPU.
+    /// What must be able to use the GPU: `torch`, `jax`, `tensorflow` or `docker`.
     #[serde(deserialize_with = "one_or_many")]
     #[schemars(with = "OneOrMany<Framework>")]
     pub frameworks: Option<Vec<Framework>>,
@@ -51,38 +51,38 @@ pub struct GpuSection {
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case", default)]
 pub struct SuiteSection {
-    /// The suite's name in reports and for --suite. Needed when there are several.
+    /// The suite's name. Needed when there are several.
     pub name: Option<String>,
     /// A server to start before the eval and stop after it.
     pub service: Option<ServiceSection>,
     /// The eval's shell command.
     pub run: Option<String>,
-    /// What the eval writes: a file, folder or glob, or a list of them.
+    /// The files, folders or globs that the eval writes. Without it, the exit status decides.
     #[serde(deserialize_with = "one_or_many")]
     #[schemars(with = "OneOrMany<String>")]
     pub results: Option<Vec<String>>,
-    /// What to compare with. {gpu} stands for the GPU model.
+    /// The file to compare with. `{gpu}` stands for the GPU model.
     pub baseline: Option<String>,
-    /// A commit to run in the same job and compare with: base, or any git revision.
+    /// A commit to run in the same job and compare with: `base`, or any git revision.
     pub against: Option<String>,
-    /// A shell command that builds or installs the code, once in each tree before its eval.
+    /// A shell command that builds or installs the code, once for each commit.
     pub setup: Option<String>,
-    /// With `against`: the most rounds in which timings are measured.
+    /// With `against`, the most rounds of timings. Default: 10.
     #[serde(deserialize_with = "count")]
     pub rounds: Option<u32>,
-    /// How long one run of the eval may take.
+    /// How long `setup` or one run of the eval may take. Default: 1h.
     pub timeout: Option<TimeLimit>,
-    /// Exit codes with which the eval counts as finished.
+    /// Exit codes with which the eval counts as finished. Default: 0.
     #[serde(deserialize_with = "one_or_many")]
     #[schemars(with = "OneOrMany<u8>")]
     pub ok_exit_codes: Option<Vec<ExitCode>>,
-    /// How often to try again after a transient failure, such as out of memory.
+    /// How often to try again after a transient crash. Default: 0.
     #[serde(deserialize_with = "count")]
     pub retries: Option<u32>,
-    /// How often to run again after an inconclusive verdict.
+    /// How often to run again after an inconclusive verdict. Default: 0.
     #[serde(deserialize_with = "count")]
     pub extra_runs: Option<u32>,
-    /// Whether an inconclusive verdict warns or fails.
+    /// What an inconclusive verdict does: `warn` (the default) or `fail`.
     pub inconclusive: Option<OnInconclusive>,
     /// Where the rows are in a nested file: the keys that lead to them, joined by dots.
     pub rows: Option<String>,
@@ -90,11 +90,11 @@ pub struct SuiteSection {
     #[serde(deserialize_with = "one_or_many")]
     #[schemars(with = "OneOrMany<String>")]
     pub id: Option<Vec<String>>,
-    /// Columns to slice by.
+    /// Columns to slice by, in place of the usual ones. `[]` for none.
     #[serde(deserialize_with = "one_or_many")]
     #[schemars(with = "OneOrMany<String>")]
     pub slices: Option<Vec<String>>,
-    /// A column whose equal values mark cases that are not independent.
+    /// A column whose equal values mark cases that fail together, such as one passage's.
     pub cluster: Option<String>,
     /// A column that holds each case's weight in the mean, such as its number of words.
     pub weight: Option<String>,
@@ -105,13 +105,13 @@ pub struct SuiteSection {
     /// Rules by metric name or glob. A bare name covers every filter, scorer and task.
     #[schemars(with = "std::collections::BTreeMap<String, Option<MetricRule>>")]
     pub metrics: IndexMap<String, Option<MetricRule>>,
-    /// Arrays: the relative tolerance, as in numpy.allclose.
+    /// The relative tolerance for arrays. Default: 1e-5.
     #[serde(deserialize_with = "size")]
     pub rtol: Option<f64>,
-    /// Arrays: the absolute tolerance, as in numpy.allclose.
+    /// The absolute tolerance for arrays. Default: 1e-8.
     #[serde(deserialize_with = "size")]
     pub atol: Option<f64>,
-    /// Compares two N×D arrays as samples, or the logprobs of rows token by token.
+    /// Gates how far embeddings or log-probabilities move.
     pub drift: Option<DriftSection>,
     /// Metrics to compute from each row's prediction and reference.
     #[serde(deserialize_with = "one_or_many")]
@@ -124,9 +124,9 @@ pub struct SuiteSection {
 pub struct ServiceSection {
     /// The server's shell command.
     pub run: String,
-    /// A URL that answers with success once the server is up.
+    /// An `http://` URL that answers 2xx once the server is up.
     pub ready: String,
-    /// How long the server may take to become ready.
+    /// How long the server may take to become ready. Default: 10m.
     pub timeout: Option<TimeLimit>,
 }
 

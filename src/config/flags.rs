@@ -28,7 +28,7 @@ pub struct GpuFlags {
     /// The GPU model, such as T4; several, separated by commas, if any of them will do
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     pub gpu: Vec<String>,
-    /// How many GPUs are needed
+    /// How many GPUs the job needs, and waits for on a shared host
     #[arg(long, value_name = "N")]
     pub gpu_count: Option<u32>,
     /// The least memory of each GPU, such as 16GB
@@ -37,7 +37,7 @@ pub struct GpuFlags {
     /// The oldest driver, such as 535
     #[arg(long, value_name = "VERSION")]
     pub min_driver: Option<Version>,
-    /// The oldest CUDA that the driver may support, such as 12.4
+    /// The CUDA version that the driver must support, such as 12.4
     #[arg(long, value_name = "VERSION")]
     pub min_cuda: Option<Version>,
     /// The lowest compute capability, such as 8.0

@@ -174,7 +174,7 @@ pub struct Policy {
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case", default)]
 pub struct MetricRule {
-    /// How far the metric may fall: absolute (0.01) or a share of the baseline (5%).
+    /// How far the metric may fall: an amount (0.01) or a share of the baseline (5%).
     pub tolerance: Option<Tolerance>,
     /// A hard lower bound.
     #[serde(deserialize_with = "bound")]
@@ -182,16 +182,16 @@ pub struct MetricRule {
     /// A hard upper bound.
     #[serde(deserialize_with = "bound")]
     pub max: Option<f64>,
-    /// Which way is better.
+    /// Which way is better: `higher` or `lower`.
     pub better: Option<Better>,
     /// A drop this large fails without statistical proof.
     pub max_drop: Option<Tolerance>,
     /// What to compute over the cases: mean, median, a percentile such as p95, or max.
     pub stat: Option<Stat>,
-    /// Sets the test's level to the normal tail beyond this many standard deviations.
+    /// The test's level, in standard deviations. It needs cases.
     #[serde(deserialize_with = "size")]
     pub sigma: Option<f64>,
-    /// False shows the metric and never judges it.
+    /// `false` only shows the metric. `true` gates a timing.
     pub gate: Option<bool>,
     /// The least and the greatest value that the metric can take, such as [0, 10].
     pub range: Option<[f64; 2]>,

@@ -1,4 +1,4 @@
-//! How much a file may hold. Each limit is far above real use, and is listed in docs/results.md.
+//! How much a file may hold. Each limit is far above real use; see docs/reference/results.md.
 
 /// Bytes in one row, or in a scores object apart from its cases.
 pub const ROW_BYTES: usize = 64 << 20;

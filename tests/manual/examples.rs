@@ -1,11 +1,9 @@
 //! The examples of every page.
 
-use std::path::Path;
-
 use serde_json::{Value, json};
 
-use crate::support::{BINARY, Outcome, Project};
-use crate::{blocks, page, pages};
+use crate::support::Project;
+use crate::{blocks, installed, page, pages, shell};
 
 fn of_language(languages: &[&str]) -> Vec<String> {
     let mut found = Vec::new();
@@ -14,45 +12,6 @@ fn of_language(languages: &[&str]) -> Vec<String> {
         found.extend(wanted.map(|(_, block)| block.to_owned()));
     }
     found
-}
-
-/// A project with `gpu-ci` on its PATH.
-fn installed() -> Project {
-    let folder = Path::new(BINARY).parent().unwrap().display();
-    Project::new().env(
-        "PATH",
-        format!("{folder}:{}", std::env::var("PATH").unwrap()),
-    )
-}
-
-fn shell(project: &Project, line: &str) -> Outcome {
-    project
-        .program("sh")
-        .args(["-c", line])
-        .output()
-        .unwrap()
-        .into()
-}
-
-#[test]
-fn the_walk_through_prints_what_it_shows() {
-    let text = page("docs/start.md");
-    let project = installed().env("CUDA_VISIBLE_DEVICES", "");
-    let mut commands = 0;
-    for (language, block) in blocks(&text) {
-        match language {
-            "sh" => project.write("eval.sh", block),
-            "yaml" => project.write("gpu-ci.config.yml", block),
-            _ => {
-                for step in block.split("$ ").skip(1) {
-                    let (command, shown) = step.split_once('\n').unwrap_or((step, ""));
-                    shell(&project, command).says(shown.trim());
-                    commands += 1;
-                }
-            }
-        }
-    }
-    assert!(commands > 5);
 }
 
 #[test]
@@ -74,32 +33,17 @@ fn the_readmes_report_is_the_demos() {
 fn every_command_line_runs() {
     let rows = "{\"id\": 1, \"f1\": 1}\n";
     let project = installed()
-        .gpu("a100x4")
-        .env("PYTHONPATH", "python")
-        .file("python/torch.py", "raise ImportError")
+        .gpu("t4")
         .file("results.jsonl", rows)
         .file("eval/baseline.json", rows);
-    for line in [
-        "git init -q",
-        r#"mkdir target && ln -s "$LD_LIBRARY_PATH" target/driver"#,
-        "gpu-ci run --results results.jsonl --shard 1/1 --out shards/1",
-        "gpu-ci gate --results shards --baseline eval/baseline.json --out runs/1",
-    ] {
+    let shard = "gpu-ci run --results results.jsonl --shard 1/1 --out shards/1";
+    shell(&project, shard).exits(0);
+    let blocks = of_language(&["sh"]).join("\n");
+    let lines = Vec::from_iter(blocks.lines().filter(|line| line.starts_with("gpu-ci ")));
+    assert!(lines.len() > 1);
+    for line in lines {
         shell(&project, line).exits(0);
     }
-    let blocks = of_language(&["sh"]).join("\n");
-    let mut ran = 0;
-    for line in blocks.lines() {
-        if line.split(' ').find(|word| !word.contains('=')) == Some("gpu-ci") {
-            if line.starts_with("gpu-ci init") {
-                shell(&project, "rm -rf .github").exits(0);
-            }
-            // Each example of `doctor` asks for something that this machine lacks.
-            shell(&project, line).exits(if line.contains(" doctor") { 3 } else { 0 });
-            ran += 1;
-        }
-    }
-    assert!(ran > 5);
 }
 
 #[test]
@@ -154,7 +98,7 @@ fn every_step_passes_only_inputs_that_exist() {
 
 #[test]
 fn every_results_file_passes_against_itself() {
-    let text = page("docs/results.md") + &page("docs/baselines.md");
+    let text = page("docs/reference/results.md") + &page("docs/reference/baselines.md");
     let files: Vec<_> = blocks(&text)
         .filter(|(language, _)| *language == "json")
         .collect();

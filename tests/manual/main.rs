@@ -5,11 +5,12 @@
 pub mod support;
 
 mod examples;
-mod tables;
+mod generated;
+mod guides;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use support::repository;
+use support::{BINARY, Outcome, Project, repository};
 
 fn page(path: &str) -> String {
     std::fs::read_to_string(repository(path)).unwrap()
@@ -17,7 +18,7 @@ fn page(path: &str) -> String {
 
 /// The README and every page under `docs/`, each with its text.
 fn pages() -> Vec<(PathBuf, String)> {
-    let docs = glob::glob(repository("docs/*.md").to_str().unwrap())
+    let docs = glob::glob(repository("docs/**/*.md").to_str().unwrap())
         .unwrap()
         .flatten();
     let paths = docs.chain([repository("README.md")]);
@@ -32,6 +33,20 @@ fn blocks(text: &str) -> impl Iterator<Item = (&str, &str)> {
         .skip(1)
         .step_by(2)
         .filter_map(|block| block.split_once('\n'))
+}
+
+/// A project with `gpu-ci` on its PATH, and its own `bin` folder before that.
+fn installed() -> Project {
+    let project = Project::new();
+    let folder = Path::new(BINARY).parent().unwrap().display();
+    let inherited = std::env::var("PATH").unwrap();
+    let path = format!("{}:{folder}:{inherited}", project.path("bin").display());
+    project.env("PATH", path)
+}
+
+fn shell(project: &Project, line: &str) -> Outcome {
+    let output = project.program("sh").args(["-ec", line]).output();
+    output.unwrap().into()
 }
 
 #[test]
@@ -68,13 +83,13 @@ fn every_link_leads_to_a_file_and_a_heading() {
 }
 
 #[test]
-fn the_readme_lists_every_page() {
-    let readme = page("README.md");
+fn the_index_lists_every_page() {
+    let index = page("docs/README.md");
     for (path, _) in pages()
         .iter()
         .filter(|(path, _)| !path.ends_with("README.md"))
     {
-        let name = path.file_name().unwrap().to_str().unwrap();
-        assert!(readme.contains(&format!("(docs/{name})")), "{name}");
+        let name = path.strip_prefix(repository("docs")).unwrap().display();
+        assert!(index.contains(&format!("({name})")), "{name}");
     }
 }
