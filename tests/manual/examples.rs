@@ -30,6 +30,14 @@ fn the_readmes_report_is_the_demos() {
 }
 
 #[test]
+fn the_readmes_workflow_has_no_lint_error() {
+    let readme = page("README.md");
+    let (_, workflow) = blocks(&readme).next().unwrap();
+    let project = Project::new().file("w.yml", workflow);
+    project.gpu_ci("lint w.yml").exits(0).says("1 GPU job");
+}
+
+#[test]
 fn every_command_line_runs() {
     let rows = "{\"id\": 1, \"f1\": 1}\n";
     let project = installed()
