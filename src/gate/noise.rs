@@ -80,7 +80,8 @@ pub fn noise(total: &Results, runs: &[Results], suite: &Suite) -> Result<Noise> 
             extent: [low, high],
             detectable: (metric.tolerance)
                 .map(|band| by_test.min(ceiling).max(band + margin))
-                .filter(|it| it.is_finite()),
+                // One run says nothing of the noise.
+                .filter(|it| it.is_finite() && runs.len() > 1),
             tolerance: metric
                 .tolerance
                 .and_then(|band| (2.0 * stray > band).then_some(2.0 * stray)),

@@ -2,7 +2,7 @@
 
 use crate::recheck::EVAL;
 use crate::repository::Repository;
-use crate::support::assert_close;
+use crate::support::{Project, assert_close};
 
 #[test]
 fn each_repeat_has_its_own_fixed_seed_in_python_and_the_first_keeps_zero() {
@@ -125,4 +125,15 @@ fn a_score_with_no_cases_fails_only_beyond_the_noise_of_the_baselines_runs() {
         .exits(0)
         .says("(pass)")
         .says("mean of 2 runs");
+}
+
+#[test]
+fn a_baseline_of_one_run_promises_no_smallest_drop() {
+    let project = Project::new().file("r.jsonl", "{\"id\": 1, \"f1\": 1}\n");
+    let record = "baseline --run 'touch r.jsonl' --results r.jsonl --output b.json";
+    for (runs, promises) in [(1, false), (2, true)] {
+        let line = format!("{record} --runs {runs} --no-require-gpu");
+        let text = project.gpu_ci(&line).exits(0).stdout;
+        assert_eq!(text.contains("smallest drop"), promises, "{text}");
+    }
 }

@@ -4,7 +4,7 @@
 import argparse
 import hashlib
 import json
-from datetime import datetime
+from datetime import datetime, timezone
 from pathlib import Path
 
 parser = argparse.ArgumentParser()
@@ -18,7 +18,7 @@ args = parser.parse_args()
 skill = int(Path(args.model_args.removeprefix("pretrained="), "skill").read_text())
 out = Path(args.output_path, "model")
 out.mkdir(parents=True, exist_ok=True)
-stamp = datetime.now().strftime("%Y-%m-%dT%H-%M-%S.%f")
+stamp = datetime.now(timezone.utc).strftime("%Y-%m-%dT%H-%M-%S.%f")
 with (out / f"samples_{args.tasks}_{stamp}.jsonl").open("w") as samples:
     for number in range(args.limit):
         question, right = f"What is {number} + 1?", number < skill
