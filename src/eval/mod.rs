@@ -12,6 +12,7 @@ mod service;
 mod session;
 mod tree;
 
+pub use pins::hook::start_up_module;
 pub use record::*;
 pub use secrets::withhold_tokens;
 pub use session::Session;

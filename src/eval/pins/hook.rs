@@ -15,14 +15,19 @@ const SOURCE: &str = include_str!("sitecustomize.py");
 /// The modules that the hook pins, by the names of its marks.
 pub const SEEDED: [&str; 4] = ["random", "numpy.random", "torch", "tensorflow"];
 
+/// A `sitecustomize` module that runs this code, and then the module of that name which it hides.
+pub fn start_up_module(code: &str) -> String {
+    format!("{code}\n{}", include_str!("hand_over.py"))
+}
+
 pub fn install(folder: &Path, mode: Determinism, command: &mut Command) -> Result<()> {
     let hook = folder.join("sitecustomize.py");
     if !hook.exists() {
-        let strict = || SOURCE.replace("\nSTRICT = False\n", "\nSTRICT = True\n");
-        match mode {
-            Determinism::Strict => write_atomically(&hook, strict())?,
-            _ => write_atomically(&hook, SOURCE)?,
+        let mut module = start_up_module(SOURCE);
+        if mode == Determinism::Strict {
+            module = module.replace("\nSTRICT = False\n", "\nSTRICT = True\n");
         }
+        write_atomically(&hook, module)?;
     }
     // Workers count themselves here, and each run must count from the start.
     let tickets = folder.join("tickets");

@@ -331,19 +331,6 @@ class Finder:
         return spec
 
 
-def run_the_users_sitecustomize() -> None:
-    """Steps off the path, and imports the module that this one was hiding."""
-    sys.path[:] = [entry for entry in sys.path if os.path.abspath(entry) != FOLDER]
-    this = sys.modules.pop(__name__)
-    try:
-        __import__(__name__)
-    except ImportError as error:
-        if error.name != __name__:
-            raise
-    finally:
-        sys.modules.setdefault(__name__, this)
-
-
 def start() -> None:
     mark("started")
     branch_if_worker(getattr(sys, "argv", []))
@@ -357,4 +344,3 @@ def start() -> None:
 # An older Python, such as a system tool's, is left as it is.
 if sys.hexversion >= 0x03070000:
     start()
-run_the_users_sitecustomize()

@@ -21,7 +21,8 @@ pub fn install_hook(tree: &Worktree, checkout: &Path) -> Result<()> {
     let folder = hook_folder(tree);
     fs::create_dir(&folder)?;
     fs::write(folder.join(HOOK), include_str!("own_code.py"))?;
-    fs::write(folder.join("sitecustomize.py"), include_str!("start_up.py"))?;
+    let start_up = eval::start_up_module(&format!("import {}", HOOK.trim_end_matches(".py")));
+    fs::write(folder.join("sitecustomize.py"), start_up)?;
     let roots = [checkout, &tree.root].map(|root| root.as_os_str().as_encoded_bytes());
     Ok(fs::write(folder.join("trees"), roots.join(&0))?)
 }
