@@ -98,6 +98,31 @@ class Eval(Project):
             self.assertIn(words, self.gpu_ci(4, "run", "--run", EVAL))
             self.assertEqual(self.report()["verdict"], "crashed")
 
+    def test_an_exit_code_that_bash_cuts_short_is_given_whole(self) -> None:
+        for status, code, words in [
+            (-1, 1, "exited with code -1"),
+            (9009, 4, "exited with code 9009: command not found"),
+            (0x80000003, 4, "0x80000003 (a breakpoint"),
+        ]:
+            with self.subTest(status):
+                ending = f"ctypes.windll.kernel32.ExitProcess(ctypes.c_uint({status}))"
+                self.write("eval.py", "import ctypes; " + ending)
+                self.assertIn(words, self.gpu_ci(code, "run", "--run", EVAL))
+
+    def test_a_baseline_of_several_runs_gives_each_its_seed(self) -> None:
+        self.write(
+            "eval.py",
+            "import csv, os\n"
+            "seed = int(os.environ['GPU_CI_SEED'])\n"
+            # Without newline='', each line ends in two carriage returns.
+            "with open('results.csv', 'w') as file:\n"
+            "    csv.writer(file).writerows([('id', 'accuracy'), ('é', seed % 2), ('b', 1)])\n",
+        )
+        record = ["--run", EVAL, "--results", "results.csv", "--output", "b.json"]
+        self.gpu_ci(0, "baseline", "--runs", "2", *record)
+        cases = json.loads(self.read("b.json"))["cases"]
+        self.assertEqual(cases, [["b", 1], ["é", [0, 1]]])
+
     def test_two_jobs_take_turns_at_one_gpu(self) -> None:
         self.write(
             "gpu-ci.config.yml",

@@ -27,7 +27,7 @@ use windows_sys::Win32::System::Threading::{
     PROCESS_QUERY_LIMITED_INFORMATION, ResumeThread, THREAD_SUSPEND_RESUME,
 };
 
-use super::status::is_crash;
+use super::status::is_too_wide;
 use super::win32::{owned, succeeded};
 
 /// `JOB_OBJECT_MSG_NEW_PROCESS`.
@@ -35,7 +35,8 @@ const NEW_PROCESS: u32 = 6;
 
 pub struct Job {
     handle: OwnedHandle,
-    /// Its processes that run or have crashed, oldest first. Only an open handle keeps a status.
+    /// Its processes that run, or whose status bash cannot pass on, oldest first. Only an open
+    /// handle keeps a status.
     members: Arc<Mutex<Vec<OwnedHandle>>>,
 }
 
@@ -86,10 +87,10 @@ impl Job {
         answered != 0 && counts.ActiveProcesses == 0
     }
 
-    /// The status of the youngest of its processes that crashed.
-    pub fn crash(&self) -> Option<u32> {
+    /// The first such status that is `wanted`, from the youngest process on.
+    pub fn find_status(&self, wanted: impl Fn(u32) -> bool) -> Option<u32> {
         let members = self.members.lock().ok()?;
-        (members.iter().rev().filter_map(exit_code)).find(|code| is_crash(*code))
+        (members.iter().rev().filter_map(exit_code)).find(|code| wanted(*code))
     }
 
     fn set<T>(&self, class: JOBOBJECTINFOCLASS, value: &T) -> io::Result<()> {
@@ -119,7 +120,7 @@ impl Job {
                 if let Some(process) = next_member(&port)
                     && let Ok(mut members) = members.lock()
                 {
-                    members.retain(|member| exit_code(member).is_none_or(is_crash));
+                    members.retain(|member| exit_code(member).is_none_or(is_too_wide));
                     members.push(process);
                 }
             }

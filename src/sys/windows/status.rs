@@ -47,15 +47,25 @@ const NAMES: [(i32, &str); 16] = [
 ];
 
 /// Windows's own errors, and not a negative number that a program chose.
-pub(super) fn is_crash(code: u32) -> bool {
+fn is_crash(code: u32) -> bool {
     code >> 28 == 0xC || NAMES.iter().any(|(named, _)| *named as u32 == code)
 }
 
-/// Git's bash turns three crashes into signals and all others into 127. After an `exec`, the
-/// signal is in the second byte.
-pub(super) fn may_hide_crash(status: ExitStatus) -> bool {
-    let is_signal = |signal| [128 + signal, signal << 8].contains(&code(status));
-    code(status) == 127 || [4, 10, 11].into_iter().any(is_signal)
+/// Whether Git's bash, which has one byte for a status, gives `shown` for a program's `real` one.
+/// Of those from 0xC0000000 up, -1 among them, it makes three a signal and the others 127. After an
+/// `exec`, a signal is in the second byte.
+pub(super) fn is_shortened(real: u32, shown: ExitStatus) -> bool {
+    let shown = code(shown);
+    let is_signal = |signal| [128 + signal, signal << 8].contains(&shown);
+    match real {
+        0xC000_0000.. => shown == 127 || is_crash(real) && [4, 10, 11].into_iter().any(is_signal),
+        _ => is_too_wide(real) && shown == i32::from(real as u8),
+    }
+}
+
+/// bash's own programs end with a multiple of 256, which only it reads.
+pub(super) fn is_too_wide(code: u32) -> bool {
+    code >= 0xC000_0000 || (code > 255 && code as u8 != 0)
 }
 
 pub fn code(status: ExitStatus) -> i32 {

@@ -12,7 +12,7 @@ use windows_sys::Win32::System::Threading::WaitForSingleObject;
 
 use super::job::Job;
 use super::locks::Shared;
-use super::status::may_hide_crash;
+use super::status::is_shortened;
 
 /// Windows has no signal that asks a whole tree to end, so it is ended at once.
 pub const GRACE: Duration = Duration::ZERO;
@@ -60,8 +60,8 @@ impl Tree {
             if self.may_detach && status.success() && !self.empties_within(patience) {
                 return None;
             }
-            let crash = may_hide_crash(status).then(|| self.job.crash()).flatten();
-            self.status = Some(crash.map_or(status, ExitStatus::from_raw));
+            let real = self.job.find_status(|real| is_shortened(real, status));
+            self.status = Some(real.map_or(status, ExitStatus::from_raw));
         }
         self.status
     }
