@@ -16,6 +16,7 @@ use crate::io::files;
 use crate::model::Lineage;
 use crate::notice::Notice;
 use crate::report::SuiteReport;
+use crate::sys::files::{portable, real};
 use crate::verdict::Verdict;
 use crate::{cancel, gate, log};
 
@@ -220,8 +221,7 @@ fn of_the_code(stop: Stop) -> Failure {
 }
 
 fn working_directory() -> Result<PathBuf, Notice> {
-    crate::sys::files::real(".")
-        .map_err(|error| Notice::new(format!("the working directory is gone: {error}")))
+    real(".").map_err(|error| Notice::new(format!("the working directory is gone: {error}")))
 }
 
 fn place(side: Side) -> Result<Place, Notice> {
@@ -253,7 +253,7 @@ fn results_in(directory: &Path, name: &str) -> String {
     } else {
         directory
     };
-    Path::new(&directory).join(name).display().to_string()
+    portable(Path::new(&directory).join(name))
 }
 
 impl Evaluator<'_> {
@@ -283,7 +283,7 @@ impl Evaluator<'_> {
         let mut found = self.results_after(ending);
         if let Some((_, tree)) = &self.worktree {
             let (root, commit) = (
-                format!("{}/", tree.root.display()),
+                format!("{}/", portable(&tree.root)),
                 git::short(&tree.commit),
             );
             match &mut found {

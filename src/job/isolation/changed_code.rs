@@ -13,7 +13,8 @@ use crate::sys::files;
 /// Each is a watch of the kernel's, of which a user may have as few as 8,192.
 const MOST_FILES: usize = 1000;
 
-const SOURCES: &str = "py pyx sh js mjs ts c cc cpp cxx cu cuh h hpp rs go jl lua r so jar out";
+const SOURCES: &str =
+    "py pyx sh ps1 bat cmd js mjs ts c cc cpp cxx cu cuh h hpp rs go jl lua r so jar out";
 
 /// A source file, a script or a program. Data may be marked executable too.
 pub fn is_code(path: &Path) -> bool {

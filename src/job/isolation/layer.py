@@ -39,7 +39,7 @@ with open(os.path.join(packages, "~gpu-ci.pth"), "w", encoding="ascii") as pth:
 
 python = os.path.join(scripts, os.path.basename(sys.executable))
 if not os.path.exists(python):
-    python = os.path.join(scripts, "python")
+    python = os.path.join(scripts, "python.exe" if on_windows else "python")
 is_virtual = sys.prefix != sys.base_prefix
 
 
@@ -80,12 +80,11 @@ for folder in filter(os.path.isdir, script_folders):
         elif is_virtual:
             os.symlink(old, new)
 
-# A name that the folder lacks meant another interpreter, or none.
-for name in ("python", "python3"):
+# It answers to the old folder's names. Any other meant another interpreter, or none.
+for name in ("python.exe", "python3.exe") if on_windows else ("python", "python3"):
     alias = os.path.join(scripts, name)
-    if (
-        not on_windows
-        and alias != python
-        and not os.path.exists(os.path.join(found_in, name))
-    ):
+    is_wanted = alias == python or os.path.exists(os.path.join(found_in, name))
+    if is_wanted and not os.path.exists(alias):
+        shutil.copy(python, alias)
+    elif not is_wanted and os.path.lexists(alias):
         os.remove(alias)

@@ -12,7 +12,7 @@ use super::python;
 use super::variables::{is_shared, is_turned, real};
 use crate::git::{Worktree, short};
 use crate::notice::Notice;
-use crate::sys::files::PYTHON_PACKAGES;
+use crate::sys::files::{PYTHON_PACKAGES, portable};
 use crate::sys::openings::Openings;
 use crate::sys::shell;
 
@@ -104,7 +104,7 @@ impl Guard {
 
     fn relative(&self, path: &Path) -> String {
         let path = real(path);
-        (path.strip_prefix(&self.checkout).unwrap_or(&path).display()).to_string()
+        portable(path.strip_prefix(&self.checkout).unwrap_or(&path))
     }
 
     fn loaded(&self, path: &Path) -> Notice {
@@ -212,6 +212,7 @@ fn words(commands: &str, checkout: &Path) -> Vec<String> {
     };
     // The checkout's path may hold a space, which must not end the word.
     let commands = commands.replace(&checkout.display().to_string(), "${GPU_CI_CHECKOUT}");
+    let commands = commands.replace(&portable(checkout), "${GPU_CI_CHECKOUT}");
     let commands = commands.replace(['"', '\''], "");
     let words = commands.split(|c: char| c.is_whitespace() || ";|&()=<>".contains(c));
     words.filter(|word| !word.is_empty()).map(filled).collect()

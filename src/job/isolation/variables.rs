@@ -76,7 +76,10 @@ pub fn variables(tree: &Worktree, checkout: &Path, here: &Path) -> Result<Vec<(S
             let made = layers.iter().find(|(old, _)| *old == real(&folders[place]));
             let layer = made.map_or(tree.folder.join(".python"), |(_, new)| new.clone());
             if made.is_some() || python::layer(&folders[place], &layer, tree) {
-                folders.insert(place, layer.join(PYTHON_PROGRAMS));
+                // On Windows, pip lies in a folder of its own, which setup-python puts first.
+                let programs = real(&folders[place].join(PYTHON_PROGRAMS));
+                let earlier = folders[..place].iter().position(|it| real(it) == programs);
+                folders.insert(earlier.unwrap_or(place), layer.join(PYTHON_PROGRAMS));
                 set("VIRTUAL_ENV", &layer);
                 set("UV_SYSTEM_PYTHON", "0".as_ref());
                 if env::var_os("UV_PROJECT_ENVIRONMENT")
