@@ -140,6 +140,19 @@ fn a_missing_program_is_named() {
 }
 
 #[test]
+fn a_placeholder_for_python_is_not_blamed_on_the_framework() {
+    let shim = with_program(
+        "python",
+        "echo 'pyenv: python: command not found'; exit 127",
+    );
+    assert_unfit(
+        doctor(&shim, "--frameworks torch"),
+        "torch",
+        &["python does not start", "Set up Python"],
+    );
+}
+
+#[test]
 fn docker_is_asked_for_the_leased_gpus_alone() {
     let project = with_program("docker", r#"echo "$@" > asked; echo 'GPU 0: NVIDIA A100'"#);
     doctor(&project, "--frameworks docker").exits(0);

@@ -42,6 +42,14 @@ class Driver(Project):
                 self.assertIn(words, output)
                 self.assertNotRegex(output, LINUX_WORDS)
 
+    def test_a_framework_is_tried_in_the_python_on_path(self) -> None:
+        self.write(
+            "site/torch.py",
+            "__version__ = '2.9.0+cpu'\nclass version: cuda = None",
+        )
+        output = self.gpu_ci(3, "doctor", "--frameworks", "torch", PYTHONPATH="site")
+        self.assertIn("torch 2.9.0+cpu is a CPU-only build", output)
+
     def test_a_driver_in_the_checkout_on_path_or_beside_gpu_ci_is_not_loaded(
         self,
     ) -> None:

@@ -29,7 +29,7 @@ pub fn name(framework: Framework) -> &'static str {
 pub enum Ending<T> {
     Answered(T),
     Exited {
-        succeeded: bool,
+        code: Option<i32>,
         how: String,
         output: Vec<String>,
     },
@@ -58,9 +58,7 @@ pub fn run<T: DeserializeOwned>(
     match child.next(Instant::now() + LIMIT) {
         Ok(answer) => Ok(Ending::Answered(answer)),
         Err(Silence::Ended(how)) => Ok(Ending::Exited {
-            succeeded: child
-                .wait(Duration::ZERO)
-                .is_some_and(|status| status.success()),
+            code: child.wait(Duration::ZERO).and_then(|status| status.code()),
             how,
             output: std::mem::take(&mut child.chatter),
         }),

@@ -24,17 +24,13 @@ pub fn check(claim: &Claim) -> Result<String, Notice> {
     };
     let mut command = Command::new("docker");
     command.args(["run", "--rm", "--gpus", &gpus, IMAGE, "nvidia-smi", "-L"]);
-    let Ending::Exited {
-        succeeded,
-        how,
-        output,
-    } = run::<Never>(Framework::Docker, command, claim)?
+    let Ending::Exited { code, how, output } = run::<Never>(Framework::Docker, command, claim)?
     else {
         return Err(Notice::new("docker is not on PATH")
             .cause("It is not installed, or this job already runs in a container.")
             .fix("Install Docker and NVIDIA's container toolkit, or take docker out of `gpu.frameworks`."));
     };
-    if succeeded && output.iter().any(|line| line.starts_with("GPU ")) {
+    if code == Some(0) && output.iter().any(|line| line.starts_with("GPU ")) {
         return Ok(format!("a container of {IMAGE} sees the GPU"));
     }
     let reason = output

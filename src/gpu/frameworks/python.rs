@@ -9,7 +9,7 @@ use super::name;
 use crate::config::{Framework, Version};
 use crate::gpu::{Claim, Runner};
 use crate::notice::Notice;
-use crate::sys::advice;
+use crate::sys::{advice, status};
 
 const SCRIPT: &str = include_str!("framework_check.py");
 
@@ -46,9 +46,18 @@ pub fn check(framework: Framework, claim: &Claim) -> Result<String, Notice> {
                 return judge(framework, &answer.framework_check, &claim.runner);
             }
             Ending::Exited {
-                mut how, output, ..
+                code,
+                mut how,
+                output,
             } => {
                 how.extend(output.last().map(|words| format!(": {words}")));
+                if code.is_some_and(|code| status::NOT_FOUND.contains(&code)) {
+                    return Err(Notice::new(format!("{python} does not start ({how})"))
+                        .cause(
+                            "The first one on PATH only stands for a Python, or lacks a library.",
+                        )
+                        .fix(advice::PYTHON_PATH_FIX));
+                }
                 return Err(
                     Notice::new(format!("{python} died while trying {name} ({how})"))
                         .cause("Its native libraries conflict, or do not suit this machine.")
