@@ -6,6 +6,9 @@
 # shellcheck source=dist/lib.sh
 source "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
 
+# On Windows, curl and cargo need Git's bash to translate the paths that they are given.
+unset MSYS_NO_PATHCONV MSYS2_ARG_CONV_EXCL
+
 OWN_BINARY="set the \`binary\` input to a gpu-ci that is already on the runner"
 
 fetch() {

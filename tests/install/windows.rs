@@ -52,6 +52,15 @@ fn the_windows_archive_is_checked_installed_and_put_on_path() {
 }
 
 #[test]
+fn a_job_that_turns_the_translation_of_paths_off_does_so_not_for_the_download() {
+    let runner = Runner::released();
+    let curl = "#!/bin/sh\necho \"curl has [$MSYS_NO_PATHCONV$MSYS2_ARG_CONV_EXCL]\"; exit 1\n";
+    runner.script("bin/curl", curl);
+    let off = [("MSYS_NO_PATHCONV", "1"), ("MSYS2_ARG_CONV_EXCL", "*")];
+    runner.install(&off).exits(2).says("curl has []");
+}
+
+#[test]
 fn a_bash_that_is_not_gits_is_named() {
     let outcome = step(&with_echo(), "install", &[WINDOWS]);
     outcome.exits(2).says("Install Git for Windows");
