@@ -25,6 +25,14 @@ class Files(Project):
         harnesses = (path for path in self.folder.glob("harness/*/baseline*"))
         names = [str(path.relative_to(self.folder)) for path in harnesses]
         self.assertGreater(len(names), 3)
+        # These take their names from their folders.
+        for name in (
+            "curves/mlflow/baseline",
+            "curves/tensorboard/baseline",
+            "tools/mteb",
+        ):
+            shutil.copytree(ROOT / "fixtures" / name, self.folder / name)
+            names.append(name)
         for name in ["rows/*/*.jsonl", *names]:
             with self.subTest(name):
                 linux = [
@@ -92,6 +100,22 @@ class Files(Project):
         job.stdin.write(ROWS.replace(": 1}", ": 0}", 40))
         self.assertIn("accuracy fell 20.0", self.finish(job, 1))
         self.assertEqual(list(self.temp.iterdir()), [])
+
+    def test_the_worst_cases_are_shown_with_their_words(self) -> None:
+        rows = ROWS.replace('"accuracy"', '"answer": "Paris", "accuracy"')
+        self.write("eval/old.jsonl", rows)
+        wrong = rows.replace('"Paris", "accuracy": 1', '"Lyon", "accuracy": 0', 40)
+        self.write("eval/new.jsonl", wrong.replace("\n", "\r\n"))
+        suite = {
+            "results": r"eval\new.jsonl",
+            "baseline": r"eval\old.jsonl",
+            "show": ["answer"],
+        }
+        self.write("gpu-ci.config.yml", json.dumps({"suites": [suite]}))
+        self.gpu_ci(1, "gate", "--out", "out")
+        self.assertRegex(
+            self.read("out/report.md"), "(?s)é0.*(Paris.*Lyon|Lyon.*Paris)"
+        )
 
     def test_suites_may_have_names_that_files_may_not(self) -> None:
         suites = [

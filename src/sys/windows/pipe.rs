@@ -49,8 +49,9 @@ pub fn readable(source: &PipeReader, patience: Duration) -> bool {
     }
 }
 
-pub fn is_named(path: &Path) -> bool {
-    path.starts_with(r"\\.\pipe")
+/// Windows's named pipes are not read: even asking whether one exists uses it up.
+pub fn is_named(_path: &Path) -> bool {
+    false
 }
 
 pub struct Spool(NamedTempFile);
