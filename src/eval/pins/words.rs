@@ -59,7 +59,8 @@ impl<'a> Words<'a> {
 }
 
 fn program(word: &str) -> &str {
-    word.rsplit(['/', '(']).next().unwrap_or(word)
+    let name = word.rsplit(['/', '\\', '(']).next().unwrap_or(word);
+    name.trim_end_matches(".exe")
 }
 
 fn is_python(word: &str) -> bool {

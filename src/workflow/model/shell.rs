@@ -2,7 +2,7 @@
 
 use super::script::Command;
 use super::{Job, Step, Workflow};
-use crate::workflow::words::{has_word, pattern};
+use crate::workflow::words::{names_windows, pattern};
 
 /// What a step's shell does about failures, at some point of its script.
 #[derive(Clone)]
@@ -25,7 +25,7 @@ impl Shell {
             pipefail: name == "bash",
         };
         match name {
-            "" if job.labels.iter().any(|label| has_word(label, "windows")) => return None,
+            "" if job.labels.iter().any(|label| names_windows(label)) => return None,
             "" | "bash" | "sh" => {}
             // A command line of the user's own gets none of the runner's options.
             _ => {
