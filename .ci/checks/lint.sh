@@ -6,6 +6,7 @@ source "$(dirname "$0")/../lib.sh"
 # The quickest go first.
 cargo fmt --check
 python3 .ci/checks/import_circles.py
+.ci/checks/windows/file-names.sh
 
 lint_tools
 mapfile -t scripts < <(git grep -lE '^#!/.*[/ ](ba)?sh$|^# shellcheck shell=' -- ':!*.rs' ':!*.md')

@@ -62,7 +62,10 @@ jobs:
           baseline: fixtures/demo/baseline.json
           require-gpu: false
           comment: never
-      - name: A worse model, a crash, a timeout and the demo
+      - uses: actions/setup-python@a309ff8b426b58ec0e2a45f0f869d46889d02405 # v6.2.0
+        with:
+          python-version: "3.12"
+      - name: A worse model, crashes, a timeout, the demo, `against` and `bisect`
         run: .ci/checks/windows/on-windows.sh
 
   publish:
