@@ -3,12 +3,12 @@
 
 use std::borrow::Cow;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::io::limits;
 use crate::metric::scoped_name;
 use crate::model::order::arrange;
-use crate::model::{Ids, Results, Role, folded_name, is_absent, series};
+use crate::model::{Ids, Results, Role, folded_name, is_absent, plain_name, series};
 
 /// The baseline and the run, each copied only if it has to change.
 pub fn alike<'a>(baseline: &'a Results, current: &'a Results) -> [Cow<'a, Results>; 2] {
@@ -18,6 +18,8 @@ pub fn alike<'a>(baseline: &'a Results, current: &'a Results) -> [Cow<'a, Result
         rename_scores(&mut before, current);
         read_as_plain(&mut before, &mut now);
     }
+    convert_bare_values(&mut before, current);
+    steps_as_scores(&mut before, &mut now);
     cases_as_scores(&mut before, current);
     cases_as_scores(&mut now, baseline);
     rename_cases(&mut before, current);
@@ -65,6 +67,53 @@ fn read_as_plain(baseline: &mut Cow<Results>, current: &mut Cow<Results>) {
     }
     if baseline.cases.is_none() && current.cases.is_some() {
         (current.to_mut().declared).retain(|_, declared| declared.role != Some(Role::Bookkeeping));
+    }
+}
+
+/// A baseline with no unit for a column holds each value as it was written, which is taken to be
+/// in the unit that its case has now.
+fn convert_bare_values(baseline: &mut Cow<Results>, current: &Results) {
+    for conversion in &current.formerly.units {
+        let declared = baseline.declared.get(&conversion.metric);
+        if baseline.cases.is_none() || declared.is_some_and(|it| it.unit.is_some()) {
+            continue;
+        }
+        let Some(cases) = &mut baseline.to_mut().cases else {
+            continue;
+        };
+        let Some(column) = cases.metrics.get_mut(&conversion.metric) else {
+            continue;
+        };
+        let converted = HashSet::from_iter(conversion.cases.iter());
+        for run in column.runs.iter_mut().chain([&mut column.values]) {
+            for (id, value) in cases.ids.iter().zip(run) {
+                if converted.contains(id) && !value.is_nan() {
+                    *value *= conversion.factor;
+                }
+            }
+        }
+    }
+}
+
+/// Megatron's golden values, read as plain JSON, have a score for each step, and three that say
+/// which steps there are.
+fn steps_as_scores(baseline: &mut Cow<Results>, current: &mut Cow<Results>) {
+    for name in Vec::from_iter(current.curves.keys().cloned()) {
+        let key = |inner: &str| format!("{}.{inner}", plain_name(&name));
+        if !baseline.scores.contains_key(&key("step_interval")) {
+            continue;
+        }
+        for setting in ["start_step", "end_step", "step_interval"] {
+            baseline.to_mut().scores.shift_remove(&key(setting));
+        }
+        let curve = &current.curves[&name];
+        let names = curve.steps.iter().map(|it| key(&format!("values.{it}")));
+        let steps = names.zip(curve.column.values.iter().copied());
+        let shared = Vec::from_iter(steps.filter(|(name, _)| baseline.scores.contains_key(name)));
+        if !shared.is_empty() {
+            current.to_mut().curves.shift_remove(&name);
+            current.to_mut().scores.extend(shared);
+        }
     }
 }
 

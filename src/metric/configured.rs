@@ -12,6 +12,8 @@ use crate::model::folded_name;
 pub struct Match {
     pub rule: MetricRule,
     pub by_glob: bool,
+    /// The rule names it without its task, as `f1` does `de/f1`.
+    pub by_bare_name: bool,
 }
 
 struct Entry<'a> {
@@ -50,13 +52,17 @@ impl<'a> Rules<'a> {
             (self.0.iter()).filter_map(|entry| Some((entry.closeness(&spellings)?, entry.rule)));
         let mut matching = Vec::from_iter(matching);
         matching.sort_by_key(|(closeness, _)| *closeness);
-        let &((by_glob, ..), closest) = matching.first()?;
+        let &((by_glob, _, spelling), closest) = matching.first()?;
         let rule = MetricRule {
             better: matching.iter().find_map(|(_, rule)| rule.better),
             range: matching.iter().find_map(|(_, rule)| rule.range),
             ..closest.clone()
         };
-        Some(Match { rule, by_glob })
+        Some(Match {
+            rule,
+            by_glob,
+            by_bare_name: spelling == BARE,
+        })
     }
 
     /// Whether the config says of any metric how to judge it.
@@ -92,6 +98,9 @@ impl Entry<'_> {
         ))
     }
 }
+
+/// The place of the bare name among a metric's [`spellings`].
+const BARE: usize = 2;
 
 fn spellings(name: &str) -> [String; 3] {
     [name, without_filter(name), bare(name)].map(folded_name)

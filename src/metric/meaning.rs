@@ -49,6 +49,7 @@ pub fn decide(evidence: &Evidence) -> (Meaning, Option<Notice>) {
     }
     match declared.role {
         Some(Role::Environment) => meaning.kind = Kind::Machine,
+        Some(Role::Failures) => meaning.kind = Kind::Failures,
         Some(Role::Work) => undirect(
             &mut meaning,
             Kind::Work,
@@ -61,7 +62,7 @@ pub fn decide(evidence: &Evidence) -> (Meaning, Option<Notice>) {
         ),
         None => {}
     }
-    if let Some(Match { rule, by_glob }) = evidence.configured {
+    if let Some(Match { rule, by_glob, .. }) = evidence.configured {
         if let Some(better) = rule.better {
             direct(&mut meaning, better, "the config sets `better`");
             warning = None;

@@ -17,6 +17,8 @@ pub struct Sides<'a> {
     pub declared: Declared,
     /// The score that a run states beside a column of the same name, and that is not its mean.
     pub is_stated: bool,
+    /// Only this run gives it a unit.
+    pub has_a_new_unit: bool,
     pub fault: Option<Notice>,
 }
 
@@ -118,13 +120,15 @@ pub fn matched<'a>(
     for &name in new.series.keys().chain(gone) {
         let (before, now) = (old.as_ref().and_then(|old| old.find(name)), new.find(name));
         let [was, is] = [before, now].map(|found| found.and_then(|found| found.declared));
+        let [old_unit, new_unit] = [was, is].map(|it| it.and_then(|it| it.unit.as_deref()));
         let sides = Sides {
             name,
             before: before.map(|found| found.facing(now)),
             now: now.map(|found| found.facing(before)),
             declared: declared(was, is),
             is_stated: false,
-            fault: other_unit(name, was, is).or_else(|| {
+            has_a_new_unit: before.is_some() && old_unit.is_none() && new_unit.is_some(),
+            fault: other_unit(name, old_unit, new_unit).or_else(|| {
                 unweighted
                     .clone()
                     .map(|it| it.fix("Record a new baseline."))
@@ -159,14 +163,23 @@ fn declared(before: Option<&Declared>, now: Option<&Declared>) -> Declared {
     }
 }
 
-fn other_unit(name: &str, before: Option<&Declared>, now: Option<&Declared>) -> Option<Notice> {
-    let (before, now) = (before?.unit.as_ref()?, now?.unit.as_ref()?);
-    Unit::factor(now, before).is_none().then(|| {
-        Notice::new(format!(
-            "{name} is in {now}, and the baseline's is in {before}"
-        ))
-        .fix("Write both in one unit, or record a new baseline.")
-    })
+fn other_unit(name: &str, before: Option<&str>, now: Option<&str>) -> Option<Notice> {
+    let before = before?;
+    let what = match now {
+        Some(now) if Unit::factor(now, before).is_none() => format!("is in {now}"),
+        None if Unit::parse(before).is_some() && !ends_in_unit(name, before) => {
+            "has no unit".to_owned()
+        }
+        _ => return None,
+    };
+    let notice = Notice::new(format!("{name} {what}, and the baseline's is in {before}"));
+    Some(notice.fix("Write both in one unit, or record a new baseline."))
+}
+
+/// As `latency_ms` ends in `ms`, and `tokens_per_second` is `tok/s`.
+fn ends_in_unit(name: &str, unit: &str) -> bool {
+    let starts = name.match_indices(['_', '.', '/']).map(|(at, _)| at + 1);
+    (starts.chain([0])).any(|start| Unit::factor(&name[start..], unit) == Some(1.0))
 }
 
 fn column<'a>(results: &'a Results, name: &str) -> Option<(&'a str, &'a [f64])> {

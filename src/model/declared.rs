@@ -49,6 +49,8 @@ pub enum Role {
     Environment,
     /// How much work was done. Runs that differ in it cannot be compared.
     Work,
+    /// How much of the work failed. The timings beside it are still the point of the run.
+    Failures,
     /// A setting or a spread: shown, and never gated by default.
     Bookkeeping,
 }

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::run_scores::RunScores;
-use super::{Cases, Curve, Declared, Format, LeftOut, Quote, Setup, Tensor, Tolerance};
+use super::{Cases, Curve, Declared, Format, Ids, LeftOut, Quote, Setup, Tensor, Tolerance};
 use crate::notice::Notice;
 
 /// The log-probability of each token, by the id of its row. A token that has none is absent.
@@ -57,6 +57,16 @@ pub struct Formerly {
     pub scores: BTreeSet<String>,
     /// The ids that it gave, each with the case's id now.
     pub ids: BTreeMap<String, String>,
+    /// The values that it kept as written, and that are brought into their column's unit now.
+    pub units: Vec<Conversion>,
+}
+
+/// Cases of one metric that were written in another unit than most.
+#[derive(Debug, Clone, Default)]
+pub struct Conversion {
+    pub metric: String,
+    pub factor: f64,
+    pub cases: Ids,
 }
 
 /// Where a run came from.

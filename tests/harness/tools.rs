@@ -27,6 +27,9 @@ fn gate(now: &str, before: &str) -> Outcome {
     gate_project(&Project::new().file("now", now).file("before", before), "")
 }
 
+/// How many of [`FIGURES`], from its start, are of benchmarks of speed.
+const SPEED_TOOLS: usize = 9;
+
 /// A file, one of its metrics with its value, and an edit that makes that much worse.
 const FIGURES: &[(&str, &str, f64, [&str; 2])] = &[
     (
@@ -179,6 +182,10 @@ fn baselines_that_the_first_release_stored_of_these_files_still_pair() {
     for path in stored {
         let file = path.file_name().unwrap().to_str().unwrap();
         let (.., [from, to]) = FIGURES.iter().find(|it| it.0 == file).unwrap();
+        // It holds the machine's description alone.
+        if file == "google-benchmark.json" {
+            continue;
+        }
         let before = fs::read_to_string(&path).unwrap();
         let verdict = |now: &str| {
             let project = Project::new().file("now", now).file("before", &before);
@@ -425,6 +432,7 @@ fn a_score_that_the_user_adds_to_a_tools_file_is_gated() {
         r#""context": {"num_cpus": 3}, "benchmarks": [{"name": "a", "real_time": 1, "time_unit": "ns"}]"#,
         r#""results": [{"command": "a", "mean": 1, "stddev": 0.1}]"#,
         r#""n_gen": 128, "avg_ts": 40"#,
+        r#""metadata": {"guidellm_version": "0.5"}, "benchmarks": [{"config": {"strategy": {"type_": "synchronous"}}}]"#,
     ] {
         let file = |accuracy| format!(r#"{{"accuracy": {accuracy}, {rest}}}"#);
         for before in [&file(0.9), stored] {
@@ -446,5 +454,117 @@ fn a_name_that_a_file_repeats_with_another_value_is_refused() {
             {"hf_subset": "default", "main_score": 0.9}, {"hf_subset": "default", "main_score": 0.8}]}}"#,
     ] {
         gate(file, file).exits(2).says("is repeated");
+    }
+}
+
+#[test]
+fn a_file_of_ones_own_with_swe_benchs_counts_is_not_taken_for_its_report() {
+    let file = r#"{"total_instances": 50, "resolved_instances": 45, "accuracy": 0.9, "failed_ids": ["a"]}"#;
+    gate(file, file).exits(0);
+}
+
+#[test]
+fn each_speed_tool_is_judged_in_rounds_against_another_commit() {
+    for &(file, name, _, [from, to]) in &FIGURES[..SPEED_TOOLS] {
+        let project = Project::new().file("written", text(file));
+        let commit = "git init -q && git add written && \
+            git -c user.name=ci -c user.email=ci@example.invalid commit -qm Start";
+        Outcome::from(
+            project
+                .program("bash")
+                .args(["-c", commit])
+                .output()
+                .unwrap(),
+        )
+        .exits(0);
+        let run = "run --against HEAD --run 'cp written out' --results out --no-require-gpu --format json";
+        assert_eq!(
+            project.gpu_ci(run).exits(0).report()["verdict"],
+            "pass",
+            "{file}"
+        );
+        project.write("written", edited(file, from, to));
+        let worse = project.gpu_ci(run).exits(1);
+        assert_eq!(worse.metric(name)["verdict"], "regression", "{file}");
+        assert!(worse.report()["suites"][0]["against"]["rounds"].as_u64() > Some(1));
+    }
+}
+
+#[test]
+fn timings_stay_gated_beside_failures_that_the_config_allows() {
+    let failed = with("aiperf.json", "/error_summary", json!([{"count": 1}]));
+    let project = Project::new()
+        .file("now", failed.replace("323.131", "923.131"))
+        .file("before", &failed);
+    let outcome = gate_project(&project, "metrics: {error_summary: {max: 2}}");
+    assert_eq!(
+        outcome.metric("time_to_first_token.avg")["verdict"],
+        "regression"
+    );
+}
+
+/// A config that names every number of a baseline from the first release, against that baseline
+/// and against one in which each number is twice as good.
+#[test]
+fn every_name_that_the_first_release_stored_can_still_be_gated() {
+    for path in files(fixture("tools/stored-by-0.1.0")) {
+        let file = path.file_name().unwrap().to_str().unwrap();
+        let mut stored: Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
+        let project = Project::new()
+            .file("now", text(file))
+            .file("before", stored.to_string());
+        let mut rules = serde_json::Map::new();
+        for (name, score) in stored["scores"].as_object_mut().unwrap() {
+            if let Some(value) = score.as_f64().filter(|value| *value > 0.0) {
+                rules.insert(name.clone(), json!({"better": "lower"}));
+                *score = (value / 2.0).into();
+            }
+        }
+        let settings = format!("metrics: {}", Value::from(rules.clone()));
+        gate_project(&project, &settings).exits(0);
+        project.write("before", stored.to_string());
+        let report = gate_project(&project, &settings).exits(1).report();
+        let metrics = report["suites"][0]["metrics"].as_array().unwrap().iter();
+        let failed =
+            metrics.filter(|it| it["verdict"] == "regression" || it["verdict"] == "mismatch");
+        assert!(failed.count() >= rules.len(), "{file}");
+    }
+}
+
+#[test]
+fn what_passed_against_the_first_releases_baseline_with_no_config_still_does() {
+    for file in [
+        "aiperf.json",
+        "lighteval.json",
+        "mteb-1.1.json",
+        "pytrec_eval.json",
+        "scikit-learn.json",
+        "swe-bench.json",
+        "vllm-bench-serve.json",
+    ] {
+        let gate = |now: String| {
+            Project::new()
+                .file("now", now)
+                .file("before", text(&format!("stored-by-0.1.0/{file}")))
+                .gpu_ci("gate --results now --baseline before --format json")
+        };
+        assert_eq!(
+            gate(text(file)).exits(0).report()["verdict"],
+            "pass",
+            "{file}"
+        );
+        let worse = match file {
+            "aiperf.json" => with(file, "/request_error_rate/avg", json!(50)),
+            "swe-bench.json" => with(file, "/error_instances", json!(6)),
+            _ => {
+                let (.., [from, to]) = FIGURES.iter().find(|it| it.0 == file).unwrap();
+                edited(file, from, to)
+            }
+        };
+        let verdict = gate(worse).report()["verdict"].clone();
+        assert!(
+            verdict == "regression" || verdict == "inconclusive",
+            "{file}: {verdict}"
+        );
     }
 }

@@ -107,6 +107,15 @@ fn numbers_anywhere_in_a_list_are_listed() {
 }
 
 #[test]
+fn numbers_anywhere_in_a_cases_list_are_listed() {
+    let lines = r#"{"id": 1, "f1": 1, "a": ["x", 2], "b": [{"t": "x"}, {"u": {"v": 2}}], "c": [], "d": ["1"]}
+{"id": 2, "f1": 1, "c": [null, 3]}"#;
+    assert_eq!(left_out(&gate(lines, lines)), ["a", "c", "b"]);
+    let table = "id,f1,a,b\n1,1,\"[0.5, 2]\",[1] A note\n";
+    assert_eq!(left_out(&gate(table, table)), ["a"]);
+}
+
+#[test]
 fn a_list_that_cannot_be_read_as_rows_leaves_the_other_scores_gated() {
     for row in ["null", r#"{"id": 2, "score": "abc"}"#] {
         let scores =

@@ -10,6 +10,7 @@ mod limits;
 mod parquet;
 mod parts;
 mod properties;
+mod released;
 mod saved;
 mod scores;
 mod shapes;

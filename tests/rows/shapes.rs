@@ -406,3 +406,24 @@ fn a_loss_is_never_averaged_with_other_scores() {
         assert_eq!(outcome.metric(name)["verdict"], "regression");
     }
 }
+
+#[test]
+fn a_long_table_may_have_rows_of_text() {
+    for layout in [
+        "metric,value\nmodel,gpt2\naccuracy,V\nloss,0.3\n",
+        "key,value\nmodel,gpt2\naccuracy,V\nloss,0.3\n",
+        r#"{"results": [{"metric": "model", "value": "gpt2"}, {"metric": "accuracy", "value": "V"}, {"metric": "loss", "value": 0.3}]}"#,
+    ] {
+        let table = |value| layout.replace('V', value);
+        let same = gate(table("0.9"), table("0.9")).exits(0);
+        assert_eq!(metrics(&same), ["accuracy", "loss"], "{layout}");
+        let worse = gate(table("0.4"), table("0.9"));
+        assert_eq!(worse.metric("accuracy")["verdict"], "regression");
+        let broken = gate(table("crashed"), table("0.9")).says("`accuracy` is left out");
+        assert_eq!(broken.metric("accuracy")["verdict"], "mismatch");
+    }
+    let cases = "id,value\n1,0.5\n2,oops\n";
+    gate(cases, cases)
+        .exits(2)
+        .says("`value` is not a number here");
+}

@@ -139,3 +139,47 @@ fn a_bit_is_an_eighth_of_a_byte() {
     let outcome = gate_with(settings, file("Gb/s"), file("GB/s")).exits(1);
     assert_eq!(outcome.metric("bandwidth")["current"], 5.0);
 }
+
+#[test]
+fn a_unit_beside_a_list_speaks_for_its_rows_at_any_depth() {
+    let rows = r#"[{"name": "a", "time": V}, {"name": "b", "time": V}]"#;
+    for (name, layout, keys) in [
+        ("time", r#"{"run": {"unit": "U", "rows": ROWS}}"#, ""),
+        ("time", r#"{"run": {"rows": ROWS, "time_unit": "U"}}"#, ""),
+        (
+            "time",
+            r#"{"unit": "h", "results": {"unit": "U", "rows": ROWS}}"#,
+            "",
+        ),
+        (
+            "time",
+            r#"{"other": {"unit": "h", "rows": ROWS}, "run": {"unit": "U", "rows": ROWS}}"#,
+            "rows: run.rows,",
+        ),
+        (
+            "run.rows.time",
+            r#"{"f1": 1, "other": {"unit": "h", "rows": [{"id": 1, "time": 1}]}, "run": {"unit": "U", "rows": ROWS}}"#,
+            "",
+        ),
+    ] {
+        let layout = layout.replace("ROWS", rows);
+        let file = |value, unit| layout.replace('V', value).replace('U', unit);
+        let settings = format!("{keys} metrics: {{{name}: {{tolerance: 5%}}}}");
+        let same = gate_with(&settings, file("0.04", "s"), file("40", "ms")).exits(0);
+        assert_close(&same.metric(name)["current"], 40.0, 1e-9);
+    }
+}
+
+#[test]
+fn a_unit_that_disappears_is_a_mismatch_unless_the_name_has_it() {
+    let gate = |name: &str| {
+        gate_with(
+            &format!("metrics: {{{name}: {{tolerance: 5%}}}}"),
+            format!(r#"{{"{name}": 2}}"#),
+            format!(r#"{{"{name}": "40 ms"}}"#),
+        )
+    };
+    let outcome = gate("latency").says("latency has no unit, and the baseline's is in ms");
+    assert_eq!(outcome.report()["verdict"], "mismatch");
+    gate("latency_ms").exits(0);
+}

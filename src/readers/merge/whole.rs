@@ -58,6 +58,7 @@ pub fn merge(mut parts: Vec<Results>) -> Result<Results> {
         whole.setup.prompts.extend(part.setup.prompts);
         whole.formerly.scores.extend(part.formerly.scores);
         whole.formerly.ids.extend(part.formerly.ids);
+        whole.formerly.units.extend(part.formerly.units);
         whole.failures.extend(part.failures);
         add_new(&mut whole.left_out, part.left_out);
         add_new(&mut whole.warnings, part.warnings);

@@ -7,6 +7,7 @@ use super::classes::{ACCURACY, ERROR};
 use super::field::Field;
 use super::names::{
     NO_NUMBER, NO_NUMBER_FIX, id_name, is_bookkeeping, is_free_text, may_be_text, names_the_metric,
+    names_the_value,
 };
 use super::number::{Mark, Marks};
 use super::role::Content;
@@ -14,7 +15,7 @@ use super::table::Table;
 use super::{tokens, units};
 use crate::io::limits;
 use crate::metric::is_a_score;
-use crate::model::{ABSENT, Cases, Labels};
+use crate::model::{ABSENT, Cases, Labels, folded_name};
 use crate::notice::Notice;
 use crate::readers::left_out::{FREE_TEXT, LIST, MIXED, Omissions};
 
@@ -44,6 +45,14 @@ pub struct Columns {
 
 impl Columns {
     pub fn take(table: &mut Table) -> Result<Self> {
+        match Self::take_with_text_in_values(table)? {
+            (_, Some(text_in_values)) => bail!(text_in_values),
+            (columns, None) => Ok(columns),
+        }
+    }
+
+    /// Text in a column such as `value` is absent there, and the caller decides if it is an error.
+    pub fn take_with_text_in_values(table: &mut Table) -> Result<(Self, Option<Notice>)> {
         let mut fields = std::mem::take(&mut table.fields);
         fields.sort_by(|a, b| (a.position, &a.role.name).cmp(&(b.position, &b.role.name)));
         let numeric = fields.iter().filter(|field| field.seen.texts == 0);
@@ -54,7 +63,7 @@ impl Columns {
             warnings: std::mem::take(&mut table.warnings),
             ..Self::default()
         };
-        let mut unit_columns = Vec::new();
+        let (mut unit_columns, mut text_in_values) = (Vec::new(), None);
         for mut field in fields {
             let labels = std::mem::take(&mut field.labels).finish();
             let name = field.role.name.clone();
@@ -75,7 +84,7 @@ impl Columns {
                 if field.seen.typed > 0 && (id.is_none() || field.role.id_rank.map(id_name) != id) {
                     columns.left_out.add(&name, reason);
                 }
-            } else if columns.is_metric(table, &field)? {
+            } else if columns.is_metric(table, &field, &mut text_in_values)? {
                 settle_thousands(table, &mut field, marks)?;
                 let is_graded = field.seen.verdicts && field.seen.typed + field.seen.spelt == 0;
                 let (values, units) = (field.values, field.units.finish());
@@ -107,7 +116,7 @@ impl Columns {
             columns.cases.slices.sort_by_key(|name, _| place(name));
         }
         columns.cases.ids = std::mem::take(&mut table.ids);
-        Ok(columns)
+        Ok((columns, text_in_values))
     }
 
     /// A column of the file's own outranks the score that `y_true` and `y_pred` give.
@@ -175,7 +184,12 @@ impl Columns {
         Ok(())
     }
 
-    fn is_metric(&mut self, table: &Table, field: &Field) -> Result<bool> {
+    fn is_metric(
+        &mut self,
+        table: &Table,
+        field: &Field,
+        text_in_values: &mut Option<Notice>,
+    ) -> Result<bool> {
         let Field { role, seen, .. } = field;
         let name = &role.name;
         let numbers = seen.typed + seen.spelt;
@@ -220,15 +234,28 @@ impl Columns {
         let is_mostly_scores = seen.typed > 0
             || seen.spelt * TEXTS_A_NUMBER >= texts
             || seen.measures.max(seen.grades * usize::from(is_graded)) > texts;
-        if is_mostly_scores && (table.file.found_at.is_none() || is_a_score(name)) {
+        if is_mostly_scores
+            && (table.file.found_at.is_none() || is_a_score(name) || is_long(table, name))
+        {
             let what = format!("`{name}` is not a number here, but is one in other rows");
-            bail!(table.at(row, what).fix(fix));
+            if !names_the_value(name) || text_in_values.is_some() {
+                bail!(table.at(row, what).fix(fix));
+            }
+            let fix = "Write a number, true or false there, or leave it blank.";
+            *text_in_values = Some(table.at(row, what).fix(fix));
+            return Ok(true);
         }
         let what = format!("`{name}` is taken as text, though some of its values could be scores");
         self.warnings.push(table.at(row, what).fix(fix));
         self.left_out.add(name, MIXED);
         Ok(false)
     }
+}
+
+/// Whether this is the column of values of a table whose rows are named by their metric.
+fn is_long(table: &Table, column: &str) -> bool {
+    let id = table.file.id_columns().last();
+    names_the_value(column) && id.is_some_and(|name| names_the_metric(&folded_name(name)))
 }
 
 /// Decides what `1,234` and `1.234` mean from the decimal marks of the other numbers.

@@ -102,6 +102,7 @@ impl Field {
         match spelt {
             Spelt::Measure(.., unit) => self.units.set(row, unit),
             Spelt::Word(_) | Spelt::Grade(_) => self.seen.verdicts |= is_a_verdict(text),
+            Spelt::Text => self.seen.lists |= is_a_printed_list(text),
             _ => {}
         }
         self.seen.written(row, spelt)
@@ -232,4 +233,15 @@ impl Seen {
         self.doubtful_point = self.doubtful_point.or(more.doubtful_point.map(moved));
         (self.doubtful_commas).extend(more.doubtful_commas.into_iter().map(moved));
     }
+}
+
+/// As pandas writes a list of numbers into a cell.
+fn is_a_printed_list(text: &str) -> bool {
+    let items = text.strip_prefix('[').and_then(|it| it.strip_suffix(']'));
+    let first = items.and_then(|it| {
+        it.trim_start_matches(['[', ' '])
+            .split([',', ' ', ']'])
+            .next()
+    });
+    first.is_some_and(|first| first.parse::<f64>().is_ok())
 }

@@ -5,7 +5,7 @@ use anyhow::{Result, bail};
 use super::columns::{Columns, Metric};
 use super::file::Naming;
 use super::long::{self, Layout};
-use super::names::{id_name, names_cases};
+use super::names::{NO_NUMBER, NO_NUMBER_FIX, id_name, names_cases};
 use super::table::{ADD_IDS, Misnamed, Table};
 use super::units;
 use crate::io::limits;
@@ -20,87 +20,62 @@ pub fn finish(mut table: Table) -> Result<Results> {
         bail!(table.file.whole("the list of cases is empty").fix(fix));
     }
     check_id_columns(&table)?;
-    let mut columns = Columns::take(&mut table)?;
-    check_one_metric(&table, &columns)?;
+    let (mut columns, text_in_values) = Columns::take_with_text_in_values(&mut table)?;
     let layout = long::layout(&table, &columns);
+    // Only a row that is a score of its own can be text, as `model,gpt2` is.
+    let has_text_rows = match text_in_values {
+        Some(notice) if !matches!(layout, Layout::Scores) => bail!(notice),
+        notice => notice.is_some(),
+    };
+    check_one_metric(&table, &columns)?;
     if matches!(layout, Layout::CaseAndMetric) {
         long::widen(&table, &mut columns)?;
     }
     let value = long::value_column(&columns).map(|(name, _)| name.clone());
-    let mut results = Results::default();
+    let mut results = Results {
+        warnings: columns.warnings,
+        ..Results::default()
+    };
     let mut cases = columns.cases;
     for (column, mut metric) in columns.metrics {
         let in_its_name = |id: &str| format!("{}/{column}", plain_name(id));
-        if matches!(layout, Layout::Summaries) {
-            add_scores(
-                &table,
-                &cases.ids,
-                &metric,
-                false,
-                in_its_name,
-                &mut results,
-            )?;
-            continue;
-        } else if matches!(layout, Layout::Scores) {
+        if matches!(layout, Layout::Scores) {
             // A rule in the config goes on covering the column that it names.
             let name = |id: &str| match table.file.reading.names_metric(&column) {
                 true => in_its_name(id),
                 false => long::score_name(id, &column, value.as_deref()),
             };
             let is_the_value = value.as_ref().is_none_or(|value| *value == column);
-            add_scores(
-                &table,
-                &cases.ids,
-                &metric,
-                is_the_value,
-                name,
-                &mut results,
-            )?;
-            // A `score` is better higher, unless its row's name says what it is.
-            for name in cases.ids.iter().filter(|_| column == "score").map(name) {
-                let meaning = of_name(&name, None);
-                if meaning.better.is_none()
-                    && meaning.kind == Kind::Unknown
-                    && results.scores.contains_key(&name)
-                {
-                    let declared = results.declare(&name);
-                    declared.better = declared.unit.is_none().then_some(Better::Higher);
-                }
+            let required = is_the_value && !has_text_rows;
+            add_scores(&table, &cases.ids, &metric, required, name, &mut results)?;
+            let names = || cases.ids.iter().map(name);
+            if is_the_value && has_text_rows {
+                warn_of_unread_scores(&table, names(), &mut results);
+            }
+            if column == "score" {
+                declare_higher(names(), &mut results);
             }
             continue;
         }
-        match units::unify(&mut metric.values, &metric.units) {
-            Ok(unit) => {
-                declare(&column, unit, &metric, &mut results);
-                cases.metrics.insert(column, metric.values.into());
-            }
-            Err(row)
-                if cases.ids.len() > long::MOST_ROWS
-                    || metric.units.names.len() == 1
-                        && units::of_row(&metric.units, row).is_none()
-                        && value.as_deref() != Some("value") =>
-            {
-                let unit = units::of_row(&metric.units, row).unwrap_or("no unit");
-                let what = format!(
-                    "`{column}` has {unit} in the case {}, which does not convert to the other rows' unit",
-                    cases.ids.get(row)
-                );
-                bail!(
-                    table
-                        .file
-                        .whole(what)
-                        .fix("Write the column in one unit, or make two columns of it.")
-                );
-            }
-            // Rows in units that do not convert are never averaged.
-            Err(_) => add_scores(
+        let is_a_column = !matches!(layout, Layout::Summaries)
+            && unify(
+                &table,
+                &cases.ids,
+                (&column, &mut metric),
+                value.as_deref(),
+                &mut results,
+            )?;
+        if is_a_column {
+            cases.metrics.insert(column, metric.values.into());
+        } else {
+            add_scores(
                 &table,
                 &cases.ids,
                 &metric,
                 false,
                 in_its_name,
                 &mut results,
-            )?,
+            )?;
         }
     }
     let cases = arrange(cases).map_err(|repeated| {
@@ -120,8 +95,68 @@ pub fn finish(mut table: Table) -> Result<Results> {
     results.quotes = table.quotes.into_iter().collect();
     results.logprobs = table.logprobs.into_iter().collect();
     results.left_out = columns.left_out.finish();
-    results.warnings = columns.warnings;
     Ok(results)
+}
+
+/// Brings a column into one unit. Says whether it could: rows in units that do not convert are
+/// never averaged, and a few of them are scores of their own.
+fn unify(
+    table: &Table,
+    ids: &Ids,
+    (column, metric): (&str, &mut Metric),
+    value_column: Option<&str>,
+    results: &mut Results,
+) -> Result<bool> {
+    let row = match units::unify(&mut metric.values, &metric.units) {
+        Ok(unit) => {
+            let conversions = |unit| units::conversions(column, &metric.units, unit, ids);
+            (results.formerly.units).extend(unit.as_deref().into_iter().flat_map(conversions));
+            declare(column, unit, metric, results);
+            return Ok(true);
+        }
+        Err(row) => row,
+    };
+    let unit = units::of_row(&metric.units, row);
+    let lost_its_unit =
+        unit.is_none() && metric.units.names.len() == 1 && value_column != Some("value");
+    if ids.len() > long::MOST_ROWS || lost_its_unit {
+        let what = format!(
+            "`{column}` has {} in the case {}, which does not convert to the other rows' unit",
+            unit.unwrap_or("no unit"),
+            ids.get(row)
+        );
+        let fix = "Write the column in one unit, or make two columns of it.";
+        bail!(table.file.whole(what).fix(fix));
+    }
+    Ok(false)
+}
+
+/// A `score` is better higher, unless its row's name says what it is.
+fn declare_higher(names: impl Iterator<Item = String>, results: &mut Results) {
+    for name in names {
+        let meaning = of_name(&name, None);
+        if meaning.better.is_none()
+            && meaning.kind == Kind::Unknown
+            && results.scores.contains_key(&name)
+        {
+            let declared = results.declare(&name);
+            declared.better = declared.unit.is_none().then_some(Better::Higher);
+        }
+    }
+}
+
+/// `names` has one for each row.
+fn warn_of_unread_scores(
+    table: &Table,
+    names: impl Iterator<Item = String>,
+    results: &mut Results,
+) {
+    for (row, name) in names.enumerate() {
+        if !results.scores.contains_key(&name) && is_a_score(&name) {
+            let notice = table.at(row, format!("`{name}` {NO_NUMBER}"));
+            results.warnings.push(notice.fix(NO_NUMBER_FIX));
+        }
+    }
 }
 
 /// Each column's mean, as a whole-run score, for rows that are not cases.

@@ -2,7 +2,7 @@
 
 use super::names::{has_word, last_key, names_the_value};
 use crate::metric::is_a_score;
-use crate::model::{Labels, UNLABELLED, Unit, among};
+use crate::model::{Conversion, Ids, Labels, UNLABELLED, Unit, among};
 
 /// Figures that sum up one quantity, and share its unit.
 const SUMMARIES: &str = "value mean avg average median min max std stddev stdev sum";
@@ -151,4 +151,21 @@ pub fn unify(values: &mut [f64], units: &Labels) -> Result<Option<String>, usize
         *value *= factor(row).unwrap_or(1.0);
     }
     Ok(Some(common.clone()))
+}
+
+/// What [`unify`] did to the rows that were not in `common`.
+pub fn conversions(metric: &str, units: &Labels, common: &str, ids: &Ids) -> Vec<Conversion> {
+    let of_unit = |unit: &String| Conversion {
+        metric: metric.to_owned(),
+        factor: Unit::factor(unit, common).unwrap_or(1.0),
+        cases: Ids::default(),
+    };
+    let mut all = Vec::from_iter(units.names.iter().map(of_unit));
+    for (id, &code) in ids.iter().zip(&units.codes) {
+        if let Some(conversion) = all.get_mut(code as usize).filter(|it| it.factor != 1.0) {
+            conversion.cases.push(id);
+        }
+    }
+    all.retain(|it| !it.cases.is_empty());
+    all
 }

@@ -13,7 +13,11 @@ pub struct Tool {
     pub marks: &'static [&'static [Mark]],
     /// The names of other files that it writes beside its results.
     pub companions: &'static str,
-    pub rows: Rows,
+    /// Reshapes the file's documents, or the rows of its table, before the rows are sought.
+    pub prepare: fn(Vec<Value>) -> Vec<Value>,
+    /// The keys that lead to the rows of a document. A row has the plain values of the list items
+    /// around it too.
+    pub rows: &'static str,
     /// A list of objects that have one of these keys is read as an object, by that key's values.
     pub keyed_by: &'static str,
     /// Keys that only wrap a value, and are left out of its path.
@@ -48,13 +52,6 @@ pub enum Mark {
     FileName(&'static str),
 }
 
-pub enum Rows {
-    /// At these keys of each document. A row has the plain values of the list items around it too.
-    At(&'static str),
-    /// Made from the file's documents, or from the rows of its table.
-    Made(fn(Vec<Value>) -> Vec<Value>),
-}
-
 /// What rows of one name in one file are.
 #[derive(PartialEq)]
 pub enum Repeats {
@@ -78,6 +75,8 @@ pub enum Is {
     Present,
     /// A count, a flag or a list of what failed. Anything but none is a mismatch.
     Failures,
+    /// The share of the work that failed. It is gated as a count of failures is.
+    FailureRate,
     /// A flag that is false for a run that failed.
     Success,
     /// Shown, and not gated.
@@ -94,7 +93,8 @@ impl Tool {
         name: "",
         marks: &[],
         companions: "",
-        rows: Rows::At(""),
+        prepare: std::convert::identity,
+        rows: "",
         keyed_by: "",
         wrappers: "",
         id: "",

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::description::Is::{Other, Score, Shown, Spread, Timing, Work};
 use super::description::Mark::{FileName, Key, Text};
-use super::description::{Case, Rows, Tool};
+use super::description::{Case, Tool};
 use crate::model::Better::{Higher, Lower};
 
 pub static TOOLS: [Tool; 7] = [
@@ -40,11 +40,18 @@ const MTEB: Tool = Tool {
 
 const SWE_BENCH: Tool = Tool {
     name: "SWE-bench",
-    marks: &[&[
-        Key("total_instances"),
-        Key("resolved_instances"),
-        Text("_ids\""),
-    ]],
+    marks: &[
+        &[
+            Key("total_instances"),
+            Key("resolved_instances"),
+            Key("completed_ids"),
+        ],
+        &[
+            Key("total_instances"),
+            Key("resolved_instances"),
+            Key("resolved_ids"),
+        ],
+    ],
     companions: "*pred* report.json",
     numbers: &[
         ("resolved", Score(Higher)),
@@ -147,7 +154,7 @@ const OPENCOMPASS: Tool = Tool {
     name: "OpenCompass",
     marks: &[&[Key("dataset"), Key("version"), Key("metric"), Key("mode")]],
     companions: "*",
-    rows: Rows::Made(datasets),
+    prepare: datasets,
     id: "dataset",
     swept: "model",
     model: "model",
@@ -214,7 +221,7 @@ const BFCL_SCORES: Tool = Tool {
         ],
     ],
     companions: "*_result.json",
-    rows: Rows::Made(|lines| lines.into_iter().take(1).collect()),
+    prepare: |lines| lines.into_iter().take(1).collect(),
     swept: "file",
     numbers: &[
         ("accuracy", Score(Higher)),
@@ -237,7 +244,7 @@ const CLASSIFICATION_REPORT: Tool = Tool {
         ],
         &[Key("weighted_avg"), Text("\nf1-score")],
     ],
-    rows: Rows::Made(classes),
+    prepare: classes,
     numbers: &[("*.support", Work)],
     ..Tool::USUAL
 };

@@ -279,14 +279,15 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// Keeps a score that the user wrote beside the tool's rows.
+    /// Keeps a score that the user wrote beside the tool's rows, or a number that the config names.
     fn add_own_score(&mut self, path: &Path, key: &str, written: &Value) -> Result<()> {
         let name = rows::unwrapped(key);
         let is_a_score = |value: &f64| match name.split_once('.') {
             Some((_, inner)) => rows::is_a_score_among_settings(inner, *value),
             None => is_a_score(name),
         };
-        let Some(value) = number(written).filter(is_a_score) else {
+        let is_wanted = |value: &f64| is_a_score(value) || self.reading.names_metric(name);
+        let Some(value) = number(written).filter(is_wanted) else {
             return Ok(());
         };
         let earlier = self.results.scores.insert(name.to_owned(), value);
@@ -314,17 +315,12 @@ impl Reader<'_> {
         is_timed: bool,
     ) -> Option<(f64, Declared)> {
         let folded = key.to_lowercase();
-        if self
-            .tool
-            .id
-            .split([' ', '|'])
-            .chain([self.tool.model])
-            .any(|id| id == folded)
-        {
+        let is_named = self.reading.names_metric(name) || self.reading.names_metric(key);
+        let mut ids = self.tool.id.split([' ', '|']).chain([self.tool.model]);
+        if !is_named && ids.any(|id| id == folded) {
             return None;
         }
         let is = self.tool.meaning(&folded);
-        let is_named = self.reading.names_metric(name) || self.reading.names_metric(key);
         let value = match (is, written) {
             (Is::Present, _) => Some(f64::from(
                 written.as_str().is_some_and(|text| !text.is_empty()),
@@ -350,6 +346,10 @@ impl Reader<'_> {
             better: Some(better),
             ..Declared::default()
         };
+        let failures = Declared {
+            better: Some(Better::Lower),
+            ..role(Role::Failures)
+        };
         let declared = match is {
             Is::Timing(better, unit) => {
                 let beside = |sibling| {
@@ -369,7 +369,8 @@ impl Reader<'_> {
             Is::Work if is_timed => role(Role::Bookkeeping),
             Is::Work | Is::Present => role(Role::Work),
             // The config's rule decides how many failures are too many.
-            Is::Failures if is_named => directed(Better::Lower),
+            Is::Failures if is_named => failures,
+            Is::FailureRate => failures,
             Is::Failures | Is::Success if (value != 0.0) == matches!(is, Is::Failures) => {
                 self.fail(row, key, name, value);
                 role(Role::Bookkeeping)

@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use indexmap::IndexMap;
 use serde_json::Value;
 
-use super::description::{Case, Is, Rows, Tool};
+use super::description::{Case, Is, Tool};
 use super::recognise::is_json;
 use crate::io::{limits, source};
 use crate::model::{among, plain_name};
@@ -69,17 +69,14 @@ pub fn read<'a>(tool: &Tool, path: &'a Path) -> Result<Contents<'a>> {
         .iter()
         .flat_map(|cases| documents.iter().flat_map(cases))
         .collect();
-    let (documents, keys) = match tool.rows {
-        Rows::At(keys) => (documents, if is_json { keys } else { "" }),
-        Rows::Made(rows) => (rows(documents), ""),
-    };
+    let keys = if is_json { tool.rows } else { "" };
     let keys = Vec::from_iter(keys.split_terminator('.'));
     let (mut found, mut beside) = (Vec::new(), Values::new());
     let repeated = |Repeated(key)| {
         Notice::new(format!("{}: {key} is repeated", path.display()))
             .fix("Give each row a name of its own.")
     };
-    for document in documents {
+    for document in (tool.prepare)(documents) {
         if let (Some(rows), Some(members)) = (keys.first(), document.as_object()) {
             for (key, value) in members.iter().filter(|(key, _)| key != rows) {
                 flatten(&Tool::USUAL, &plain_name(key), value.clone(), &mut beside)

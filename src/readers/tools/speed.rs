@@ -3,10 +3,10 @@
 use serde_json::Value;
 
 use super::description::Is::{
-    Failures, Named, Other, Present, Shown, Spread, Success, Timing, Work,
+    FailureRate, Failures, Named, Other, Present, Shown, Spread, Success, Timing, Work,
 };
 use super::description::Mark::Key;
-use super::description::{Repeats, Rows, Tool};
+use super::description::{Repeats, Tool};
 use crate::model::Better::{Higher, Lower};
 
 pub static TOOLS: [Tool; 9] = [
@@ -30,7 +30,7 @@ const VLLM_SERVE: Tool = Tool {
         Key("request_throughput"),
     ]],
     companions: "*.pytorch.json",
-    rows: Rows::Made(with_failed_requests),
+    prepare: with_failed_requests,
     swept: "model_id label request_rate max_concurrency burstiness num_prompts total_input_tokens",
     about: "backend tokenizer_id",
     model: "model_id",
@@ -136,6 +136,7 @@ const AIPERF: Tool = Tool {
             "was_cancelled error_summary error_request_count.avg",
             Failures,
         ),
+        ("request_error_rate.avg", FailureRate),
         ("is_complete", Success),
         ("*", Other),
     ],
@@ -152,7 +153,8 @@ const GUIDELLM: Tool = Tool {
         ],
     ],
     companions: "benchmarks.csv",
-    rows: Rows::Made(guidellm_benchmarks),
+    prepare: with_steps_and_version,
+    rows: "benchmarks",
     wrappers: "metrics percentiles config args",
     id: "strategy.type_",
     swept: "strategy.streams strategy.rate step",
@@ -190,18 +192,12 @@ const GUIDELLM: Tool = Tool {
 };
 
 /// A sweep takes its rates from the throughput that it measures, so its steps stand for them.
-fn guidellm_benchmarks(reports: Vec<Value>) -> Vec<Value> {
-    let mut rows = Vec::new();
-    for mut report in reports {
+fn with_steps_and_version(mut reports: Vec<Value>) -> Vec<Value> {
+    for report in &mut reports {
         let version = report["metadata"]["guidellm_version"].clone();
-        let Some(Value::Array(benchmarks)) = report.get_mut("benchmarks").map(Value::take) else {
-            continue;
-        };
-        for (step, mut row) in benchmarks
-            .into_iter()
-            .enumerate()
-            .filter(|(_, row)| row.is_object())
-        {
+        let benchmarks = report.get_mut("benchmarks").and_then(Value::as_array_mut);
+        let rows = benchmarks.into_iter().flatten().enumerate();
+        for (step, row) in rows.filter(|(_, row)| row.is_object()) {
             let settings = if row["config"].is_object() {
                 "config"
             } else {
@@ -214,10 +210,9 @@ fn guidellm_benchmarks(reports: Vec<Value>) -> Vec<Value> {
                 row["step"] = step.into();
             }
             row["guidellm_version"] = version.clone();
-            rows.push(row);
         }
     }
-    rows
+    reports
 }
 
 const LLAMA_BENCH: Tool = Tool {
@@ -246,7 +241,7 @@ const LLAMA_BENCH: Tool = Tool {
 const GOOGLE_BENCHMARK: Tool = Tool {
     name: "Google Benchmark",
     marks: &[&[Key("context.num_cpus"), Key("benchmarks")]],
-    rows: Rows::At("benchmarks"),
+    rows: "benchmarks",
     id: "run_name|name",
     // The median of the repetitions, whether the file has them, their aggregates, or both.
     only: Some(("aggregate_name", "median")),
@@ -269,7 +264,7 @@ const NVBENCH: Tool = Tool {
         &[Key("devices"), Key("benchmarks.[].states")],
         &[Key("meta.version.nvbench")],
     ],
-    rows: Rows::At("benchmarks.states"),
+    rows: "benchmarks.states",
     keyed_by: "tag name",
     wrappers: "summaries data value",
     id: "benchmarks.name name",
@@ -306,7 +301,7 @@ const HYPERFINE: Tool = Tool {
             Key("system"),
         ],
     ],
-    rows: Rows::At("results"),
+    rows: "results",
     id: "command",
     numbers: &[
         ("mean median min", Timing(Lower, "s")),

@@ -196,12 +196,16 @@ fn document(file: &File, text: &str, gap: Option<Gap>, rows: Option<Results>) ->
         results,
         lists,
         left_out,
+        rows_at,
         ..
     } = &mut summary;
     match &file.reading.rows {
-        Some(path) => (lists.iter().filter(|list| !same_name(&list.path, path)))
-            .for_each(|list| left_out.add(&list.path, "`rows` names another list")),
-        None => lists::add(file, lists, results, left_out)?,
+        Some(path) => {
+            (lists.iter().filter(|list| !same_name(&list.path, path)))
+                .for_each(|list| left_out.add(&list.path, "`rows` names another list"));
+            *rows_at = Some(path.clone());
+        }
+        None => *rows_at = lists::add(file, lists, results, left_out)?.or(rows_at.take()),
     }
     summary.declare_outer_units();
     summary.results.left_out = summary.left_out.finish();

@@ -126,6 +126,41 @@ fn note(
     }
 }
 
+/// What is made of numbers that are written as strings.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Quoted {
+    Count,
+    /// In a case they are choices or answers, and reading every string would be slow.
+    AreText,
+}
+
+/// Passes over the next value, and says whether there is a number anywhere in it.
+pub fn holds_numbers(json: &mut Scanner, depth: usize, quoted: Quoted) -> Result<bool> {
+    let mut found = false;
+    let mut look = |json: &mut Scanner| {
+        if found {
+            return json.skip(depth + 1);
+        }
+        holds_numbers(json, depth + 1, quoted).map(|holds| found = holds)
+    };
+    match json.peek() {
+        Some(b'[') => json.items(depth, |json| look(json))?,
+        Some(b'{') => json.members(depth, |json, _| look(json))?,
+        Some(b'"') if quoted == Quoted::AreText => json.skip(depth)?,
+        _ => {
+            return json.cell(depth, |_, cell| {
+                Ok(match cell {
+                    Cell::Text(text) => {
+                        matches!(spelt(text), Spelt::Number(..) | Spelt::Measure(..))
+                    }
+                    other => matches!(other, Cell::Number(..) | Cell::Bool(_)),
+                })
+            });
+        }
+    }
+    Ok(found)
+}
+
 /// The object that is next, if it has a key for each case, as in `{"q1": {"map": 0.5}, …}`.
 pub fn keyed<'t>(json: &Scanner<'t>, path: &str, depth: usize) -> Option<List<'t>> {
     let mut ahead = json.clone();
@@ -223,13 +258,13 @@ pub fn are_the_cases(rows: &Results, n: Option<u64>) -> bool {
 }
 
 /// Adds the lists to a document's own scores. A lone list is its cases. Any other counts by the
-/// means of its columns, or is refused where the document has nothing else.
+/// means of its columns, or is refused where the document has nothing else. Gives the lone list's path.
 pub fn add(
     file: &File,
     lists: &[List],
     results: &mut Results,
     left_out: &mut Omissions,
-) -> Result<()> {
+) -> Result<Option<String>> {
     let has_its_own = has_metrics(results);
     let mut read = Vec::new();
     for list in lists {
@@ -268,10 +303,9 @@ pub fn add(
                     .all(|name| !results.scores.contains_key(name))
         };
         if !has_its_own || rows.as_ref().is_ok_and(is_whole) {
-            return read
-                .remove(0)
-                .1
-                .map(|rows| absorb(rows, "", results, left_out));
+            let (list, rows) = read.remove(0);
+            absorb(rows?, "", results, left_out);
+            return Ok(Some(list.path.clone()));
         }
     }
     let are_scores = |rows: &Result<Results>| rows.as_ref().is_ok_and(|rows| rows.cases.is_none());
@@ -317,7 +351,7 @@ pub fn add(
             }
         }
     }
-    Ok(())
+    Ok(None)
 }
 
 fn averaged(file: &File, list: &List, rows: Result<Results>, results: &Results) -> Result<Results> {
@@ -357,6 +391,7 @@ pub fn absorb(rows: Results, prefix: &str, results: &mut Results, left_out: &mut
             .into_iter()
             .map(|(name, it)| (joined(prefix, &name), it)),
     );
+    results.formerly.units.extend(rows.formerly.units);
     results.logprobs.extend(rows.logprobs);
     results.quotes.extend(rows.quotes);
     results.warnings.extend(rows.warnings);

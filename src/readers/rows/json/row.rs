@@ -2,6 +2,7 @@
 
 use anyhow::{Result, bail};
 
+use super::lists::{Quoted, holds_numbers};
 use super::scanner::Scanner;
 use super::strings::Raw;
 use crate::io::limits;
@@ -129,19 +130,21 @@ impl<'t, 'a> RowReader<'t, 'a> {
             }
             Some(b'{') => return self.object(json, key, depth),
             Some(b'[') => {
-                self.look_into(json, key);
-                json.skip(depth).map(|()| Cell::Other)?
+                self.warn_of_scores_inside(json, key);
+                // A list is no metric, but its numbers must not vanish unseen.
+                match &mut self.table.fields[field].seen.lists {
+                    true => json.skip(depth)?,
+                    seen => *seen = holds_numbers(json, depth, Quoted::AreText)?,
+                }
+                Cell::Other
             }
             _ => json.literal()?,
         };
         self.table.set(field, cell)
     }
 
-    /// A list is no metric, but its numbers must not vanish unseen.
-    fn look_into(&mut self, json: &Scanner, key: usize) {
+    fn warn_of_scores_inside(&mut self, json: &Scanner, key: usize) {
         let key = &mut self.keys[key];
-        let seen = &mut self.table.fields[key.field].seen;
-        seen.lists = seen.lists || json.opens_numbers();
         if key.is_looked_into || !json.opens_rows() {
             return;
         }
@@ -153,7 +156,6 @@ impl<'t, 'a> RowReader<'t, 'a> {
         let _ = first.members(0, |json, name| {
             json.cell(1, |_, cell| {
                 let is_number = matches!(cell, Cell::Number(..) | Cell::Bool(_));
-                seen.lists |= is_number;
                 holds_scores |= is_number && is_a_score(name);
                 Ok(())
             })

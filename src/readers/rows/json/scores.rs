@@ -2,12 +2,12 @@
 
 use anyhow::{Result, bail};
 
-use super::lists::{self, List};
+use super::lists::{self, List, Quoted};
 use super::nested::joined;
 use super::scanner::Scanner;
 use crate::io::limits;
 use crate::metric::is_a_score;
-use crate::model::{Results, among, plain_name, same_name};
+use crate::model::{Results, among, folded_name, plain_name, same_name};
 use crate::notice::Notice;
 use crate::readers::left_out::{BOOKKEEPING, LIST, Omissions, SETTINGS};
 use crate::readers::rows::cell::Cell;
@@ -59,6 +59,10 @@ pub struct Summary<'a> {
     units: Vec<(String, String)>,
     /// Those among the settings, or in an object of units.
     distant_units: Vec<(String, String)>,
+    /// Those beside a list in a nested object, each after that object's path and a dot.
+    list_units: Vec<(String, String)>,
+    /// The path of the rows whose metrics are named without it.
+    pub rows_at: Option<String>,
     /// How many of the scores stand in the document itself, and not in its rows.
     own_scores: usize,
     n_line: usize,
@@ -81,6 +85,8 @@ impl<'a> Summary<'a> {
             left_out: Omissions::default(),
             units: Vec::new(),
             distant_units: Vec::new(),
+            list_units: Vec::new(),
+            rows_at: None,
             own_scores: 0,
             n_line: 1,
         };
@@ -142,6 +148,7 @@ impl<'a> Summary<'a> {
         if let Some(gap) = self.gap.filter(|gap| gap.position == json.position() + 1) {
             json.skip(depth)?;
             json.line = gap.line;
+            self.rows_at = Some(path.to_owned());
             return Ok(true);
         }
         let named = self.file.reading.rows.as_deref();
@@ -154,6 +161,7 @@ impl<'a> Summary<'a> {
             return Ok(false);
         }
         self.lists.extend(keyed);
+        self.rows_at = Some(path.to_owned());
         json.skip(depth).map(|()| true)
     }
 
@@ -187,7 +195,7 @@ impl<'a> Summary<'a> {
                 return Ok(());
             }
             Some(b'[') => {
-                if holds_numbers(json, depth)? {
+                if lists::holds_numbers(json, depth, Quoted::Count)? {
                     self.left_out.add(outer, SETTINGS);
                 }
                 return Ok(());
@@ -285,6 +293,7 @@ impl<'a> Summary<'a> {
             Some(b'{') => {
                 let (first, outer_units) =
                     (self.results.scores.len(), std::mem::take(&mut self.units));
+                let lists_before = (self.lists.len(), self.rows_at.is_some());
                 json.members(depth, |json, key| {
                     let inner = format!("{path}.{}", plain_name(key));
                     if self.passes_over_rows(json, &inner, depth + 1)? {
@@ -292,6 +301,12 @@ impl<'a> Summary<'a> {
                     }
                     self.value(json, &inner, depth + 1)
                 })?;
+                if lists_before != (self.lists.len(), self.rows_at.is_some()) {
+                    let placed = |(key, unit): &(String, String)| {
+                        (joined(path, names::last_key(key)), unit.clone())
+                    };
+                    self.list_units.extend(self.units.iter().map(placed));
+                }
                 self.declare_units(first);
                 self.units = outer_units;
                 return Ok(());
@@ -302,7 +317,7 @@ impl<'a> Summary<'a> {
             }
             Some(b'[') => {
                 let starts_with_one = json.opens_numbers();
-                if holds_numbers(json, depth)? {
+                if lists::holds_numbers(json, depth, Quoted::Count)? {
                     self.left_out.add(name, LIST);
                 }
                 if starts_with_one {
@@ -352,13 +367,28 @@ impl<'a> Summary<'a> {
                 .chain(distant.take(limits::NESTING)),
         );
         all.sort_by_key(|((key, _), _)| std::cmp::Reverse(key.len()));
-        for ((key, unit), beside) in all {
-            for place in units::spoken_for(key, unit, &names) {
+        // The first `beside` of the names stand in the unit's own object.
+        let mut declare = |key: &str, unit: &String, names: &[&str], beside: usize| {
+            for place in units::spoken_for(key, unit, names) {
                 if place < beside || units::reaches(key, unit, names[place]) {
                     let declared = declared.entry(names[place].to_owned()).or_default();
                     declared.unit.get_or_insert(unit.clone());
                 }
             }
+        };
+        let rows_at = folded_name(self.rows_at.as_deref().unwrap_or_default());
+        for (key, unit) in self.list_units.iter().take(limits::NESTING) {
+            let own_key = names::last_key(key);
+            let object = folded_name(&key[..key.len() - own_key.len()]);
+            let key = if rows_at.starts_with(&object) {
+                own_key
+            } else {
+                key
+            };
+            declare(key, unit, &names[self.own_scores..], 0);
+        }
+        for ((key, unit), beside) in all {
+            declare(key, unit, &names, beside);
         }
     }
 
@@ -454,32 +484,6 @@ impl<'a> Summary<'a> {
         }
         Ok(())
     }
-}
-
-/// Passes over the next value, and says whether there is a number anywhere in it.
-fn holds_numbers(json: &mut Scanner, depth: usize) -> Result<bool> {
-    let mut found = false;
-    let mut look = |json: &mut Scanner| {
-        if found {
-            return json.skip(depth + 1);
-        }
-        holds_numbers(json, depth + 1).map(|holds| found = holds)
-    };
-    match json.peek() {
-        Some(b'[') => json.items(depth, |json| look(json))?,
-        Some(b'{') => json.members(depth, |json, _| look(json))?,
-        _ => {
-            return json.cell(depth, |_, cell| {
-                Ok(match cell {
-                    Cell::Text(text) => {
-                        matches!(spelt(text), Spelt::Number(..) | Spelt::Measure(..))
-                    }
-                    other => matches!(other, Cell::Number(..) | Cell::Bool(_)),
-                })
-            });
-        }
-    }
-    Ok(found)
 }
 
 fn reports_failure(key: &str, cell: Cell) -> bool {

@@ -1,0 +1,58 @@
+//! Baselines that the first release stored of files which are read in another shape now.
+
+use std::fs;
+
+use crate::support::fixture;
+use crate::{Outcome, gate_with};
+
+/// A fixture, a config that names its metric as that release did, and an edit that makes it worse.
+const SHAPES: &[(&str, &str, [&str; 2])] = &[
+    ("mixed-units", "latency: {tolerance: 5%}", ["1.5", "3.5"]),
+    ("score-in-seconds", "", ["0.9", "2.7"]),
+    ("breakdown", "", ["0.8", "0.4"]),
+    ("breakdown", "accuracy: {tolerance: 5%}", ["0.8", "0.4"]),
+    ("golden-values", "", ["9.5", "19.5"]),
+    (
+        "golden-values",
+        "lm_loss.values.2: {tolerance: 5%}",
+        ["9.5", "19.5"],
+    ),
+    ("keyed-rows", "", ["0.75", "0.25"]),
+    ("keyed-rows", "q3.f1: {tolerance: 5%}", ["0.75", "0.25"]),
+    (
+        "long-table",
+        "value: {better: higher, max-drop: 0.1}",
+        ["0.8", "0.2"],
+    ),
+    (
+        "benchmarks",
+        "value: {better: higher, max-drop: 1}",
+        ["40.5", "4.5"],
+    ),
+    ("classes", "confidence: {better: higher}", ["0.75", "0.25"]),
+];
+
+fn gate(name: &str, rule: &str, edit: impl Fn(String) -> String) -> Outcome {
+    let read = |end| fs::read_to_string(fixture(&format!("rows/stored-by-0.1.0/{name}.{end}")));
+    let (results, baseline) = (read("results").unwrap(), read("json").unwrap());
+    gate_with(&format!("metrics: {{{rule}}}"), edit(results), baseline)
+}
+
+#[test]
+fn the_same_file_passes_and_a_worse_one_fails() {
+    for &(name, rule, [from, to]) in SHAPES {
+        let same = gate(name, rule, |text| text).exits(0);
+        assert_eq!(same.report()["verdict"], "pass", "{name}");
+        let worse = gate(name, rule, |text| text.replace(from, to)).exits(1);
+        assert_eq!(worse.report()["verdict"], "regression", "{name}");
+    }
+}
+
+#[test]
+fn a_fall_that_failed_by_the_name_does_not_pass_by_the_unit_unasked() {
+    let fallen = |text: String| text.replace("0.9", "0.2");
+    gate("score-in-seconds", "", fallen)
+        .exits(1)
+        .says("worse by its name and better by its unit");
+    gate("score-in-seconds", "score: {better: lower}", fallen).exits(0);
+}
