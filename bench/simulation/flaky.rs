@@ -13,9 +13,9 @@ use gpu_ci::verdict::Verdict;
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
-use crate::rows::flaky;
+use crate::rows::{churn, flaky, sliced};
 use crate::trials::{Table, share, trials};
-use crate::world::{Kind, Model, World, normal};
+use crate::world::{Model, World, normal};
 
 /// A model before and after the commit `guilty`.
 struct History<'a> {
@@ -81,34 +81,21 @@ pub fn rechecks() -> Table {
     let mut table = Table::new(
         "| suite | drop | trials | false alarms | drops caught | drops passed | cost with a drop | cost without |\n|---|---|--:|--:|--:|--:|--:|--:|",
     );
-    let churn = Model {
-        kind: Kind::PassFail {
-            flaky: 0.0,
-            churn: 0.03,
-        },
-        ..flaky(0.0)
-    };
     let large = Model {
         cases: 1319,
         drop: 0.03,
         ..flaky(0.3)
-    };
-    let sliced = Model {
-        cases: 5700,
-        slices: 57,
-        drop: 0.2,
-        ..flaky(0.1)
     };
     // The last two are the targets: the least that is caught, and the most that it costs.
     let rows = [
         ("200, 5% flaky", "5 points", flaky(0.05), 2000, 99.0, 0.4),
         ("200, 30% flaky", "5 points", flaky(0.3), 2000, 88.0, 1.3),
         ("1,319, 30% flaky", "3 points", large, 2000, 97.0, 0.6),
-        ("200, 3% churn", "5 points", churn, 2000, 65.0, 0.5),
+        ("200, 3% churn", "5 points", churn(), 2000, 65.0, 0.5),
         (
             "57 slices of 100, 10% flaky",
             "20 points in one",
-            sliced,
+            sliced(),
             1000,
             95.0,
             0.1,

@@ -55,6 +55,25 @@ pub fn flaky(share: f64) -> Model {
     }
 }
 
+pub fn churn() -> Model {
+    Model {
+        kind: Kind::PassFail {
+            flaky: 0.0,
+            churn: 0.03,
+        },
+        ..flaky(0.0)
+    }
+}
+
+pub fn sliced() -> Model {
+    Model {
+        cases: 5700,
+        slices: 57,
+        drop: 0.2,
+        ..flaky(0.1)
+    }
+}
+
 pub fn all() -> Vec<Row> {
     let five = "5 points";
     let three_runs = |name, targets| Row {
@@ -63,22 +82,9 @@ pub fn all() -> Vec<Row> {
     };
     let mut extra_runs = three_runs("the same, and `extra-runs: 2`", (1.5, 97.0));
     extra_runs.suite.extra_runs = 2;
-    let churn = Model {
-        kind: Kind::PassFail {
-            flaky: 0.0,
-            churn: 0.03,
-        },
-        ..flaky(0.0)
-    };
     let large = Model {
         cases: 1319,
         drop: 0.03,
-        ..flaky(0.1)
-    };
-    let sliced = Model {
-        cases: 5700,
-        slices: 57,
-        drop: 0.2,
         ..flaky(0.1)
     };
     let several = Model {
@@ -112,19 +118,19 @@ pub fn all() -> Vec<Row> {
         three_runs("the same, baseline of 3 runs", (1.5, 92.0)),
         extra_runs,
         row("200, 30% flaky", five, flaky(0.3), (2.5, 28.0)),
-        row("200, 3% churn", five, churn, (1.5, 68.0)),
+        row("200, 3% churn", five, churn(), (1.5, 68.0)),
         row("1,319, 10% flaky", "3 points", large, (2.5, 98.0)),
         row(
             "57 slices of 100, 10% flaky",
             "20 points in one",
-            sliced,
+            sliced(),
             (1.5, 78.0),
         ),
         with_rule(
             row(
                 "the same, `sigma: 2`",
                 "20 points in one",
-                sliced,
+                sliced(),
                 (5.0, 78.0),
             ),
             two_sigma,
