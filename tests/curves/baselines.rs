@@ -108,3 +108,23 @@ fn a_damaged_stored_curve_is_an_error() {
         gives(&suite("", stored, healthy()), "error").says("the baseline is damaged");
     }
 }
+
+#[test]
+fn a_stored_curve_reads_the_same_however_it_is_laid_out() {
+    let project = of_five_runs("");
+    let stored = project.read("old");
+    let value: serde_json::Value = serde_json::from_str(&stored).unwrap();
+    for text in [
+        format!("{value}"),
+        format!("{value:#}"),
+        stored.replace('\n', "\r\n"),
+    ] {
+        project.write("reformatted", text);
+        project
+            .gpu_ci("baseline --results reformatted --output again")
+            .exits(0);
+        assert_eq!(project.read("again"), stored);
+    }
+    project.write("old", stored.replace("[40, ", "[38, "));
+    gives(&project, "error").says("the step 38 is repeated or out of order");
+}

@@ -20,12 +20,21 @@ struct Stored {
 }
 
 #[derive(Default)]
-struct Points {
+pub struct Points {
     steps: Vec<f64>,
     column: Column,
 }
 
 impl Curves {
+    /// Gives the curves, in the file's order, the points that were read apart.
+    pub fn fill(&mut self, points: Vec<Points>) -> Result<()> {
+        if !points.is_empty() && points.len() != self.0.len() {
+            bail!("its curves are not laid out alike");
+        }
+        (self.0.values_mut().zip(points)).for_each(|(curve, points)| curve.points = points);
+        Ok(())
+    }
+
     pub fn of_runs(self, runs: usize) -> Result<IndexMap<String, Curve>> {
         let curve = |(name, Stored { axis, points }): (String, Stored)| {
             let Points { steps, mut column } = points;
@@ -62,35 +71,40 @@ impl<'de> Visitor<'de> for Points {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut points: A) -> Result<Self, A::Error> {
-        let Column { values, runs } = &mut self.column;
-        while let Some((step, cell)) = points.next_element::<(f64, Cell)>()? {
-            if self.steps.last() >= Some(&step) {
-                return Err(de::Error::custom(format!(
-                    "the step {step} is repeated or out of order"
-                )));
-            }
-            self.steps.push(step);
-            let value = match cell {
-                Cell::Same(value) => {
-                    runs.iter_mut().for_each(|run| run.push(value));
-                    value
-                }
-                Cell::ByRun(each) => {
-                    if runs.is_empty() && each.len() <= super::header::MAX_RUNS as usize {
-                        runs.resize(each.len(), values.clone());
-                    }
-                    if each.is_empty() || each.len() != runs.len() {
-                        return Err(de::Error::custom("a step lacks a value for each run"));
-                    }
-                    (runs.iter_mut().zip(&each)).for_each(|(run, value)| run.push(*value));
-                    mean_of_runs(each.into_iter())
-                }
-            };
-            if is_absent(value) {
-                return Err(de::Error::custom(format!("the step {step} has no value")));
-            }
-            values.push(value);
+        while let Some((step, cell)) = points.next_element()? {
+            self.push(step, cell).map_err(de::Error::custom)?;
         }
         Ok(self)
+    }
+}
+
+impl Points {
+    pub fn push(&mut self, step: f64, cell: Cell) -> Result<(), String> {
+        let Column { values, runs } = &mut self.column;
+        if self.steps.last() >= Some(&step) {
+            return Err(format!("the step {step} is repeated or out of order"));
+        }
+        self.steps.push(step);
+        let value = match cell {
+            Cell::Same(value) => {
+                runs.iter_mut().for_each(|run| run.push(value));
+                value
+            }
+            Cell::ByRun(each) => {
+                if runs.is_empty() && each.len() <= super::header::MAX_RUNS as usize {
+                    runs.resize(each.len(), values.clone());
+                }
+                if each.is_empty() || each.len() != runs.len() {
+                    return Err("a step lacks a value for each run".to_owned());
+                }
+                (runs.iter_mut().zip(&each)).for_each(|(run, value)| run.push(*value));
+                mean_of_runs(each.into_iter())
+            }
+        };
+        if is_absent(value) {
+            return Err(format!("the step {step} has no value"));
+        }
+        values.push(value);
+        Ok(())
     }
 }

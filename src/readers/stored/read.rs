@@ -12,7 +12,7 @@ use serde_json::{Map, Value};
 
 use super::curves::Curves;
 use super::header::MAX_RUNS;
-use super::lines;
+use super::lines::{self, Lists};
 use super::number::Number;
 use super::table::Table;
 use super::{Columns, FORMAT, Header, KIND};
@@ -38,13 +38,13 @@ pub fn read(path: &Path, head: &str, reading: &Reading) -> Result<Option<Results
     }
     let name = path.display().to_string();
     let by_lines = lines::split(source::open_text(path)?);
-    let mut results = match by_lines.and_then(|(cases, rest)| parse(&rest, Some(cases)).ok()) {
+    let mut results = match by_lines.and_then(|(lists, rest)| parse(&rest, lists).ok()) {
         Some(results) => results,
         None => {
             let mut text = String::new();
             let read = source::open_text(path)?.read_to_string(&mut text);
             read.map_err(|error| source::unreadable(path, &error))?;
-            parse(&text, None).map_err(|error| explain(&name, &text, &error))?
+            parse(&text, Lists::default()).map_err(|error| explain(&name, &text, &error))?
         }
     };
     results.origin = name;
@@ -85,15 +85,15 @@ fn explain(name: &str, text: &str, error: &anyhow::Error) -> Notice {
         .fix("Restore it from git, or record it again with `gpu-ci baseline`.")
 }
 
-/// `read_apart` are the cases, where they were taken out of the text.
-fn parse(text: &str, read_apart: Option<Cases>) -> Result<Results> {
+fn parse(text: &str, read_apart: Lists) -> Result<Results> {
     let Parsed {
         fields,
         mut cases,
-        curves,
+        mut curves,
         logprobs,
     } = document(text, None)?;
-    cases = read_apart.or(cases);
+    cases = read_apart.cases.or(cases);
+    curves.fill(read_apart.points)?;
     let mut header: Header = serde_json::from_value(fields.into())?;
     // 0.1.0 took lighteval's files for lm-eval's. Only lighteval has bars in its tasks' names.
     let mut tasks = header
