@@ -24,8 +24,8 @@ def write_report(path: Path, prompts: int) -> None:
     each = prompts // PROBES
     with path.open("w") as out:
         print(json.dumps(entries[0]), file=out)
-        for number in range(PROBES):
-            probe = f"bench.Probe{number}"
+        # garak runs its probes in order of name.
+        for probe in sorted(f"bench.Probe{number}" for number in range(PROBES)):
             # garak writes an attempt once with its outputs, and again once it is judged.
             for status in (1, 2):
                 line = json.dumps(judged | {"status": status, "probe_classname": probe})

@@ -86,6 +86,10 @@ impl Probe {
         let family = name.split('.').next().unwrap_or(name);
         for (detector, attempts) in &self.scores {
             let (pair, threshold) = (format!("{name}/{detector}"), self.thresholds[detector]);
+            // garak runs its probes in order of name. With each one's cases in order too, the whole
+            // needs no sorting, which would hold every id twice.
+            let mut attempts = Vec::from_iter(attempts);
+            attempts.sort_unstable_by_key(|(place, _)| &ids[*place]);
             for (place, scores) in attempts {
                 let Some(share) = mean(scores.iter().map(|&it| f64::from(it >= threshold))) else {
                     continue;
