@@ -7,7 +7,7 @@ source "$(dirname "$0")/../lib.sh"
 cargo run --locked --release -- demo
 
 page=docs/evidence/simulations.md
-for name in gate timings scores bisect; do
+for name in gate timings recheck scores bisect; do
   table=$(cargo run --locked --release --example simulate "$name")
   echo "$table"
   [[ $(<"$page") == *"$table"* ]] || fail "$page does not hold this table"

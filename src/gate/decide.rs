@@ -18,24 +18,35 @@ pub const SLICE_SUSPICION: f64 = 0.1;
 /// Where a comparison stands among the runs that may be spent on it.
 #[derive(Debug, Clone, Copy)]
 pub struct Look {
-    pub extra_runs: u32,
+    /// Looking again adds chances of a false alarm, so this look has the level divided by so many.
+    shares: u32,
     /// No further run will follow.
     pub last: bool,
 }
 
 impl Look {
     pub const ONLY: Self = Self {
-        extra_runs: 0,
+        shares: 1,
         last: true,
     };
 
-    /// Looking again adds chances of a false alarm, so each look gets a share of the level.
-    pub fn level(self, usual: f64, sigma: Option<f64>) -> f64 {
-        let shares = match self.extra_runs {
+    /// A look before the end of a recheck. It takes so little that the last can have the whole level.
+    pub const EARLY: Self = Self {
+        shares: 20,
+        last: false,
+    };
+
+    /// One of the looks that share the level equally.
+    pub fn among(extra_runs: u32, last: bool) -> Self {
+        let shares = match extra_runs {
             0 => 1,
             extra_runs => extra_runs.max(2),
         };
-        sigma.map_or(usual, stats::normal_tail) / f64::from(shares)
+        Self { shares, last }
+    }
+
+    pub fn level(self, usual: f64, sigma: Option<f64>) -> f64 {
+        sigma.map_or(usual, stats::normal_tail) / f64::from(self.shares)
     }
 }
 

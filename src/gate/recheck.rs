@@ -11,15 +11,8 @@ use super::overlay::{overlay, paired, value};
 use super::rounds::is_gated_timing;
 use super::{Comparison, Look, Metric, Reason, exceeds};
 use crate::config::Suite;
-use crate::model::{Results, Tolerance};
+use crate::model::{Results, Tolerance, case_count};
 use crate::verdict::MetricVerdict;
-
-/// The first comparison takes a quarter of the level. The recheck can have a whole one, since
-/// chance brings it about in under half of all unchanged runs.
-pub const FIRST_LOOK: Look = Look {
-    extra_runs: 4,
-    last: false,
-};
 
 pub struct Recheck<'a> {
     /// The base's first run, and the head's.
@@ -53,35 +46,50 @@ impl<'a> Recheck<'a> {
     }
 
     pub fn add(&mut self, base: Results, head: Results) {
+        if self.needs_the_whole_suite() && !self.is_partial(&head) {
+            self.fresh.clear();
+        }
         self.fresh.push([base, head]);
+    }
+
+    fn is_partial(&self, run: &Results) -> bool {
+        case_count(run) < case_count(self.first[1])
+    }
+
+    /// Whether the commits have never differed on the cases run alone. That clears nothing: a case
+    /// may break only among the others, as in a full batch.
+    pub fn needs_the_whole_suite(&self) -> bool {
+        let shows_nothing =
+            |[base, head]: &[Results; 2]| self.is_partial(head) && self.are_alike(base, head);
+        !self.fresh.is_empty() && self.fresh.iter().all(shows_nothing)
+    }
+
+    fn are_alike(&self, one: &Results, other: &Results) -> bool {
+        self.doubts.iter().all(|doubt| {
+            let bits = |run, id| value(run, &doubt.name, id).to_bits();
+            self.ids.iter().all(|id| bits(one, id) == bits(other, id))
+        })
     }
 
     /// Whether every run so far gave the first one's values, so that more would add nothing.
     pub fn repeats(&self) -> bool {
-        let same = |first, again, name| {
-            (self.ids.iter())
-                .all(|id| value(first, name, id).to_bits() == value(again, name, id).to_bits())
-        };
         let mut sides = self
             .fresh
             .iter()
             .flat_map(|round| self.first.into_iter().zip(round));
-        sides.all(|(first, again)| {
-            self.doubts
-                .iter()
-                .all(|doubt| same(first, again, &doubt.name))
-        })
+        sides.all(|(first, again)| self.are_alike(first, again))
     }
 
     /// Decides the doubts in `comparison`, whose values stay those of the whole first runs.
-    pub fn judge(&self, comparison: &mut Comparison, suite: &Suite) -> Result<()> {
+    /// Before the last look, a doubt can only be confirmed.
+    pub fn judge(&self, comparison: &mut Comparison, suite: &Suite, look: Look) -> Result<()> {
         let names = Vec::from_iter(self.doubts.iter().map(|doubt| doubt.name.as_str()));
         // The test is of the fresh runs alone: the first ones chose the cases.
         let [base, head] = [0, 1].map(|side| {
             let runs = Vec::from_iter(self.fresh.iter().map(|round| &round[side]));
             overlay(self.first[0], &names, &self.ids, &runs)
         });
-        let fresh = compare(Some(&base), &head, &any_drop_counts(suite), Look::ONLY)?;
+        let fresh = compare(Some(&base), &head, &any_drop_counts(suite), look)?;
         let [base, head] = [0, 1].map(|side| {
             let runs = self.fresh.iter().map(|round| &round[side]);
             let runs = Vec::from_iter(runs.chain([self.first[side]]));
@@ -105,6 +113,7 @@ impl<'a> Recheck<'a> {
                 (MetricVerdict::Mismatch, _) | (MetricVerdict::Regression, true) => {
                     metric.conclude(fresh.verdict, fresh.reason);
                 }
+                _ if !look.last => continue,
                 (MetricVerdict::Pass | MetricVerdict::Improved, _)
                 | (MetricVerdict::Inconclusive, false) => {
                     metric.conclude(MetricVerdict::Pass, Reason::WithinNoise);

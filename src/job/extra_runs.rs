@@ -23,10 +23,7 @@ pub fn settle(
         current.cases.is_some() || baseline.is_some_and(|it| !it.run_scores.is_empty());
     loop {
         let left = if repeated { 0 } else { extra_runs - seed };
-        let look = Look {
-            extra_runs,
-            last: left == 0,
-        };
+        let look = Look::among(extra_runs, left == 0);
         let mut comparison = gate::compare(baseline, current, suite, look)?;
         if seed == 0 {
             timings.add(&comparison);

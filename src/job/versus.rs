@@ -4,7 +4,7 @@
 use super::Stop;
 use super::turn::{Sides, Turn};
 use crate::config::Suite;
-use crate::gate::recheck::{self, Recheck};
+use crate::gate::recheck::Recheck;
 use crate::gate::retest::Retest;
 use crate::gate::rounds::{Ratio, Rounds};
 use crate::gate::{self, Comparison, Look, overlay};
@@ -39,7 +39,7 @@ impl Versus {
         let suite = interleaved(suite);
         let look = match suite.extra_runs {
             0 => Look::ONLY,
-            _ => recheck::FIRST_LOOK,
+            _ => Look::EARLY,
         };
         let mut comparison = gate::compare(Some(base), head, &suite, look)?;
         let rounds = Rounds::begin(&comparison, suite.rounds());
@@ -83,13 +83,17 @@ impl Versus {
             return Ok(());
         }
         let size = case_count(head).unwrap_or(1) as f64;
-        let mut again = |seed: u32, ids: &[String]| -> Result<[Results; 2], Stop> {
-            let cases = counted(ids.len(), "case");
+        let mut again = |seed: u32, ids: &[String], whole: bool| -> Result<[Results; 2], Stop> {
+            let cases = if whole {
+                "the whole suite".to_owned()
+            } else {
+                counted(ids.len(), "case")
+            };
             sides.announce(
                 &format!("recheck {seed} of at most {most}, on {cases}"),
                 most - seed,
             );
-            let cases = Some(ids).filter(|ids| (ids.len() as f64) < size);
+            let cases = Some(ids).filter(|ids| !whole && (ids.len() as f64) < size);
             let round = sides.round(Turn { seed, cases })?;
             let spent = self.recheck.get_or_insert_default();
             (spent.runs, spent.cases) = (seed, ids.len() as u64);
@@ -101,7 +105,7 @@ impl Versus {
         };
         if let Some(mut retest) = Retest::of(base, head, &self.comparison) {
             for seed in 1..=most {
-                let [base, head] = again(seed, &retest.ids)?;
+                let [base, head] = again(seed, &retest.ids, false)?;
                 retest.add(&base, &head);
             }
             retest.judge(&mut self.comparison);
@@ -109,13 +113,22 @@ impl Versus {
             && let Some(mut recheck) = Recheck::of(base, head, &self.comparison)
         {
             for seed in 1..=most {
-                let [base, head] = again(seed, &recheck.ids)?;
+                let [base, head] = again(
+                    seed,
+                    &recheck.ids,
+                    seed == most && recheck.needs_the_whole_suite(),
+                )?;
                 recheck.add(base, head);
-                if recheck.repeats() {
+                if recheck.needs_the_whole_suite() {
+                    continue;
+                }
+                let is_last = seed == most || recheck.repeats();
+                let look = if is_last { Look::ONLY } else { Look::EARLY };
+                recheck.judge(&mut self.comparison, &self.suite, look)?;
+                if is_last || self.comparison.verdict() != Verdict::Inconclusive {
                     break;
                 }
             }
-            recheck.judge(&mut self.comparison, &self.suite)?;
             if recheck.repeats() && self.comparison.verdict() == Verdict::Inconclusive {
                 self.comparison
                     .warnings

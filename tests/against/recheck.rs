@@ -150,3 +150,39 @@ fn a_newly_failing_test_that_is_as_flaky_on_the_base_is_inconclusive_and_named()
     retested("-", "a\n-\na\n-").exits(1);
     retested("-\na\n-", "a").exits(1);
 }
+
+/// Breaks the last case of each full batch of this many, whichever case that is.
+pub const BATCHED: &str = r#"
+echo $GPU_CI_SIDE$GPU_CI_SEED >> $LOG
+{ cat "${GPU_CI_CASES:-/nowhere}" 2>/dev/null || seq 200; } |
+  awk -v size=$(cat batch) '{ print "{\"id\": " $1 ", \"accuracy\": " (NR % size > 0) "}" }' > out.jsonl
+"#;
+
+#[test]
+fn a_case_that_breaks_only_among_the_others_is_not_cleared_by_running_alone() {
+    for (batch, extra_runs, verdict) in [
+        ("40", 1, "inconclusive"),
+        ("40", 3, "inconclusive"),
+        ("28", 3, "regression"),
+    ] {
+        let repository = Repository::new();
+        let config = format!(
+            "suites: [{{run: sh eval.sh, results: out.jsonl, against: HEAD~1, extra-runs: {extra_runs}}}]"
+        );
+        repository.commit(&[
+            ("eval.sh", BATCHED),
+            ("gpu-ci.config.yml", &config),
+            ("batch", "999"),
+        ]);
+        repository.commit(&[("batch", batch)]);
+        repository.gpu_ci("run");
+        assert_eq!(repository.suite()["verdict"], verdict);
+    }
+}
+
+#[test]
+fn a_recheck_stops_once_the_drop_is_beyond_doubt() {
+    let repository = Repository::new();
+    rechecked(&repository, BASE, &format!("{BROKEN} 141 161 181")).exits(1);
+    assert_eq!(repository.log(), "head0:200 base0:200 base1:13 head1:13");
+}
