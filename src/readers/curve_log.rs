@@ -10,10 +10,13 @@ use crate::notice::Notice;
 const MOST_ATTEMPTS: usize = 10;
 
 /// One metric's points, in the order of logging.
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub struct Logged {
     pub steps: Vec<f64>,
     pub values: Vec<f64>,
+    /// The row or file of each point, where that orders it among other metrics' points. A metric
+    /// that every row has needs none.
+    pub times: Vec<usize>,
 }
 
 pub type Log = IndexMap<String, Logged, foldhash::fast::RandomState>;
@@ -30,6 +33,7 @@ impl Logged {
         } else {
             self.steps.extend(more.steps);
             self.values.extend(more.values);
+            self.times.extend(more.times);
         }
     }
 
@@ -62,8 +66,41 @@ impl Logged {
     }
 }
 
+/// A run that starts again replaces every metric from there on, also one that it no longer logs.
+/// The longest curve shows where it did.
+fn drop_abandoned_points(log: &mut Log) {
+    let Some(longest) = log.values().max_by_key(|it| it.steps.len()) else {
+        return;
+    };
+    let time = |place: usize| longest.times.get(place).copied().unwrap_or(place);
+    let goes_back = |place: &usize| longest.steps[*place] < longest.steps[place - 1];
+    let restarts = (1..longest.steps.len()).filter(goes_back);
+    let restarts = Vec::from_iter(restarts.map(|place| (time(place), longest.steps[place])));
+    if !(1..=MOST_ATTEMPTS).contains(&restarts.len()) || longest.clone().settle().is_empty() {
+        return;
+    }
+    let (start, length) = (time(0), longest.steps.len());
+    for logged in log
+        .values_mut()
+        .filter(|it| !it.times.is_empty() && it.steps.len() < length)
+    {
+        let Logged {
+            steps,
+            values,
+            times,
+        } = std::mem::take(logged);
+        for ((step, value), time) in steps.into_iter().zip(values).zip(times) {
+            let abandons =
+                |&(then, from): &(usize, f64)| (start..then).contains(&time) && step > from;
+            if !restarts.iter().any(abandons) {
+                logged.push(step, value);
+            }
+        }
+    }
+}
+
 /// Adds each metric of the log that has a point to `results`, as a curve.
-pub fn add(log: Log, axis: &str, origin: &str, results: &mut Results) -> Result<(), Notice> {
+pub fn add(mut log: Log, axis: &str, origin: &str, results: &mut Results) -> Result<(), Notice> {
     if log.len() > limits::COLUMNS {
         let message = format!(
             "{origin}: more than the limit of {} curves",
@@ -71,6 +108,7 @@ pub fn add(log: Log, axis: &str, origin: &str, results: &mut Results) -> Result<
         );
         return Err(Notice::new(message).fix("Log fewer metrics in the run that is gated."));
     }
+    drop_abandoned_points(&mut log);
     let mut resumed = None;
     for (name, mut logged) in log.into_iter().filter(|(_, it)| !it.steps.is_empty()) {
         let in_a_row = logged.steps.windows(2).filter(|pair| pair[0] == pair[1]);

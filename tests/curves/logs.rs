@@ -271,3 +271,56 @@ fn mlflows_latest_run_is_read_unless_it_failed() {
         .exits(2)
         .says("failed or was killed");
 }
+
+#[test]
+fn curves_that_share_a_file_are_told_apart_by_any_column_of_text() {
+    for (column, labels) in [("optimizer", ["adamw", "sgd"]), ("rank", ["0", "1"])] {
+        let log = |first: f64| {
+            let block = |label: &str, scale: f64| {
+                String::from_iter(
+                    (1..=20).map(|step| format!("{label},{step},{}\n", scale * falling(step))),
+                )
+            };
+            format!(
+                "{column},step,loss\n{}{}",
+                block(labels[0], first),
+                block(labels[1], 1.0)
+            )
+        };
+        gives(&suite("", log(1.0), log(1.0)), "pass");
+        let worse = gives(&suite("", log(1.0), log(3.0)), "regression");
+        assert_eq!(
+            worse.metric(&format!("{}/loss", labels[0]))["verdict"],
+            "regression"
+        );
+    }
+}
+
+#[test]
+fn text_that_changes_along_one_curve_does_not_split_it() {
+    let row = |step| {
+        format!(
+            "{},{step},{}\n",
+            if step < 9 { "warm-up" } else { "decay" },
+            falling(step)
+        )
+    };
+    let resumed = String::from_iter((1..=15).chain(12..=20).map(row));
+    let resumed = format!("schedule,step,loss\n{resumed}");
+    gives(&suite("", losses(20, |_, loss| loss), resumed), "pass");
+}
+
+#[test]
+fn a_run_that_starts_again_does_not_inherit_what_it_no_longer_logs() {
+    let log = |evaluates: bool| {
+        String::from_iter((1..=20).map(|step| {
+            let loss = format!("{{\"step\": {step}, \"loss\": {}}}\n", falling(step));
+            match evaluates && step % 10 == 0 {
+                true => format!("{loss}{{\"step\": {step}, \"accuracy\": 0.4}}\n"),
+                false => loss,
+            }
+        }))
+    };
+    gives(&suite("", log(true), log(true) + &log(true)), "pass");
+    gives(&suite("", log(true), log(true) + &log(false)), "mismatch").says("accuracy");
+}

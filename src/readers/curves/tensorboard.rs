@@ -45,8 +45,9 @@ pub fn read(origin: &str, paths: &[&Path]) -> Result<Results> {
         }
     }
     let mut log = Log::default();
-    for (writer, events) in files {
-        for (tag, more) in events.scalars {
+    for (time, (writer, events)) in files.into_iter().enumerate() {
+        for (tag, mut more) in events.scalars {
+            more.times = vec![time; more.steps.len()];
             let name = if writers[&tag].len() > 1 {
                 format!("{writer}{tag}")
             } else {

@@ -30,7 +30,7 @@ pub fn finish(mut table: Table) -> Result<Option<Results>> {
     else {
         return Ok(None);
     };
-    let parts = name_parts(&mut table);
+    let parts = name_parts(&mut table, axis);
     let mut columns = Columns::take(&mut table)?;
     let Some(mut steps) = columns.metrics.shift_remove(axis).map(|it| it.values) else {
         return Ok(None);
@@ -57,6 +57,7 @@ pub fn finish(mut table: Table) -> Result<Option<Results>> {
                 Logged {
                     steps: steps.clone(),
                     values: metric.values,
+                    ..Logged::default()
                 },
             );
             continue;
@@ -73,7 +74,9 @@ pub fn finish(mut table: Table) -> Result<Option<Results>> {
                 declare(&name, unit.clone(), &metric, &mut results);
             }
             if steps[row].is_finite() {
-                log.entry(name).or_default().push(steps[row], value);
+                let logged = log.entry(name).or_default();
+                logged.push(steps[row], value);
+                logged.times.push(row);
             } else if is_new {
                 // A closing line, such as the score on the test set.
                 results.scores.insert(name, value);
@@ -98,7 +101,16 @@ pub fn finish(mut table: Table) -> Result<Option<Results>> {
 }
 
 /// The columns whose text says which curve a row is of, as `split` and `metric` do.
-fn name_parts(table: &mut Table) -> Vec<Labels> {
+fn name_parts(table: &mut Table, axis: &str) -> Vec<Labels> {
+    for place in 0..table.fields.len() {
+        if table.fields[place].may_name_curves() {
+            let labels = std::mem::take(&mut table.fields[place].labels).finish();
+            if separates_curves(&labels, table, axis) {
+                let field = &mut table.fields[place];
+                (field.labels, field.role.describes) = (labels.into(), true);
+            }
+        }
+    }
     let fields = table.fields.iter_mut();
     let mut fields = Vec::from_iter(
         fields.filter(|it| it.role.describes && !units::is_a_unit_key(&it.role.name)),
@@ -113,6 +125,28 @@ fn name_parts(table: &mut Table) -> Vec<Labels> {
         .into_iter()
         .map(|it| std::mem::take(&mut it.labels).finish());
     labels.filter(|it| !it.names.is_empty()).collect()
+}
+
+/// Whether a metric has values at one step under two of these labels. Taking the later for a resumed
+/// run's would hide the earlier.
+fn separates_curves(labels: &Labels, table: &Table, axis: &str) -> bool {
+    let Some(steps) = table.fields.iter().find(|it| it.role.name == axis) else {
+        return false;
+    };
+    // Text that changes every few rows, such as the time of day, names no curve.
+    if labels.names.len() * 3 > labels.codes.len() || steps.values.is_sorted_by(|a, b| a < b) {
+        return false;
+    }
+    let mut metrics = table
+        .fields
+        .iter()
+        .filter(|it| !among(STEPS, &it.role.name));
+    metrics.any(|metric| {
+        let mut first_labels = foldhash::HashMap::default();
+        let rows = metric.values.iter().zip(&steps.values).zip(&labels.codes);
+        let mut rows = rows.filter(|((value, step), _)| !is_absent(**value) && step.is_finite());
+        rows.any(|((_, step), code)| *first_labels.entry(step.to_bits()).or_insert(code) != code)
+    })
 }
 
 fn name_in(row: usize, parts: &[Labels], column: &str) -> String {

@@ -11,6 +11,8 @@ use crate::io::limits;
 use crate::model::{ABSENT, LabelsBuilder};
 use crate::readers::digest::digest;
 
+const MOST_CURVE_NAMES: usize = 64;
+
 pub struct Field {
     pub role: Role,
     /// The earliest place that it has in any row, which orders metrics whatever the rows' order.
@@ -131,6 +133,12 @@ impl Field {
         }
         self.hashes.resize(row, 0);
         self.hashes.push(FixedState::default().hash_one(&*name) | 1);
+    }
+
+    /// Whether it has held only text so far, of few enough values to tell curves apart.
+    pub fn may_name_curves(&self) -> bool {
+        let is_text = self.values.is_empty() && self.seen.texts > 0;
+        is_text && !self.role.describes && self.labels.distinct() <= MOST_CURVE_NAMES
     }
 
     /// The cells that it takes memory for.

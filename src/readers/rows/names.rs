@@ -13,7 +13,7 @@ pub const STEPS: &str = "step global_step iteration epoch";
 /// Beside a step, these say which curve a row is of.
 pub const PHASES: &str = "split phase mode stage";
 /// So do these, in a file where they vary.
-pub const RUNS: &str = "model dataset task seed fold";
+pub const RUNS: &str = "model dataset task seed fold rank run";
 pub const REFERENCES: &str = "reference references";
 /// Free text, which is no metric even where every value is a number.
 const TEXT: &str = "prompt question input query context passage instruction text answer answers \

@@ -178,6 +178,9 @@ impl<'a> Table<'a> {
         match field.role.content {
             Content::Metric => {
                 let scored = field.score(row.index, cell);
+                if self.file.naming == Naming::Steps && field.may_name_curves() {
+                    field.label(row.index, cell);
+                }
                 return scored.map_err(|Conflict| self.conflict(place));
             }
             Content::Logprobs if tokens::add(cell, &mut row.tokens) => {}
