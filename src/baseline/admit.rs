@@ -42,41 +42,64 @@ pub fn admit(baseline: &Results, run: &Results, suite: &Suite) -> Result<()> {
         own.zip(found.baseline)
             .is_some_and(|(own, before)| -found.worse_by() > own.bands(before).max_drop)
     };
-    // Runs with other seeds leave each other's band, and are added to widen it.
-    let strays = |found: &Metric| {
-        let own = resolved.iter().find(|it| it.name == found.name);
-        own.zip(found.curve.as_ref()).is_some_and(|(own, curve)| {
-            let [before, now] = curve.means;
-            (now - before).abs() > own.bands(before).max_drop
-        })
-    };
     let is_far = |found: &&Metric| match (found.verdict, found.reason) {
         // A flaky test is recorded by adding a run in which it failed, and a bound is no distance.
         (_, Reason::TestsFailed | Reason::NoNewFailures) => false,
         (_, Reason::BelowMin | Reason::AboveMax) => {
             found.tolerance.is_some_and(|band| found.worse_by() > band)
         }
-        (_, Reason::LeftTheBand) => strays(found),
+        (_, Reason::LeftTheBand) => false,
         (MetricVerdict::Regression, _) => true,
         (MetricVerdict::Improved, _) => is_far_better(found),
         _ => false,
     };
-    if let Some(far) = comparison.metrics.iter().find(is_far) {
-        let values = [far.baseline, far.current].map(Option::unwrap_or_default);
-        let [before, now] = far
-            .curve
-            .as_ref()
-            .map_or(values, |curve| curve.means)
-            .map(short);
-        let slice = far
-            .slice
-            .as_ref()
-            .map(|slice| format!(" in {slice}"))
-            .unwrap_or_default();
-        bail!(
-            refusal(format!("its {}{slice} is {now}, too far from the baseline's {before}", far.name))
-                .fix("Check the run. If the metric does wander that far, widen its `tolerance` in the config.")
-        );
+    let far = comparison.metrics.iter().find(is_far).map(too_far);
+    if let Some(what) = far.or(stray_curve(baseline, run, suite)?) {
+        bail!(refusal(what).fix(CHECK_THE_RUN));
     }
     Ok(())
+}
+
+pub const CHECK_THE_RUN: &str =
+    "Check the run. If the metric does wander that far, widen its `tolerance` in the config.";
+
+/// What is wrong with a run whose curve would make the band too wide to catch anything, or leave a
+/// hole in it. Merely leaving the band is no fault: runs with other seeds are added to widen it.
+pub fn stray_curve(baseline: &Results, run: &Results, suite: &Suite) -> Result<Option<String>> {
+    if run.curves.is_empty() {
+        return Ok(None);
+    }
+    let comparison = gate::compare(Some(baseline), run, suite, Look::ONLY)?;
+    let resolved = metric::resolve(Some(baseline), run, suite)?.metrics;
+    let mut gated = resolved.iter().filter(|it| it.is_compared());
+    Ok(gated.find_map(|own| {
+        let [before, now] = [own.before?.curve()?, own.now?.curve()?];
+        let values = before.column.values.iter().zip(&now.column.values);
+        let mut steps = before
+            .steps
+            .iter()
+            .zip(values)
+            .filter(|_| before.steps.len() == now.steps.len());
+        if let Some((step, _)) = steps.find(|(_, (old, new))| old.is_finite() != new.is_finite()) {
+            return Some(format!(
+                "in one of them {} is not a finite number at {} {step}",
+                own.name, now.axis
+            ));
+        }
+        let found = comparison.headlines().find(|it| it.name == own.name)?;
+        let [before, now] = found.curve.as_ref()?.means;
+        let strays = found.reason == Reason::LeftTheBand
+            && (now - before).abs() > own.bands(before).max_drop;
+        strays.then(|| too_far(found))
+    }))
+}
+
+fn too_far(metric: &Metric) -> String {
+    let values = [metric.baseline, metric.current].map(Option::unwrap_or_default);
+    let [before, now] = (metric.curve.as_ref())
+        .map_or(values, |curve| curve.means)
+        .map(short);
+    let slice = metric.slice.as_ref().map(|slice| format!(" in {slice}"));
+    let (name, slice) = (&metric.name, slice.unwrap_or_default());
+    format!("its {name}{slice} is {now}, too far from the baseline's {before}")
 }

@@ -8,6 +8,7 @@ use super::turn::{Failure, Turn};
 use super::{Stop, extra_runs, judge, record, run};
 use crate::config::Flags;
 use crate::model::Results;
+use crate::notice::Notice;
 use crate::report::{Report, Side, SuiteReport};
 use crate::verdict::Verdict;
 use crate::{baseline, gate, log, readers};
@@ -65,6 +66,16 @@ fn record_suite(
                 continue;
             }
             all_repeat &= extra_runs::repeats_wholly(&total.results, &run.results, suite)?;
+            if let Some(what) = baseline::stray_curve(&total.results, &run.results, suite)? {
+                let seed = first_seed + number;
+                let notice = Notice::new(format!(
+                    "the run with seed {seed} cannot be averaged with those before it: {what}"
+                ));
+                return Err(Stop::new(
+                    Verdict::Mismatch,
+                    notice.fix(baseline::CHECK_THE_RUN),
+                ));
+            }
             baseline::average(&mut total.results, &run.results).map_err(|notice| {
                 Stop::new(
                     Verdict::Mismatch,

@@ -23,8 +23,7 @@ pub fn table(noise: &Noise) -> Table {
             } else {
                 format!("{low} to {high}")
             },
-            metric
-                .tolerance
+            (metric.tolerance.or(metric.limit))
                 .map_or("not gated".to_owned(), |band| style.band(band)),
             wander
                 .detectable

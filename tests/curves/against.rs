@@ -45,3 +45,36 @@ fn baseline_runs_records_the_band_of_its_seeds() {
     project.write("seed-0", off_by(0.2));
     project.gpu_ci(RUN).exits(1);
 }
+
+#[test]
+fn baseline_runs_refuses_a_seed_that_would_switch_the_gate_off() {
+    let config =
+        "suites:\n  - {run: cp seed-$GPU_CI_SEED log.csv, results: log.csv, baseline: old}\n";
+    for (broken, said) in [
+        (5.0, "too far"),
+        (f64::NAN, "not a finite number at step 11"),
+    ] {
+        for seed in ["seed-0", "seed-1"] {
+            let project = Project::new()
+                .file("gpu-ci.config.yml", config)
+                .file("old", healthy());
+            let project = project.file("seed-0", healthy()).file("seed-1", healthy());
+            project.write(
+                seed,
+                losses(100, |step, loss| {
+                    if (11..100).contains(&step) {
+                        broken
+                    } else {
+                        loss
+                    }
+                }),
+            );
+            project
+                .gpu_ci("baseline --runs 2 --no-require-gpu")
+                .exits(1)
+                .says("the run with seed 1")
+                .says(said);
+            assert_eq!(project.read("old"), healthy());
+        }
+    }
+}
