@@ -151,6 +151,27 @@ impl Metric {
         self.direction.map_or(0.0, Better::sign_of_drop) * self.delta.unwrap_or_default()
     }
 
+    /// How far it has gone wrong, for setting one comparison beside another. A curve, an array
+    /// and log-probabilities can do so with no change in a last value.
+    pub fn harm(&self) -> f64 {
+        match (&self.curve, &self.tensor) {
+            (Some(curve), _) => curve.widest,
+            (_, Some(tensor)) => tensor.distance(),
+            _ if self.reason == Reason::Drift => self.current.unwrap_or_default(),
+            _ => self.worse_by(),
+        }
+    }
+
+    /// Whether `delta` is all that there is to its harm.
+    pub fn is_one_number(&self) -> bool {
+        self.curve.is_none() && self.tensor.is_none() && self.reason != Reason::Drift
+    }
+
+    /// Whether the change, and not a difference of suites, has made it fail.
+    pub fn has_fallen(&self) -> bool {
+        self.verdict == MetricVerdict::Regression || self.reason == Reason::LeftTheBand
+    }
+
     pub fn awaits_more_runs(&self) -> bool {
         self.verdict == MetricVerdict::Inconclusive && self.reason != Reason::UngatedChange
     }

@@ -16,6 +16,9 @@ pub struct CurveDetail {
     /// The first step outside the band, and the one furthest outside it.
     pub first: Option<Departure>,
     pub furthest: Option<Departure>,
+    /// The widest gap that counts against the run, in widths of the band at its step.
+    #[serde(skip)]
+    pub widest: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub chart: Option<Chart>,
 }

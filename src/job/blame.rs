@@ -28,7 +28,7 @@ pub fn apportion(
         versus.row(metric).is_some_and(|row| {
             // A change that makes most of the drop is not excused by staying within the tolerance.
             let is_mostly_older =
-                row.worse_by() <= metric.worse_by().max(0.0) / 2.0 || crosses_a_bound(metric);
+                row.harm() <= metric.harm().max(0.0) / 2.0 || crosses_a_bound(metric);
             matches!(row.verdict, MetricVerdict::Pass | MetricVerdict::Improved) && is_mostly_older
         })
     };
@@ -81,7 +81,7 @@ pub fn apportion(
 fn figures(stored: &Comparison, versus: &Comparison) -> Vec<Figures> {
     let shown = |metric: &&Metric| match metric.slice {
         Some(_) => metric.verdict >= MetricVerdict::Inconclusive,
-        None => metric.verdict != MetricVerdict::Info && metric.tensor.is_none(),
+        None => metric.verdict != MetricVerdict::Info && metric.is_one_number(),
     };
     let figures = |metric: &Metric| Figures {
         name: metric.name.clone(),

@@ -17,12 +17,25 @@ pub fn summarise(sides: &mut Sides, kind: Kind, rule: &mut MetricRule) -> Option
     let end = *before.or(now)?.steps.last()?;
     let median = (kind == Kind::Machine).then_some(Stat::Percentile(50.0));
     let stat = rule.stat.take().or(median)?;
-    if let Some(now) = now.filter(|now| now.steps.last() < Some(&end)) {
-        let message = format!(
-            "{} ends before {} {end}, where the baseline's does",
-            sides.name, now.axis
-        );
-        sides.fault = Some(Notice::new(message).fix("Run as many steps, or adopt a new baseline."));
+    if let Some((before, now)) = before.zip(now) {
+        let places = before.steps.iter().zip(before.places_in(now));
+        let mut lacking = places.filter(|(_, place)| place.is_none());
+        // A timing may be logged by the clock, at other steps in each run.
+        let what = match lacking.next() {
+            _ if now.steps.last() < Some(&end) => Some(format!(
+                "ends before {} {end}, where the baseline's does",
+                now.axis
+            )),
+            Some((step, _)) if kind != Kind::Machine => {
+                Some(format!("lacks {} {step} of the baseline", now.axis))
+            }
+            _ => None,
+        };
+        if let Some(what) = what {
+            let notice = Notice::new(format!("{} {what}", sides.name));
+            sides.fault =
+                Some(notice.fix("Run and log as the baseline did, or adopt a new baseline."));
+        }
     }
     let score = |curve: &Curve| {
         let sample = Sample {

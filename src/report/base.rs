@@ -53,15 +53,21 @@ pub fn findings(suite: &SuiteReport) -> Vec<Notice> {
             .filter_map(|metric| sentence(metric, against));
         Some(Vec::from_iter(sentences.take(SPOKEN_METRICS)).join(" ")).filter(|all| !all.is_empty())
     };
-    let blame = said(figures).map(|figures| match (against.blame, &against.bisect) {
-        (Some(Blame::NotThisChange), Some(command)) => Notice::new(figures)
-            .fix("To find the commit at fault:")
-            .snippet(command),
-        (Some(Blame::ThisChange), _) => {
-            Notice::new(figures).cause("The table compares with the base.")
-        }
-        _ => Notice::new(figures),
-    });
+    let of_the_base = against
+        .blame
+        .map(|_| "The base ran in this job too.".to_owned());
+    let blame =
+        said(figures)
+            .or(of_the_base)
+            .map(|figures| match (against.blame, &against.bisect) {
+                (Some(Blame::NotThisChange), Some(command)) => Notice::new(figures)
+                    .fix("To find the commit at fault:")
+                    .snippet(command),
+                (Some(Blame::ThisChange), _) => {
+                    Notice::new(figures).cause("The table compares with the base.")
+                }
+                _ => Notice::new(figures),
+            });
     let timings =
         said(ratio).map(|ratios| Notice::new(ratios).cause(machine(against, suite.usage.as_ref())));
     let recheck = against.recheck.as_ref().map(|recheck| {

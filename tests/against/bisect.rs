@@ -178,3 +178,16 @@ fn the_command_that_a_report_suggests_works_in_a_shallow_clone() {
         .exits(0);
     assert_eq!(repository.report()["bisect"]["first_bad"], commits[1]);
 }
+
+#[test]
+fn cases_that_break_only_among_the_others_are_sought_in_whole_runs() {
+    let repository = Repository::new();
+    for batch in ["999", "999", "16", "16", "16"] {
+        repository.commit(&[("eval.sh", crate::recheck::BATCHED), ("batch", batch)]);
+    }
+    assert_guilty(
+        &repository,
+        "--run 'sh eval.sh' --results out.jsonl",
+        "HEAD~2",
+    );
+}

@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 pub mod support;
 
+mod beyond_one_number;
 mod bisect;
 mod blame;
 mod clones;

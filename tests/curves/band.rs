@@ -142,3 +142,30 @@ fn explain_describes_a_curve_and_its_config_does_not_excuse_a_collapse() {
         .says("4 curves of up to 20 steps")
         .says("loss: {gate: true}");
 }
+
+#[test]
+fn a_bound_is_not_met_by_a_last_value_that_is_no_number() {
+    let bounded = "metrics: {loss: {max: 3}}";
+    for (last, verdict) in [
+        ("2", "pass"),
+        ("9", "regression"),
+        ("nan", "mismatch"),
+        ("inf", "mismatch"),
+    ] {
+        gives(
+            &suite(bounded, healthy(), format!("{}101,{last}\n", healthy())),
+            verdict,
+        );
+    }
+}
+
+#[test]
+fn a_stat_is_of_all_the_baselines_steps() {
+    let late = String::from_iter((91..=100).map(|step| format!("{step},{}\n", falling(step))));
+    let project = suite(
+        "metrics: {loss: {stat: mean}}",
+        healthy(),
+        format!("step,loss\n{late}"),
+    );
+    gives(&project, "mismatch").says("loss lacks step 1 of the baseline");
+}

@@ -86,6 +86,7 @@ struct Tally {
     worse: u64,
     better: u64,
     ends_better: bool,
+    widest: f64,
     first_step: f64,
     last: Departure,
     first: Option<Departure>,
@@ -115,7 +116,11 @@ impl Tally {
             tally.better += u64::from(is_outside && is_better);
             tally.worse += u64::from(is_outside && !is_better);
             // Where the config says which way is better, the band has one edge.
-            if is_outside && !(is_better && resolved.rule.better.is_some()) {
+            if is_better && resolved.rule.better.is_some() {
+                continue;
+            }
+            tally.widest = tally.widest.max(change.abs() / point.band.max(1e-12));
+            if is_outside {
                 tally.first.get_or_insert(point);
                 if tally.furthest.is_none_or(|it| excess(point) > excess(it)) {
                     tally.furthest = Some(point);
@@ -154,6 +159,7 @@ impl Tally {
             spread: self.is_widened.then(|| mean(self.bands)),
             first: self.first,
             furthest: self.furthest,
+            widest: self.widest,
             chart: None,
         }
     }
@@ -176,8 +182,10 @@ fn fault(resolved: &Resolved, before: &Curve, now: &Curve, runs: &Runs) -> Optio
         places.filter(|(old, _)| before.column.values[*old].is_finite())
     };
     let is_lost = |new: usize| !now.column.values[new].is_finite();
-    if let Some((old, _)) = expected().find(|(_, new)| new.is_some_and(is_lost)) {
-        let step = before.steps[old];
+    let compared = expected().filter_map(|(_, new)| new);
+    let bounded = resolved.rule.has_bounds().then(|| now.steps.len() - 1);
+    if let Some(new) = compared.chain(bounded).find(|new| is_lost(*new)) {
+        let step = now.steps[new];
         let notice = Notice::new(format!(
             "{origin}: {name} is not a finite number at {axis} {step}"
         ));

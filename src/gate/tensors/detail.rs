@@ -68,6 +68,15 @@ pub struct Drift {
 }
 
 impl TensorDetail {
+    /// The largest error, or the divergence.
+    pub fn distance(&self) -> f64 {
+        match &self.finding {
+            Finding::Allclose(closeness) => closeness.max_error.unwrap_or_default(),
+            Finding::Drift(drift) => (drift.kl - drift.noise).max(0.0),
+            _ => 0.0,
+        }
+    }
+
     /// Plain words that follow the array's name in a headline or a table cell.
     pub fn describe(&self) -> String {
         let found = match &self.finding {

@@ -104,7 +104,8 @@ fn bisect_suite(
             bisect.answer = Answer::Commit;
             bisect.first_bad = Some(hashes[*commit].clone());
             bisect.subject = mirror.subject(&hashes[*commit]);
-            bisect.step = step.delta;
+            let furthest = step.curve.as_ref().and_then(|curve| curve.furthest);
+            bisect.step = furthest.map(|it| it.current - it.baseline).or(step.delta);
         }
         Finding::Slide(ends) => (bisect.answer, bisect.range) = (Answer::Slide, range(*ends)),
         Finding::AmongCrashes(ends) => {

@@ -168,17 +168,27 @@ impl<'a, C: Commits> Probe<'a, C> {
         let comparison = gate::compare(reference, &run, &self.suite, Look::ONLY)?;
         let row = comparison
             .row(&metric)
-            .filter(|row| row.verdict != MetricVerdict::Mismatch);
+            .filter(|row| row.verdict != MetricVerdict::Mismatch || row.has_fallen());
         match row {
             Some(row) if row.tensor.is_some() => {
                 Ok(f64::from(row.verdict == MetricVerdict::Regression))
             }
-            Some(row) if row.delta.is_some() => Ok(row.worse_by()),
+            Some(row) if row.delta.is_some() || !row.is_one_number() => Ok(row.harm()),
             _ => {
                 self.crashed = Some(commit);
                 let notice = Notice::new(format!("its {} cannot be compared", metric.name));
                 Err(Stop::new(Verdict::Mismatch, notice))
             }
+        }
+    }
+
+    /// From now on every run is of the whole suite.
+    pub fn run_whole_suites(&mut self) {
+        if let Some(focus) = &mut self.focus
+            && !focus.cases.is_empty()
+        {
+            focus.cases.clear();
+            self.samples.clear();
         }
     }
 

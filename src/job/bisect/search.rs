@@ -10,7 +10,7 @@ use crate::gate::{Comparison, Metric};
 use crate::job::Stop;
 use crate::model::Results;
 use crate::model::series::percentile;
-use crate::verdict::{MetricVerdict, Verdict};
+use crate::verdict::Verdict;
 
 /// How often a noisy end is measured.
 const CALIBRATION: usize = 5;
@@ -44,10 +44,7 @@ pub struct Bisection {
 pub fn search(commits: &mut impl Commits, bad: usize, suite: &Suite) -> Result<Bisection, Stop> {
     let mut probe = Probe::new(commits, suite);
     let (ends, first) = probe.compare(0, bad)?;
-    let fallen = ends
-        .metrics
-        .iter()
-        .filter(|it| it.verdict == MetricVerdict::Regression);
+    let fallen = ends.metrics.iter().filter(|it| it.has_fallen());
     let size =
         |it: &Metric| it.worse_by() / it.range.or(it.baseline).unwrap_or(1.0).abs().max(1e-300);
     let metric = fallen.min_by(|a, b| {
@@ -89,6 +86,10 @@ fn median(mut samples: Vec<f64>) -> f64 {
 
 impl<C: Commits> Search<'_, C> {
     fn first_drop(&mut self, mut bad: usize, metric: &Metric) -> Result<Finding, Stop> {
+        // A case may break only among the others, as in a full batch.
+        if median(self.probe.samples(bad, 2)?) <= median(self.probe.samples(0, 2)?) {
+            self.probe.run_whole_suites();
+        }
         let twice = [self.probe.samples(0, 2)?, self.probe.samples(bad, 2)?];
         let is_noisy = twice.iter().any(|samples| samples[0] != samples[1]);
         if is_noisy && !is_gated_timing(metric) && !self.stands_out(0, bad)? {
@@ -102,6 +103,9 @@ impl<C: Commits> Search<'_, C> {
             ];
             let noise = [&good, &fallen].map(|it| Robust::of(it).deviation().unwrap_or_default());
             let (start, end) = (median(good), median(fallen));
+            if end <= start {
+                return Ok(Finding::Unproven);
+            }
             let at = |share: f64| start + (end - start) * share;
             self.lead = match is_noisy {
                 false => 1,
@@ -118,7 +122,8 @@ impl<C: Commits> Search<'_, C> {
             };
             // This may be the larger of two drops, and not the first.
             let lost_before = median(self.probe.samples(parent, 1)?) - start;
-            let is_suspect = parent > 0 && lost_before > metric.tolerance.unwrap_or_default();
+            let harmless = metric.tolerance.filter(|_| metric.is_one_number());
+            let is_suspect = parent > 0 && lost_before > harmless.unwrap_or_default();
             if is_suspect && self.confirmed(0, parent, metric, is_noisy)?.is_some() {
                 bad = parent;
             } else if parent + 1 == found {
@@ -174,9 +179,7 @@ impl<C: Commits> Search<'_, C> {
         is_noisy: bool,
     ) -> Result<Option<Metric>, Stop> {
         let (comparison, _) = self.probe.compare(base, head)?;
-        let row = comparison
-            .row(metric)
-            .filter(|row| row.verdict == MetricVerdict::Regression);
+        let row = comparison.row(metric).filter(|row| row.has_fallen());
         if row.is_some() && is_noisy && self.probe.lacks_a_test() && !self.stands_out(base, head)? {
             return Ok(None);
         }
