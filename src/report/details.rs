@@ -7,9 +7,11 @@ use super::table::Table;
 use super::{Report, Side, SuiteReport};
 use crate::config::{Determinism, Memory};
 use crate::digits::short;
-use crate::eval::Pins;
+use crate::eval::{Attempt, Pins};
 use crate::git::short as short_commit;
+use crate::gpu::Status;
 use crate::notice::{Notice, counted};
+use crate::verdict::Verdict;
 
 pub fn fold(report: &Report) -> Fold {
     let runner = report.runner.as_ref();
@@ -30,19 +32,7 @@ pub fn fold(report: &Report) -> Fold {
         topics.push("Version".to_owned());
     }
 
-    let mut items = Vec::new();
-    for suite in &report.suites {
-        let prefix = if report.suites.len() > 1 {
-            format!("{}, ", suite.name)
-        } else {
-            String::new()
-        };
-        items.extend(
-            of_suite(suite)
-                .into_iter()
-                .map(|item| format!("{prefix}{item}")),
-        );
-    }
+    let mut items = of_suites(report, of_suite);
     let commit = report
         .context
         .commit
@@ -70,6 +60,59 @@ pub fn fold(report: &Report) -> Fold {
     }
 }
 
+/// Without the checks that went well. A pass keeps only what weakens it.
+pub fn that_matter(report: &Report) -> Option<Fold> {
+    let whole = fold(report);
+    // Without a GPU nearly every check is skipped, and the report has warned of that.
+    let runner = (report.runner.iter()).filter(|it| whole.table.is_some() && !it.gpus.is_empty());
+    let skipped = (runner.flat_map(|runner| &runner.checks))
+        .filter(|check| check.status == Status::Skipped)
+        .map(|check| format!("{} not checked: {}", check.name, check.notice.message));
+    let (summary, mut items) = match report.verdict {
+        Verdict::Pass => ("Worth knowing".to_owned(), of_suites(report, weaknesses)),
+        _ => (whole.summary, whole.items),
+    };
+    items.extend(skipped);
+    (!items.is_empty()).then(|| Fold {
+        summary,
+        items,
+        ..Fold::default()
+    })
+}
+
+fn of_suites(report: &Report, lines: fn(&SuiteReport) -> Vec<String>) -> Vec<String> {
+    let named = |suite: &SuiteReport| {
+        let prefix = match report.suites.len() {
+            1 => String::new(),
+            _ => format!("{}, ", suite.name),
+        };
+        let lines = lines(suite).into_iter();
+        lines.map(move |line| format!("{prefix}{line}"))
+    };
+    report.suites.iter().flat_map(named).collect()
+}
+
+/// What was not pinned, each attempt that failed, and whether the pass took extra runs.
+fn weaknesses(suite: &SuiteReport) -> Vec<String> {
+    let attempts = suite.attempts.iter().enumerate();
+    let failed = attempts.filter(|(_, attempt)| attempt.failure.is_some());
+    let repeated = suite.current.runs > 1 && suite.noise.is_none();
+    (suite.pins.iter().flat_map(unpinned))
+        .chain(repeated.then(|| format!("this run: {}", side(&suite.current))))
+        .chain(failed.map(of_attempt))
+        .collect()
+}
+
+fn of_attempt((place, attempt): (usize, &Attempt)) -> String {
+    let ending = (attempt.failure.as_ref()).map_or("finished", |failure| &failure.message);
+    let seconds = duration(attempt.seconds);
+    format!("attempt {}: {ending}, after {seconds}", place + 1)
+}
+
+fn unpinned(pins: &Pins) -> impl Iterator<Item = String> {
+    (pins.unpinned.iter()).map(|notice: &Notice| format!("not pinned: {}", notice.sentences()))
+}
+
 fn of_suite(suite: &SuiteReport) -> Vec<String> {
     let mut items = vec![format!("this run: {}", side(&suite.current))];
     items.extend(
@@ -91,20 +134,9 @@ fn of_suite(suite: &SuiteReport) -> Vec<String> {
             short_commit(commit)
         )
     }));
-    for (place, attempt) in suite.attempts.iter().enumerate() {
-        if place >= 3 && attempt.failure.is_none() {
-            continue;
-        }
-        let ending = attempt
-            .failure
-            .as_ref()
-            .map_or("finished", |failure| &failure.message);
-        items.push(format!(
-            "attempt {}: {ending}, after {}",
-            place + 1,
-            duration(attempt.seconds)
-        ));
-    }
+    let attempts = suite.attempts.iter().enumerate();
+    let listed = attempts.filter(|(place, attempt)| *place < 3 || attempt.failure.is_some());
+    items.extend(listed.map(of_attempt));
     if suite.attempts.len() > 3 {
         items.push(format!(
             "{} in all",
@@ -152,10 +184,8 @@ fn pins(pins: &Pins) -> Vec<String> {
         ),
     ];
     let lists = lists.into_iter().filter(|(_, list)| !list.is_empty());
-    let unpinned =
-        (pins.unpinned.iter()).map(|notice: &Notice| format!("not pinned: {}", notice.sentences()));
     lists
         .map(|(what, list)| format!("{what}: {}", list.join(", ")))
-        .chain(unpinned)
+        .chain(unpinned(pins))
         .collect()
 }

@@ -20,7 +20,7 @@ pub fn json(report: &Report) -> Result<String> {
 }
 
 pub fn text(report: &Report) -> Result<String> {
-    view_as_text(&View::new(report, &[]))
+    view_as_text(&View::unfolded(report))
 }
 
 pub fn view_as_text(view: &View) -> Result<String> {

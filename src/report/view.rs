@@ -18,6 +18,7 @@ use crate::verdict::{MetricVerdict, Verdict};
 
 const SHOWN_CASES: usize = 20;
 const SHOWN_SLICES: usize = 20;
+const BRIEF_ROWS: usize = 6;
 
 #[derive(Debug, Default, Serialize)]
 pub struct View {
@@ -41,6 +42,26 @@ pub struct Section {
     pub warnings: Vec<Notice>,
     pub next_steps: Vec<Notice>,
     pub folds: Vec<Fold>,
+}
+
+/// A suite that passed: its leading metrics, a line for each list, and no optional advice.
+fn in_brief(suite: &SuiteReport, several: bool) -> Section {
+    let mut section = of_suite(suite, several);
+    let (mut gated, _) = main_and_other(suite);
+    if gated.len() > BRIEF_ROWS {
+        let ungated = gated.extract_if(.., |metric| metric.verdict == MetricVerdict::Info);
+        let scores = ungated.filter(|metric| metric.reason != Reason::Bookkeeping);
+        let names = Vec::from_iter(scores.map(metric_name));
+        section.folds.extend((!names.is_empty()).then(|| Fold {
+            summary: "Not gated".to_owned(),
+            table: Some(Table::of_ids(&names, names.len() as u64)),
+            ..Fold::default()
+        }));
+        let table = section.table.insert(Table::of_metrics(&gated));
+        table.keep(BRIEF_ROWS);
+    }
+    section.folds = Vec::from_iter(section.folds.into_iter().filter_map(Fold::in_brief));
+    section
 }
 
 fn icon(verdict: Verdict) -> &'static str {
@@ -67,6 +88,26 @@ pub fn is_rendered_report(text: &str) -> bool {
 
 impl View {
     pub fn new(report: &Report, flags: &[Notice]) -> Self {
+        Self {
+            flags: flags.to_vec(),
+            details: Some(details::fold(report)),
+            ..Self::of_sections(report, of_suite)
+        }
+    }
+
+    /// For text, which cannot fold anything away, and so leaves out what does not matter.
+    pub fn unfolded(report: &Report) -> Self {
+        let section = |suite: &SuiteReport, several| match (suite.verdict, &suite.noise) {
+            (Verdict::Pass, None) => in_brief(suite, several),
+            _ => of_suite(suite, several),
+        };
+        Self {
+            details: details::that_matter(report),
+            ..Self::of_sections(report, section)
+        }
+    }
+
+    fn of_sections(report: &Report, of_suite: fn(&SuiteReport, bool) -> Section) -> Self {
         let mut suites = Vec::from_iter(&report.suites);
         suites.sort_by_key(|suite| Reverse(suite.verdict));
         let several = suites.len() > 1;
@@ -89,13 +130,11 @@ impl View {
                     .all(|c| c.is_ascii_alphanumeric() || ":/._-".contains(c))
         };
         Self {
-            flags: flags.to_vec(),
             icon: icon(report.verdict),
             headline,
             sections,
-            details: Some(details::fold(report)),
-            cut: false,
             run_url: report.context.run_url.clone().filter(plain_url),
+            ..Self::default()
         }
     }
 

@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 pub mod support;
 
+mod brief;
 mod show;
 
 use gpu_ci::report::{self, Report};
