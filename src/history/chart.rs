@@ -24,6 +24,8 @@ pub struct Chart {
     baseline: String,
     band: String,
     limit: String,
+    /// The 95% interval of each ratio.
+    whiskers: String,
     /// The runs of each verdict, as dots.
     dots: BTreeMap<MetricVerdict, String>,
     slide: Option<[f64; 2]>,
@@ -44,7 +46,7 @@ pub struct Scale {
 }
 
 impl Scale {
-    fn around(values: impl Iterator<Item = f64>) -> Self {
+    pub fn around(values: impl Iterator<Item = f64>) -> Self {
         let widen = |(low, high): (f64, f64), value: f64| (low.min(value), high.max(value));
         let (low, high) = values.fold((f64::MAX, f64::MIN), widen);
         let margin = match high - low {
@@ -86,12 +88,41 @@ impl Chart {
         slide: Option<&Slide>,
         timeline: &Timeline,
     ) -> Option<Self> {
+        let unit = Unit::of(values(series).next_back()?.1);
+        Some(Self {
+            slide: slide.map(|slide| [slide.start, slide.end].map(|at| timeline.middle(at))),
+            ..Self::drawn(name, series, unit, |_| None, timeline)?
+        })
+    }
+
+    /// Of metrics whose baseline is 1.
+    pub fn of_ratios(name: &str, series: &Series, timeline: &Timeline) -> Option<Self> {
+        let ends = |metric: &Metric| Some(metric.interval?.map(|end| 1.0 + end));
+        let chart = Self::drawn(name, series, Unit::RATIO, ends, timeline)?;
+        let note = match values(series).next_back()?.1.direction {
+            Some(Better::Higher) => "times the base’s; higher is better",
+            _ => "times the base’s; lower is better",
+        };
+        Some(Self { note, ..chart })
+    }
+
+    fn drawn(
+        name: &str,
+        series: &Series,
+        unit: Unit,
+        ends: fn(&Metric) -> Option<[f64; 2]>,
+        timeline: &Timeline,
+    ) -> Option<Self> {
         let (last_place, last, latest) = values(series).next_back()?;
-        let unit = Unit::of(last);
         let scale = Scale::around(values(series).flat_map(|(_, metric, value)| {
             let band = band(metric).into_iter().flatten();
             (band.chain(metric.baseline).chain(limit(metric))).chain([value])
         }));
+        // One noisy run's interval must not flatten the chart, so it is cut at the edge.
+        let whisker = |(place, metric, _)| {
+            let [low, high] = ends(metric)?.map(|end| scale.y(end).clamp(0.0, 100.0));
+            Some(format!("M{} {low}V{high}", timeline.middle(place)))
+        };
         let point = |place, value| format!("{} {}", timeline.middle(place), scale.y(value));
         let line: Vec<String> = values(series).map(|(at, _, to)| point(at, to)).collect();
         let mut dots: BTreeMap<_, String> = BTreeMap::new();
@@ -114,11 +145,17 @@ impl Chart {
             band: steps(series, timeline, band, |left, right, [low, high]| {
                 format!("M{left} {}H{right}V{}H{left}z", scale.y(low), scale.y(high))
             }),
+            whiskers: values(series).filter_map(whisker).collect(),
             dots,
-            slide: slide.map(|slide| [slide.start, slide.end].map(|at| timeline.middle(at))),
+            slide: None,
             columns: timeline.columns(|place| {
                 let metric = series[place]?;
-                Some((metric.verdict, describe(metric, unit)?))
+                let interval = ends(metric).map(|ends| ends.map(|end| unit.value(end)));
+                let interval = interval.map(|[low, high]| format!(" (95%: {low} to {high})"));
+                Some((
+                    metric.verdict,
+                    describe(metric, unit)? + &interval.unwrap_or_default(),
+                ))
             }),
         })
     }

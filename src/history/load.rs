@@ -1,6 +1,6 @@
 //! Finding past reports, and putting them in order.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -45,6 +45,9 @@ pub fn read(folders: &[PathBuf]) -> Result<Archive> {
             Err(error) => archive.skip(error.into()),
             Ok((_, digest)) if !seen.insert(digest) => {}
             Ok((run, _)) if run.report.shard.is_some() => archive.shard_parts += 1,
+            // Neither recording a baseline nor bisecting judges the commit that it ran on.
+            Ok((run, _)) if run.report.bisect.is_some() => {}
+            Ok((run, _)) if run.report.suites.iter().any(|it| it.noise.is_some()) => {}
             Ok((run, _)) => archive.runs.push(run),
         }
     }
@@ -60,13 +63,21 @@ pub fn read(folders: &[PathBuf]) -> Result<Archive> {
 }
 
 impl Archive {
-    /// The worst among the jobs of the last workflow run, whichever of them started last.
+    /// The worst among the jobs of each workflow's last run, so that no model hides another.
     pub fn latest_verdict(&self) -> Option<Verdict> {
-        let last = &self.runs.last()?.report;
         let attempt = |report: &Report| Some((report.context.run_id?, report.context.run_attempt));
-        let reports = self.runs.iter().map(|run| &run.report);
-        let jobs = reports.filter(|job| attempt(job).is_some() && attempt(job) == attempt(last));
-        jobs.chain([last]).map(|job| job.verdict).max()
+        let reports = || self.runs.iter().map(|run| &run.report);
+        let by_workflow = reports().map(|report| {
+            let key = report.context.comment_key.as_deref();
+            let file = key
+                .and_then(|key| key.split_once('/'))
+                .map(|(file, _)| file);
+            ((file, &report.context.directory), report)
+        });
+        let lasts: HashMap<_, _> = by_workflow.collect();
+        let attempts = HashSet::<_>::from_iter(lasts.values().filter_map(|last| attempt(last)));
+        let jobs = reports().filter(|job| attempt(job).is_some_and(|it| attempts.contains(&it)));
+        jobs.chain(lasts.into_values()).map(|job| job.verdict).max()
     }
 
     fn find(&mut self, folder: &Path, paths: &mut Vec<PathBuf>) -> Result<()> {

@@ -2,11 +2,13 @@
 //! `flips` look for what no single report shows; the rest lays out the page for the templates.
 
 mod chart;
+mod curves;
 mod flips;
 mod heat;
 mod load;
 mod numbers;
 mod page;
+mod ratios;
 mod slide;
 mod spend;
 mod timeline;

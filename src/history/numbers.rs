@@ -10,20 +10,28 @@ pub const ROUNDING: f64 = 1e-12;
 #[derive(Clone, Copy, Default)]
 pub struct Unit {
     to_percent: Option<f64>,
+    /// Follows a plain value.
+    sign: &'static str,
 }
 
 impl Unit {
+    pub const RATIO: Self = Self {
+        to_percent: None,
+        sign: "×",
+    };
+
     pub fn of(metric: &Metric) -> Self {
         let range = metric.range.filter(|range| *range > 0.0);
         Self {
             to_percent: range.map(|range| 100.0 / range),
+            sign: "",
         }
     }
 
     pub fn value(self, value: f64) -> String {
         match self.to_percent {
             Some(factor) => format!("{}%", significant(value * factor, 3)),
-            None => significant(value, 4),
+            None => significant(value, 4) + self.sign,
         }
     }
 
@@ -31,7 +39,7 @@ impl Unit {
     pub fn tick(self, value: f64, step: f64) -> String {
         let factor = self.to_percent.unwrap_or(1.0);
         let text = with_decimals(value * factor, -magnitude(step * factor));
-        text + self.to_percent.map_or("", |_| "%")
+        text + self.to_percent.map_or(self.sign, |_| "%")
     }
 
     /// The size of a change, without its sign.

@@ -8,10 +8,12 @@ use minijinja::{Environment, UndefinedBehavior};
 use serde::Serialize;
 
 use super::chart::Chart;
+use super::curves::Curves;
 use super::flips::{self, Flipper};
 use super::heat::HeatMap;
 use super::load::Archive;
 use super::numbers::Unit;
+use super::ratios;
 use super::slide::{self, Slide};
 use super::spend::{self, Spend};
 use super::timeline::{Stop, Timeline};
@@ -57,6 +59,8 @@ struct Section {
     latest: Option<Verdict>,
     slides: Vec<Callout>,
     charts: Vec<Chart>,
+    ratios: Vec<Chart>,
+    curves: Vec<Curves>,
     heat_maps: Vec<HeatMap>,
     flippers: Vec<Flipper>,
     timeline: Timeline,
@@ -111,10 +115,12 @@ impl Section {
         let timeline = Timeline::of_track(track);
         let families = track.families();
         let (mut slides, mut charts, mut heat_maps) = (Vec::new(), Vec::new(), Vec::new());
+        let mut curves = Vec::new();
         for (name, family) in &families {
             let series = &family.headline;
             let slide = slide::find(series);
             charts.extend(Chart::new(name, series, slide.as_ref(), &timeline));
+            curves.extend(Curves::new(name, series, &timeline));
             heat_maps.extend(HeatMap::new(name, family, &timeline));
             let subject = format!("{}: {name}", track.name);
             slides.extend(slide.map(|slide| Callout::new(&subject, &slide, series, &timeline)));
@@ -124,6 +130,8 @@ impl Section {
             latest: timeline.stops.last().map(|stop| stop.verdict),
             slides,
             charts,
+            ratios: ratios::charts(track, &timeline),
+            curves,
             heat_maps,
             flippers: flips::most(track, &families, &timeline),
             timeline,

@@ -33,22 +33,31 @@ pub struct Family<'a> {
 }
 
 pub fn tracks(runs: &[Run]) -> Vec<Track<'_>> {
-    let mut suites: IndexMap<&str, Vec<Entry>> = IndexMap::new();
+    // Each model of a repository has a workflow of its own, and their suites may share a name.
+    let mut suites: IndexMap<&str, IndexMap<&str, Vec<Entry>>> = IndexMap::new();
     for run in runs {
         for suite in &run.report.suites {
-            let entries = suites.entry(&suite.name).or_default();
+            let folders = suites.entry(&suite.name).or_default();
+            let entries = folders.entry(&run.report.context.directory).or_default();
             entries.push(Entry { run, suite });
         }
     }
     let mut tracks: IndexMap<String, Vec<Entry>> = IndexMap::new();
-    for (suite, entries) in suites {
-        let leg = leg_of(&entries);
-        for entry in entries {
-            let name = match leg(&entry).filter(|leg| !leg.is_empty()) {
-                Some(leg) => format!("{suite} ({leg})"),
-                None => suite.to_owned(),
-            };
-            tracks.entry(name).or_default().push(entry);
+    let has_models =
+        (runs.iter()).any(|run| run.report.context.directory != runs[0].report.context.directory);
+    for (suite, folders) in suites {
+        for (folder, entries) in folders {
+            let leg = leg_of(&entries);
+            for entry in entries {
+                let parts = [has_models.then_some(folder), leg(&entry)]
+                    .into_iter()
+                    .flatten();
+                let name = match Vec::from_iter(parts.filter(|it| !it.is_empty())).join(", ") {
+                    parts if parts.is_empty() => suite.to_owned(),
+                    parts => format!("{suite} ({parts})"),
+                };
+                tracks.entry(name).or_default().push(entry);
+            }
         }
     }
     let track = |(name, entries)| Track { name, entries };
@@ -60,12 +69,11 @@ type Leg<'a> = fn(&Entry<'a>) -> Option<&'a str>;
 /// The legs of a matrix run one suite side by side, and on one line they would zigzag. This is
 /// the plainest thing that tells them apart.
 fn leg_of<'a>(entries: &[Entry<'a>]) -> Leg<'a> {
-    let legs: [Leg<'a>; 6] = [
+    let legs: [Leg<'a>; 5] = [
         |_| None,
         |entry| entry.gpu(),
         |entry| entry.suite.current.lineage.model.as_deref(),
         |entry| Some(&entry.suite.baseline.as_ref()?.path),
-        |entry| Some(&entry.run.report.context.directory),
         |entry| entry.run.report.context.comment_key.as_deref(),
     ];
     let clashes = |leg: &Leg<'a>| {
@@ -82,17 +90,13 @@ fn leg_of<'a>(entries: &[Entry<'a>]) -> Leg<'a> {
 }
 
 impl<'a> Track<'a> {
-    /// By name, such as `exact_match` or `latency_ms p95`.
+    /// By their labels.
     pub fn families(&self) -> IndexMap<String, Family<'a>> {
         let mut families: IndexMap<String, Family> = IndexMap::new();
         // Newest first, so that the page has the order of today's report.
         for (place, entry) in self.entries.iter().enumerate().rev() {
             for metric in &entry.suite.comparison.metrics {
-                let name = match &metric.stat {
-                    Some(stat) => format!("{} {stat}", metric.name),
-                    None => metric.name.clone(),
-                };
-                let family = families.entry(name).or_default();
+                let family = families.entry(label(metric)).or_default();
                 let series = match &metric.slice {
                     Some(slice) => family.slices.entry(slice).or_default(),
                     None => &mut family.headline,
@@ -118,6 +122,14 @@ impl<'a> Entry<'a> {
         let runner = self.run.report.runner.as_ref();
         let seen = runner.and_then(|runner| runner.driver.as_deref());
         seen.or(self.suite.current.lineage.driver.as_deref())
+    }
+}
+
+/// Such as `exact_match` or `latency_ms p95`.
+pub fn label(metric: &Metric) -> String {
+    match &metric.stat {
+        Some(stat) => format!("{} {stat}", metric.name),
+        None => metric.name.clone(),
     }
 }
 

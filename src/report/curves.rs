@@ -90,7 +90,7 @@ pub fn advice(metric: &Metric) -> Option<Notice> {
     })
 }
 
-/// Of the first few metrics that have a chart.
+/// Of the first few curves that moved. The others' charts are for the history page.
 pub fn drawings(metrics: &[&Metric]) -> Vec<Drawing> {
     let drawing = |metric: &&Metric| {
         let curve = metric.curve.as_ref()?;
@@ -107,6 +107,7 @@ pub fn drawings(metrics: &[&Metric]) -> Vec<Drawing> {
     };
     metrics
         .iter()
+        .filter(|metric| metric.verdict > MetricVerdict::Pass)
         .filter_map(drawing)
         .take(SHOWN_CHARTS)
         .collect()

@@ -106,3 +106,28 @@ fn the_page_never_replaces_a_report() {
     (project.gpu_ci("history runs --output runs/0/gpu-ci/report.json")).exits(2);
     assert_eq!(project.json("runs/0/gpu-ci/report.json")["format"], 1);
 }
+
+#[test]
+fn two_models_with_one_suite_name_are_apart_and_neither_hides_the_other() {
+    let mut reports = [report(1, 0.8, 0.7), report(2, 0.5, 0.5)];
+    for (report, folder) in reports.iter_mut().zip(["ranker", "tagger"]) {
+        report["context"]["directory"] = json!(folder);
+    }
+    let html = page(&reports);
+    for text in [
+        "qa (ranker) regression",
+        "qa (tagger) pass",
+        "latest regression",
+    ] {
+        assert_shows(&html, text);
+    }
+}
+
+#[test]
+fn recording_a_baseline_does_not_turn_the_page_green() {
+    let project = downloaded(&[report(1, 0.8, 0.7)]).file("now", r#"{"accuracy": 0.7}"#);
+    let flags = "--no-require-gpu --run 'cp now r.json' --results r.json --output b.json";
+    (project.gpu_ci(&format!("baseline --runs 1 --out runs/2 {flags}"))).exits(0);
+    history(&project).exits(0).says("from 1 run\n");
+    assert_shows(&project.read("history.html"), "latest regression");
+}

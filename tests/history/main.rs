@@ -6,6 +6,7 @@ pub mod support;
 mod archive;
 mod page;
 mod slides;
+mod speed_and_curves;
 
 use serde_json::{Value, json};
 use support::{Outcome, Project};

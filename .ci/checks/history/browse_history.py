@@ -1,4 +1,4 @@
-"""Opens pages made from FOLDER/runs in Chromium. Usage: browse_history.py FOLDER [PICTURE]"""
+"""Opens pages made from FOLDER in Chromium. Usage: browse_history.py FOLDER [PICTURE]"""
 
 import json
 import os
@@ -95,10 +95,20 @@ def check_layout(page: Any, scheme: str) -> None:
         assert drawn["width"] > 0.9 * box["width"] > 200, (
             f"{part} does not span its chart"
         )
-    assert page.locator(".heat .cells i").first.bounding_box()["width"] >= 2
+
+
+def check_speed_and_curves(page: Any) -> None:
+    assert page.locator(".ratios figure").count() == 2
+    assert page.locator(".ratios .dots.regression").count() == 2
+    assert page.locator(".ratios .whiskers").first.bounding_box()["height"] > 0
+    assert page.locator(".curve .line").count() == 10
+    box = page.locator(".curve svg").bounding_box()
+    spike = page.locator(".curve .line.regression").bounding_box()
+    assert abs(spike["width"] - box["width"]) < 10, "the curve does not span its chart"
 
 
 def check_story(page: Any) -> None:
+    assert page.locator(".heat .cells i").first.bounding_box()["width"] >= 2
     text = page.inner_text("body")
     for told in [
         "exact_match slid down",
@@ -117,17 +127,20 @@ def main(folder: str, picture: str | None = None) -> None:
     usual, long = make_page(runs), make_page(rewritten(runs, "long", 1000))
     names = ("retrieval-qa", "exact_match", "multi-hop", "Tesla T4", "q0")
     marked_up = make_page(rewritten(runs, "markup", 60, names))
+    speed = make_page(Path(folder) / "speed")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
             executable_path=shutil.which("chromium"), args=OFFLINE
         )
         for path, (scheme, width) in product(
-            [usual, long, marked_up], [("light", 1200), ("dark", 360)]
+            [usual, long, marked_up, speed], [("light", 1200), ("dark", 360)]
         ):
             with opened(browser, path, scheme, width) as page:
                 check_layout(page, scheme)
                 if path == marked_up:
                     assert page.locator("h2").first.inner_text().startswith(MARKUP)
+                elif path == speed:
+                    check_speed_and_curves(page)
                 else:
                     check_story(page)
             print(f"{path.name}: {scheme}, {width} pixels wide: ok")

@@ -46,7 +46,7 @@ pub fn judge<'a>(resolved: &Resolved<'a>, runs: &Runs<'a>) -> Option<Judged<'a>>
     {
         metric.conclude(MetricVerdict::Inconclusive, Reason::UngatedChange);
     }
-    if metric.verdict > MetricVerdict::Pass && tally.count > 1 {
+    if metric.verdict != MetricVerdict::Info && tally.count > 1 {
         let span = [tally.first_step, tally.last.step];
         detail.chart = Some(thin(points().map(|(point, _)| point), tally.count, span));
     }
