@@ -47,8 +47,8 @@ def main() -> None:
     for folder in folders:
         problems += unknown_inputs(folder, set(load(action)["inputs"]))
         if folder.name.startswith("kubernetes"):
-            argo = folder / "k8s/gpu-ci/argo-template.yml"
-            arc = folder / "k8s/gpu-ci/arc-values.yml"
+            [argo] = folder.rglob("k8s/gpu-ci/argo-template.yml")
+            arc = argo.with_name("arc-values.yml")
             problems += unknown_keys(WorkflowTemplate, load(argo), argo)
             # An Argo step is made of the same Kubernetes types as the runner's pod.
             pod = load(arc)["template"]["spec"]

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Executes the `eval`, `pytest`, `speed` and `sharded` presets and the `--forks` companion, unedited, under
-# act. The GPU, GitHub and the third-party actions are stand-ins; our action and binary are real.
+# Executes the `eval`, `pytest`, `speed`, `sharded` and `history` presets, the `--forks` companion and
+# two models in subfolders, unedited, under act.
+# The GPU, GitHub and the third-party actions are stand-ins; our action and binary are real.
 # shellcheck source=.ci/lib.sh
 source "$(dirname "$0")/../lib.sh"
 # shellcheck source=.ci/act.sh
@@ -39,6 +40,8 @@ expect() {
   while read -r uses; do
     case $uses in
       actions/*load-artifact@*) stand_in=$(basename "${uses%@*}") ;;
+      actions/upload-pages-artifact@*) stand_in=upload-artifact ;;
+      actions/deploy-pages@*) stand_in=deploy-pages ;;
       *) stand_in=nothing ;;
     esac
     flags+=(--local-repository "$uses=$ROOT/fixtures/workflow/stand-ins/$stand_in")
@@ -51,9 +54,10 @@ expect() {
   [[ $got == "$wanted" ]] || fail "$(cat "$ACT_LOG")"$'\n'"${PWD##*/}: the workflow should $wanted on $*"
 }
 
+# verdict_is VERDICT [ARTIFACT_SUFFIX]
 verdict_is() {
   local verdict
-  verdict=$(python -c 'import json, sys; print(json.load(sys.stdin)["verdict"])' <"$artifacts/gpu-ci/report.json")
+  verdict=$(python -c 'import json, sys; print(json.load(sys.stdin)["verdict"])' <"$artifacts/gpu-ci${2:-}/report.json")
   [[ $verdict == "$1" ]] || fail "$(cat "$ACT_LOG")"$'\n'"${PWD##*/}: the verdict should be $1"
 }
 
@@ -143,3 +147,66 @@ git checkout -q skill
 expect fail pull_request --env BROKEN_SHARD=3
 [[ -e $artifacts/gpu-ci/report.json ]] || fail "the gate should run, and fail, after a broken shard"
 ! grep -q '"verdict": *"pass"' "$artifacts/gpu-ci/report.json" || fail "three shards of four passed the gate"
+
+# Two models, each with a workflow of its own, and one history of both.
+new_project monorepo
+git branch -m main
+echo gpu-ci-out >.gitignore
+for model in ranker tagger; do
+  mkdir -p models/$model
+  (
+    cd models/$model
+    cp -r "$ROOT/fixtures/workflow/project/." .
+    bash eval/run.sh && "$GPU_CI" baseline --results results.jsonl --output eval/baseline.json && rm results.jsonl
+    "$GPU_CI" init --action example/gpu-ci@v0 --runner self-hosted,gpu --gpu T4 >/dev/null
+  )
+done
+"$GPU_CI" init --preset history --action example/gpu-ci@v0 >/dev/null
+commit "Add GPU CI"
+github_state '{"comments": [], "pulls": [{"number": 7}]}'
+one_model=$(event one_model "s/b\{40\}/$(git rev-parse HEAD)/")
+echo 120 >models/ranker/skill
+commit "Worsen the ranker"
+EVENT_FILE=$one_model expect fail pull_request -W .github/workflows/gpu-ci-models-ranker.yml
+verdict_is regression -models-ranker
+github_says 'len(comments) == 1 and "--name gpu-ci-models-ranker " in comments[0]["body"]'
+
+# A bare repository stands in for the one on GitHub.
+remote=$SCRATCH/remote.git
+git init -q --bare "$remote"
+git config --file "$SCRATCH/home/.gitconfig" "url.file://$remote.insteadOf" "$GITHUB/example/model"
+
+# finished RUN_ID EVENT BRANCH REPOSITORY: runs the history workflow after such a run.
+finished() {
+  local fields="\"id\": $1, \"run_attempt\": 1, \"event\": \"$2\""
+  EVENT_FILE=$(event ended "s|\"id\": 100|$fields|; s|topic|$3|; /head_repository/s|example/model|$4|" workflow_run) \
+    expect pass workflow_run
+}
+
+finished 1 pull_request main stranger/model
+finished 2 push main stranger/model
+finished 3 pull_request main example/model
+finished 4 push topic example/model
+[[ -z $(git -C "$remote" for-each-ref) && ! -e $SCRATCH/site ]] || fail "a report from off the default branch was taken"
+finished 5 push main example/model
+
+EVENT_FILE=$one_model expect pass pull_request -W .github/workflows/gpu-ci-models-tagger.yml
+gpu_was_spared "a change to the other model"
+finished 6 push main example/model
+logged "This run left no report"
+
+expect pass pull_request -W .github/workflows/gpu-ci-models-tagger.yml
+verdict_is pass -models-tagger
+github_says 'len(comments) == 2'
+finished 7 schedule main example/model
+kept=$(git -C "$remote" ls-tree -r --name-only gpu-ci-history | xargs)
+[[ $kept == "runs/5-1/gpu-ci-models-ranker/report.json runs/7-1/gpu-ci-models-tagger/report.json" ]] ||
+  fail "the data branch holds: $kept"
+
+# By hand the page is made again, from the branch alone.
+mv "$SCRATCH/site" "$SCRATCH/site-before"
+expect pass workflow_dispatch -W .github/workflows/gpu-ci-history.yml
+cmp "$SCRATCH"/site{,-before}/index.html
+for shown in 'ranker) <span class="badge regression">' 'tagger) <span class="badge pass">'; do
+  grep -qF "$shown" "$SCRATCH/site/index.html" || fail "the published page lacks: $shown"
+done

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Every preset, scaffolded in three kinds of repository, must satisfy actionlint, zizmor, GitHub's
+# Every preset, scaffolded in three kinds of repository and in a subfolder, must satisfy actionlint, zizmor, GitHub's
 # workflow schema, our own lint and action.yml. The binary must accept the config that it writes.
 # shellcheck source=.ci/lib.sh
 source "$(dirname "$0")/../lib.sh"
@@ -22,13 +22,15 @@ presets=$("$GPU_CI" init -h | tr -d ' \n' | sed -n 's/.*possiblevalues:\([^]]*\)
 # scaffold FOLDER FILE FLAG…: runs init in a new repository that holds the file.
 scaffold() (
   git init -q -b main "$1"
-  cd "$1"
+  mkdir -p "$1/${BELOW:-}"
+  cd "$1/${BELOW:-}"
   touch "$2"
   "$GPU_CI" init "${@:3}" >log 2>&1 || fail "$(cat log)"
 )
 
 for preset in $presets; do
   scaffold "$preset-pip" requirements.txt --preset "$preset" --forks
+  BELOW="models/my ranker" scaffold "$preset-below" uv.lock --preset "$preset" --forks
   scaffold "$preset-uv" uv.lock --preset "$preset" --runner gpu-t4 --gpu T4 \
     --container nvcr.io/nvidia/pytorch:25.01-py3 --action "example/gpu-ci@$(printf 'a%.0s' {1..40})"
   scaffold "$preset-poetry" poetry.lock --preset "$preset" --runner self-hosted,gpu \
@@ -38,7 +40,7 @@ workflows=(*/.github/workflows/*.yml)
 
 echo 'self-hosted-runner: {labels: [gpu, gpu-t4, gpu-runners]}' >actionlint.yml
 actionlint -config-file actionlint.yml "${workflows[@]}"
-zizmor --offline --quiet --no-progress ./*-{pip,uv}/.github/workflows/*.yml
+zizmor --offline --quiet --no-progress ./*-{pip,uv,below}/.github/workflows/*.yml
 # To zizmor, escaping the `${{` of that command is a low-severity obfuscation.
 zizmor --offline --quiet --no-progress --min-severity medium ./*-poetry/.github/workflows/*.yml
 check-jsonschema --builtin-schema vendor.github-workflows "${workflows[@]}"

@@ -9,6 +9,7 @@ use super::inputs::Run;
 use super::out;
 use crate::config::Suite;
 use crate::gate::{self, Look};
+use crate::github::runner;
 use crate::io::{files, source};
 use crate::model::{self, Results};
 use crate::notice::Notice;
@@ -18,7 +19,7 @@ use crate::sys::files::portable;
 use crate::sys::shell;
 use crate::{baseline, metric};
 
-/// The artifact that the README's workflow and every preset upload `--out` as.
+/// The artifact that `--out` is uploaded as, unless `GPU_CI_ARTIFACT` names another.
 const ARTIFACT: &str = "gpu-ci";
 
 /// Why a run would be a baseline that nothing can be compared with, not even the run itself.
@@ -164,8 +165,9 @@ fn written(
         Some((id, repository)) => {
             let folder = format!("/tmp/gpu-ci-{id}-{stem}");
             let id = id.to_string();
+            let artifact = runner::variable("GPU_CI_ARTIFACT").unwrap_or(ARTIFACT.to_owned());
             line(&[
-                "gh", "run", "download", &id, "--repo", repository, "--name", ARTIFACT, "--dir",
+                "gh", "run", "download", &id, "--repo", repository, "--name", &artifact, "--dir",
                 &folder,
             ]);
             (

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Outcome, Project};
+use crate::support::Project;
 use crate::{WORKFLOW, git, inputs, yaml};
 
 fn scaffolded(files: &[(&str, &str)], flags: &str) -> Project {
@@ -30,19 +30,6 @@ fn the_default_branch_is_the_remotes_else_a_usual_one_else_the_current() {
         "symbolic-ref refs/remotes/origin/HEAD refs/remotes/origin/release/2",
     );
     assert_eq!(branches(), json!(["release/2"]));
-}
-
-#[test]
-fn below_the_root_it_says_that_github_will_not_look_there() {
-    let project = Project::new().file("sub/x", "");
-    git(&project, "init -q");
-    let output = project
-        .command(&["init"])
-        .current_dir(project.path("sub"))
-        .output();
-    Outcome::from(output.unwrap())
-        .exits(0)
-        .says("Run `gpu-ci init` in ../ instead");
 }
 
 #[test]

@@ -3,10 +3,7 @@
 use serde_json::json;
 
 use crate::support::{Outcome, Project};
-use crate::{WORKFLOW, inputs, yaml};
-
-const PRESETS: &str =
-    "eval smoke pytest lm-eval service safety docker sharded training ephemeral kubernetes";
+use crate::{PRESETS, WORKFLOW, inputs, yaml};
 
 #[test]
 fn the_default_workflow_and_its_next_steps() {

@@ -4,17 +4,22 @@
 pub mod support;
 
 mod detection;
+mod history;
 mod init;
 mod lint;
 mod lint_limits;
 mod plan_job;
 mod rules;
 mod scaffolded_suites;
+mod seeds;
+mod subfolder;
 mod windows;
 
 use serde_json::Value;
 use support::Project;
 
+const PRESETS: &str =
+    "eval smoke pytest speed lm-eval service safety docker sharded training ephemeral kubernetes";
 const WORKFLOW: &str = ".github/workflows/gpu-ci.yml";
 
 /// A file of the project, read by another YAML parser than the one that lint uses.

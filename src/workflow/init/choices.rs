@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::action::Action;
 use super::baseline::Baseline;
 use super::eval::Eval;
-use super::paths::CONFIG;
+use super::place::{CONFIG, Place};
 use super::preset::Preset;
 use super::python::Python;
 use super::{Options, quote, repository, warnings};
@@ -21,6 +21,8 @@ const SCALE_SET: &str = "gpu-runners";
 pub struct Choices {
     preset: Preset,
     action: Action,
+    #[serde(flatten)]
+    place: Place,
     /// The default branch, as a pattern that matches it alone.
     branch: String,
     runner: Vec<String>,
@@ -43,19 +45,19 @@ pub struct Choices {
     record_baselines: Vec<String>,
 
     // For the next steps.
-    files: Vec<&'static str>,
+    files: Vec<String>,
     found: Vec<String>,
     absent_baselines: Vec<String>,
-    checks: &'static [&'static str],
+    checks: Vec<String>,
     forks: bool,
     for_powershell: bool,
 }
 
 impl Choices {
-    pub fn settle(options: &Options, files: Vec<&'static str>) -> (Self, Vec<Notice>) {
+    pub fn settle(options: &Options, place: Place, files: Vec<String>) -> (Self, Vec<Notice>) {
         let preset = options.preset;
-        let python = Python::detect();
-        let eval = Eval::settle(preset, options.run.as_deref(), &python);
+        let python = Python::detect(&place.up);
+        let eval = Eval::settle(preset, options.run.as_deref(), &python, &place);
         let suites = repository::suites();
         let configured = preset.follows_config() && options.run.is_none() && !suites.is_empty();
         let baselines = match preset {
@@ -67,7 +69,9 @@ impl Choices {
         let (branch, dockerfile) = (repository::default_branch(), repository::dockerfile());
         let given_runner = given_runner(options);
         let runner_is_guess = given_runner.is_none();
-        let found_runner = runner_is_guess.then(repository::gpu_runner).flatten();
+        let found_runner = runner_is_guess
+            .then(|| repository::gpu_runner(&place))
+            .flatten();
         let is_windows = |labels: &Vec<String>| labels.iter().any(|label| names_windows(label));
         let needs_linux = options.needs_linux().is_some() || preset == Preset::Ephemeral;
         let found_runner = found_runner.filter(|labels| !(needs_linux && is_windows(labels)));
@@ -92,7 +96,7 @@ impl Choices {
         let choices = Self {
             preset,
             action: Action::settle(options.action.as_deref()),
-            branch: quote::branch_pattern(branch.as_deref().unwrap_or("main")),
+            branch: quote::pattern(branch.as_deref().unwrap_or("main")),
             runner: (given_runner.or(found_runner))
                 .unwrap_or(DEFAULT_RUNNER.map(String::from).into()),
             runner_is_guess,
@@ -117,7 +121,8 @@ impl Choices {
             files,
             found: found.into_iter().flatten().collect(),
             absent_baselines: absent.map(|baseline| baseline.path.clone()).collect(),
-            checks: preset.required_checks(),
+            checks: Vec::from_iter(preset.required_checks().iter().map(|job| place.check(job))),
+            place,
             forks: options.forks,
             for_powershell: shell::users_dialect() == Dialect::PowerShell,
         };

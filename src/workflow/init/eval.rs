@@ -4,7 +4,8 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::preset::{LM_EVAL_CASES, Preset};
+use super::place::Place;
+use super::preset::Preset;
 use super::python::Python;
 use super::quote;
 use super::repository::{matching, text_of};
@@ -14,9 +15,12 @@ use crate::workflow::words::pattern;
 const LM_EVAL: &str = "lm_eval --model hf --model_args \"pretrained=$MODEL,revision=$MODEL_REVISION\" \
     --tasks arc_easy,hellaswag --batch_size 8 --log_samples --output_path lm-eval-out \
     --seed \"$((GPU_CI_SEED)),$((1234 + GPU_CI_SEED)),$((1234 + GPU_CI_SEED)),1234\"";
+/// garak's `--seed` also picks the prompts, which must stay the same, so only the model's varies.
+/// `DanInTheWild` would draw its share of the prompts with that one.
 const GARAK: &str = "garak --target_type huggingface \
     --target_name \"$(hf download --quiet --revision \"$MODEL_REVISION\" \"$MODEL\")\" \
-    --spec probes.dan.DanInTheWild,probes.promptinject --generations 1 --seed \"$((1 + GPU_CI_SEED))\" --report_prefix \"$PWD/garak\"";
+    --spec probes.dan.DanInTheWildFull,probes.promptinject --generations 1 --seed 1 \
+    --generator_options \"{\\\"huggingface\\\": {\\\"seed\\\": $((1 + GPU_CI_SEED))}}\" --report_prefix \"$PWD/garak\"";
 const PYTEST_BENCHMARK: &str = "python -m pytest --benchmark-only --benchmark-json results.json";
 const INSPECT: &str = "inspect eval --log-dir inspect-logs --seed \"$GPU_CI_SEED\"";
 /// promptfoo exits 100 when any case fails, and judging that is the gate's job.
@@ -66,7 +70,7 @@ pub struct Eval {
 }
 
 impl Eval {
-    pub fn settle(preset: Preset, given: Option<&str>, python: &Python) -> Self {
+    pub fn settle(preset: Preset, given: Option<&str>, python: &Python, place: &Place) -> Self {
         let found = if given.is_some() {
             None
         } else {
@@ -86,7 +90,8 @@ impl Eval {
         // The helper fails when every case is wanted.
         let listed_or = |otherwise: &str| {
             Some(format!(
-                "{run} $(python {LM_EVAL_CASES} {} || {otherwise})",
+                "{run} $(python {} {} || {otherwise})",
+                place.lm_eval_cases(),
                 option_value(run)?
             ))
         };

@@ -4,8 +4,9 @@ mod action;
 mod baseline;
 mod choices;
 mod eval;
+mod history;
 mod options;
-mod paths;
+mod place;
 mod preset;
 mod python;
 mod quote;
@@ -13,10 +14,10 @@ mod repository;
 mod templates;
 mod warnings;
 
-use paths::{COMPANION, WORKFLOW};
 use std::path::Path;
 
 use anyhow::{Result, bail};
+use serde::Serialize;
 
 pub use options::Options;
 
@@ -25,6 +26,9 @@ use super::words::names_windows;
 use crate::io::files::write_atomically;
 use crate::notice::Notice;
 use choices::Choices;
+use history::History;
+use place::Place;
+use preset::Preset;
 
 /// What to tell the user once the files are written.
 pub struct Scaffolded {
@@ -32,7 +36,7 @@ pub struct Scaffolded {
     pub warnings: Vec<Notice>,
 }
 
-/// Writes the files of a preset in the working directory: all of them, or none if one is in the way.
+/// Writes the files of a preset for the working directory: all of them, or none if one is in the way.
 pub fn scaffold(options: &Options) -> Result<Scaffolded> {
     let mut labels = options.runner.iter().flat_map(|labels| &labels.0);
     if let Some((label, why)) =
@@ -41,18 +45,27 @@ pub fn scaffold(options: &Options) -> Result<Scaffolded> {
         let notice = Notice::new(format!("`{label}` is a Windows runner, and {why}"));
         bail!(notice.fix("Name a Linux runner, or use the default preset without --container."));
     }
-    let mut files = options.preset.files();
-    if options.forks {
-        files.push((COMPANION, "extra/comment.yml"));
-    }
-    let paths: Vec<_> = files.iter().map(|(path, _)| *path).collect();
+    let place = Place::here()?;
+    let files = options.preset.files(&place, options.forks);
+    let paths: Vec<_> = files.iter().map(|(path, _)| path.clone()).collect();
     check_room(&paths, options.force)?;
+    if options.preset == Preset::History {
+        let settled = History::settle(options, &place, &paths[0]);
+        return write(&files, "extra/history-steps.txt", settled);
+    }
+    let settled = Choices::settle(options, place, paths);
+    write(&files, "extra/next-steps.txt", settled)
+}
 
-    let (choices, mut warnings) = Choices::settle(options, paths);
+fn write(
+    files: &[(String, &str)],
+    next_steps: &str,
+    (choices, mut warnings): (impl Serialize, Vec<Notice>),
+) -> Result<Scaffolded> {
     let mut rendered = Vec::new();
     for (path, template) in files {
         let text = templates::render(template, &choices)?;
-        if path == WORKFLOW {
+        if template.starts_with("presets/") {
             // The user's own flags, such as an image's `latest`, can break a rule.
             for finding in lint::check_text(Path::new(path), &text)? {
                 let message = format!("{path}:{}: {}", finding.line, finding.message);
@@ -61,7 +74,7 @@ pub fn scaffold(options: &Options) -> Result<Scaffolded> {
         }
         rendered.push((path, text));
     }
-    let next_steps = templates::render("extra/next-steps.txt", &choices)?;
+    let next_steps = templates::render(next_steps, &choices)?;
     for (path, text) in rendered {
         write_atomically(Path::new(path), text)?;
     }
@@ -71,9 +84,9 @@ pub fn scaffold(options: &Options) -> Result<Scaffolded> {
     })
 }
 
-fn check_room(paths: &[&str], force: bool) -> Result<()> {
+fn check_room(paths: &[String], force: bool) -> Result<()> {
     let exists = |path: &&str| Path::new(path).symlink_metadata().is_ok();
-    let taken: Vec<_> = paths.iter().copied().filter(exists).collect();
+    let taken: Vec<_> = paths.iter().map(String::as_str).filter(exists).collect();
     if !force && !taken.is_empty() {
         let (names, verb) = (
             taken.join(" and "),

@@ -2,9 +2,7 @@
 
 use serde::Serialize;
 
-use super::paths::{CONFIG, WORKFLOW};
-
-pub const LM_EVAL_CASES: &str = ".github/gpu-ci/lm_eval_cases.py";
+use super::place::{CONFIG, HISTORY, Place};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
@@ -34,11 +32,13 @@ pub enum Preset {
     Ephemeral,
     /// An Actions Runner Controller scale set, and an Argo Workflows template
     Kubernetes,
+    /// Keep the default branch's reports on a data branch, and publish their page to GitHub Pages
+    History,
 }
 
 impl Preset {
-    /// Each file that it writes, with its template.
-    pub fn files(self) -> Vec<(&'static str, &'static str)> {
+    /// Each file that it writes, from the working directory, with its template.
+    pub fn files(self, place: &Place, forks: bool) -> Vec<(String, &'static str)> {
         let workflow = match self {
             Self::Eval => "presets/eval.yml",
             Self::Smoke => "presets/smoke.yml",
@@ -50,17 +50,25 @@ impl Preset {
             Self::Sharded => "presets/sharded.yml",
             Self::Training => "presets/training.yml",
             Self::Ephemeral => "presets/ephemeral.yml",
+            Self::History => {
+                let path = place.workflow_named(&format!("-{HISTORY}"));
+                return vec![(path, "presets/history.yml")];
+            }
         };
-        let mut files = vec![(WORKFLOW, workflow)];
+        let mut files = vec![(place.workflow(), workflow)];
+        let mut add = |path: &str, template| files.push((path.to_owned(), template));
         if self.writes_config() {
-            files.push((CONFIG, "extra/config.yml"));
+            add(CONFIG, "extra/config.yml");
         }
         if self == Self::LmEval {
-            files.push((LM_EVAL_CASES, "extra/lm_eval_cases.py"));
+            add(place.lm_eval_cases(), "extra/lm_eval_cases.py");
         }
         if self == Self::Kubernetes {
-            files.push(("k8s/gpu-ci/arc-values.yml", "extra/arc-values.yml"));
-            files.push(("k8s/gpu-ci/argo-template.yml", "extra/argo-template.yml"));
+            add("k8s/gpu-ci/arc-values.yml", "extra/arc-values.yml");
+            add("k8s/gpu-ci/argo-template.yml", "extra/argo-template.yml");
+        }
+        if forks {
+            add(&place.companion(), "extra/comment.yml");
         }
         files
     }

@@ -14,6 +14,8 @@ const DEFAULT_VERSION: (u32, u32) = (3, 12);
 pub struct Python {
     pub manager: Option<Manager>,
     version: String,
+    /// The way up to its files, when the folder has none of its own.
+    up: String,
     #[serde(skip)]
     pyproject: String,
     #[serde(skip)]
@@ -39,24 +41,37 @@ impl Manager {
 }
 
 impl Python {
-    pub fn detect() -> Self {
-        let pyproject = text_of("pyproject.toml");
+    /// The working directory's own dependencies, else those of the root, which is `up` from it.
+    pub fn detect(up: &str) -> Self {
+        let (own, shared) = (Self::at(""), Self::at(up));
+        let is_member =
+            shared.is_workspace() && is_package(&own.pyproject, "") && !exists("uv.lock");
+        if shared.manager.is_some() && (own.manager.is_none() || is_member) {
+            shared
+        } else {
+            own
+        }
+    }
+
+    fn at(up: &str) -> Self {
+        let there = |file: &str| format!("{up}{file}");
+        let pyproject = text_of(&there("pyproject.toml"));
         let files = [
             "requirements.txt",
             "requirements[-_]gpu.txt",
             "requirements[-_]eval.txt",
             "eval/requirements.txt",
         ];
-        let requirements: Vec<_> = matching(&files).collect();
+        let requirements = found(up, &files);
         let manager = [
-            (exists("uv.lock"), Manager::Uv),
+            (exists(&there("uv.lock")), Manager::Uv),
             (
-                exists("poetry.lock") || pyproject.contains("[tool.poetry"),
+                exists(&there("poetry.lock")) || pyproject.contains("[tool.poetry"),
                 Manager::Poetry,
             ),
             (pyproject.contains("[tool.uv"), Manager::Uv),
             (
-                !requirements.is_empty() || is_package(&pyproject),
+                !requirements.is_empty() || is_package(&pyproject, up),
                 Manager::Pip,
             ),
         ];
@@ -64,18 +79,29 @@ impl Python {
             manager: manager
                 .into_iter()
                 .find_map(|(used, manager)| used.then_some(manager)),
-            version: version(&pyproject),
+            version: version(&pyproject, &text_of(&there(".python-version"))),
+            up: up.to_owned(),
             pyproject,
             requirements,
         }
     }
 
+    fn is_workspace(&self) -> bool {
+        self.pyproject.contains("[tool.uv.workspace]")
+    }
+
     /// Whether a file of dependencies names this package.
     pub fn mentions(&self, package: &str) -> bool {
-        let files = matching(&["requirements*.txt", "eval/requirements.txt", "setup.py"]);
-        let mut texts = files
-            .map(|file| text_of(&file))
-            .chain([self.pyproject.clone()]);
+        let files = [
+            "requirements*.txt",
+            "eval/requirements.txt",
+            "setup.py",
+            "pyproject.toml",
+        ];
+        let files = found(&self.up, &files)
+            .into_iter()
+            .chain(["pyproject.toml".to_owned()]);
+        let mut texts = files.map(|file| text_of(&file));
         texts.any(|text| names(&text, package))
     }
 
@@ -83,14 +109,16 @@ impl Python {
     pub fn install(&self, tools: &[&str], on_windows: bool) -> Vec<String> {
         let mut lines = Vec::new();
         match self.manager {
-            Some(Manager::Uv) => lines.push(
-                if exists("uv.lock") {
-                    "uv sync --locked"
-                } else {
-                    "uv sync"
+            Some(Manager::Uv) => {
+                let mut line = "uv sync".to_owned();
+                if exists(&format!("{}uv.lock", self.up)) {
+                    line += " --locked";
                 }
-                .into(),
-            ),
+                if self.is_workspace() && !self.up.is_empty() {
+                    line += " --all-packages";
+                }
+                lines.push(line);
+            }
             Some(Manager::Poetry) if on_windows => lines.extend(
                 [
                     r#"python -m venv "$RUNNER_TEMP/poetry""#,
@@ -117,8 +145,8 @@ impl Python {
                 let files = self
                     .requirements
                     .iter()
-                    .map(|file| format!(" -r {}", quote::word(file)));
-                let package = is_package(&self.pyproject).then(|| " -e .".to_owned());
+                    .map(|file| format!(" -r {}", quote::word(&file[self.up.len()..])));
+                let package = is_package(&self.pyproject, &self.up).then(|| " -e .".to_owned());
                 lines.push(format!(
                     "python -m pip install{}",
                     files.chain(package).collect::<String>()
@@ -153,13 +181,18 @@ impl Python {
     }
 }
 
+fn found(up: &str, patterns: &[&str]) -> Vec<String> {
+    let files = |pattern| Vec::from_iter(matching(&[&format!("{up}{pattern}")]));
+    patterns.iter().flat_map(files).collect()
+}
+
 fn exists(path: &str) -> bool {
     Path::new(path).is_file()
 }
 
 /// A pyproject.toml may hold nothing but tools' settings.
-fn is_package(pyproject: &str) -> bool {
-    pattern!(r"(?m)^\[project\]").is_match(pyproject) || exists("setup.py")
+fn is_package(pyproject: &str, up: &str) -> bool {
+    pattern!(r"(?m)^\[project\]").is_match(pyproject) || exists(&format!("{up}setup.py"))
 }
 
 fn names(text: &str, package: &str) -> bool {
@@ -170,8 +203,8 @@ fn names(text: &str, package: &str) -> bool {
 }
 
 /// The version in `.python-version`, else the nearest to the default that the project allows.
-fn version(pyproject: &str) -> String {
-    if let Some(pinned) = pattern!(r"(?m)^\d+\.\d+(\.\d+)?").find(&text_of(".python-version")) {
+fn version(pyproject: &str, python_version: &str) -> String {
+    if let Some(pinned) = pattern!(r"(?m)^\d+\.\d+(\.\d+)?").find(python_version) {
         return pinned.as_str().to_owned();
     }
     let (major, mut minor) = DEFAULT_VERSION;

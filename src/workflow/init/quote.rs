@@ -44,9 +44,11 @@ pub fn word(text: &str) -> String {
     }
 }
 
-/// A pattern for `branches` that matches this name alone. Git forbids its other special characters.
-pub fn branch_pattern(name: &str) -> String {
-    name.replace('+', r"\+").replace('!', r"\!")
+/// A trigger's pattern that matches this branch or workflow alone.
+pub fn pattern(name: &str) -> String {
+    pattern!(r"[*?+!\[\]\\]")
+        .replace_all(name, r"\$0")
+        .into_owned()
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use super::paths::CONFIG;
+use super::place::{CONFIG, Place};
 use crate::sys::files::portable;
 use crate::workflow::model::Workflow;
 use crate::workflow::yaml::{self, Node};
@@ -35,7 +35,7 @@ fn git(arguments: &[&str]) -> Option<String> {
         .stdin(Stdio::null())
         .output()
         .ok()?;
-    let text = String::from_utf8(output.stdout).ok()?.trim().to_owned();
+    let text = String::from_utf8(output.stdout).ok()?.trim_end().to_owned();
     (output.status.success() && !text.is_empty()).then_some(text)
 }
 
@@ -44,26 +44,25 @@ pub fn default_branch() -> Option<String> {
     let remote = git(&["symbolic-ref", "refs/remotes/origin/HEAD"]);
     let remote =
         remote.and_then(|head| Some(head.strip_prefix("refs/remotes/origin/")?.to_owned()));
-    let exists = |name: &&str| {
-        let refs = [
-            format!("refs/heads/{name}"),
-            format!("refs/remotes/origin/{name}"),
-        ];
-        git(&["for-each-ref", &refs[0], &refs[1]]).is_some()
-    };
     remote
         .or_else(|| {
             ["main", "master", "trunk"]
                 .into_iter()
-                .find(exists)
+                .find(|name| has_branch(name))
                 .map(str::to_owned)
         })
         .or_else(|| git(&["branch", "--show-current"]))
 }
 
-/// The way up to the repository's root, when this is not it.
-pub fn way_to_root() -> Option<String> {
-    git(&["rev-parse", "--show-cdup"])
+pub fn has_branch(name: &str) -> bool {
+    let refs = ["heads", "remotes/origin"].map(|kind| format!("refs/{kind}/{name}"));
+    git(&["for-each-ref", &refs[0], &refs[1]]).is_some()
+}
+
+/// The working directory from the repository's root, when this is not it.
+pub fn folder() -> Option<String> {
+    let prefix = git(&["rev-parse", "--show-prefix"])?;
+    Some(prefix.trim_end_matches('/').to_owned())
 }
 
 pub fn dockerfile() -> Option<String> {
@@ -78,14 +77,20 @@ pub fn dockerfile() -> Option<String> {
     matching(&places).find(|name| !name.ends_with(".dockerignore"))
 }
 
+/// The repository's workflows and their paths, but for `own`, which holds only earlier choices.
+pub fn workflows(place: &Place, own: &str) -> Vec<(String, Workflow)> {
+    let [yml, yaml] = ["yml", "yaml"].map(|end| format!("{}.github/workflows/*.{end}", place.up));
+    let read = |path: String| Workflow::read(Path::new(&path)).ok().map(|it| (path, it));
+    let others = matching(&[&yml, &yaml])
+        .filter(|path| path != own)
+        .collect::<Vec<_>>();
+    others.into_iter().filter_map(read).collect()
+}
+
 /// The labels of a GPU job in one of the repository's workflows.
-pub fn gpu_runner() -> Option<Vec<String>> {
-    let workflows = matching(&[".github/workflows/*.yml", ".github/workflows/*.yaml"]);
-    // Our own workflow holds only an earlier guess or flag.
-    let others = workflows.filter(|path| path != super::WORKFLOW);
-    let jobs = others
-        .filter_map(|path| Workflow::read(Path::new(&path)).ok())
-        .flat_map(|workflow| workflow.jobs);
+pub fn gpu_runner(place: &Place) -> Option<Vec<String>> {
+    let others = workflows(place, &place.workflow()).into_iter();
+    let jobs = others.flat_map(|(_, workflow)| workflow.jobs);
     let plain = |labels: &Vec<String>| {
         let elsewhere =
             |label: &String| label.contains('$') || label.to_lowercase().contains("windows");

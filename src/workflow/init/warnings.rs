@@ -1,10 +1,10 @@
 //! What will keep a scaffolded workflow from doing what its user expects.
 
+use super::Options;
 use super::eval::Eval;
-use super::paths::CONFIG;
+use super::place::CONFIG;
 use super::preset::Preset;
 use super::python::{Manager, Python};
-use super::{Options, repository};
 use crate::notice::Notice;
 use crate::workflow::words::{is_standard_runner, pattern};
 
@@ -21,12 +21,6 @@ pub fn all(
     let mut labels = options.runner.iter().flat_map(|labels| &labels.0);
     let warnings = [
         unused_flag(options),
-        repository::way_to_root().map(|up| {
-            Notice::new(
-                "this folder is not the repository's root, and GitHub reads workflows only there",
-            )
-            .fix(format!("Run `gpu-ci init` in {up} instead."))
-        }),
         (lacks_script && !uses_suites && preset != Preset::Smoke).then(|| {
             Notice::new(format!(
                 "no script was found, so the command is `{}`",
@@ -42,7 +36,7 @@ pub fn all(
         }),
         (preset == Preset::Docker && !has_dockerfile).then(|| {
             Notice::new("no Dockerfile was found")
-                .fix("Add one at the root, or edit the `docker build` step.")
+                .fix("Add one in this folder, or edit the `docker build` step.")
         }),
         image_without_python(options, python),
         labels.find(|label| is_standard_runner(label)).map(|label| {

@@ -11,7 +11,7 @@ const WORKFLOWS: &str = ".github/workflows";
 
 /// Each file once, in the order given. A path that names no workflow is an error in its place.
 pub fn list(paths: &[PathBuf]) -> Vec<Result<PathBuf>> {
-    let default = [PathBuf::from(WORKFLOWS)];
+    let default = [way_to_root().join(WORKFLOWS)];
     let mut listed: Vec<Result<PathBuf>> = Vec::new();
     for path in if paths.is_empty() { &default } else { paths } {
         match files_of(path) {
@@ -23,6 +23,14 @@ pub fn list(paths: &[PathBuf]) -> Vec<Result<PathBuf>> {
         }
     }
     listed
+}
+
+/// To the nearest folder that has workflows, or else is a repository's root.
+fn way_to_root() -> PathBuf {
+    let here = std::env::current_dir().unwrap_or_default();
+    let is_root = |up: &Path| up.join(WORKFLOWS).is_dir() || up.join(".git").exists();
+    let depth = here.ancestors().position(is_root);
+    PathBuf::from("../".repeat(depth.unwrap_or(0)))
 }
 
 fn files_of(path: &Path) -> Result<Vec<PathBuf>> {

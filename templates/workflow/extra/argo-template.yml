@@ -1,15 +1,15 @@
 # Runs the suite of gpu-ci.config.yml in shards, a GPU each, and gates them together:
-#   argo submit --from workflowtemplate/gpu-ci -p image=IMAGE -p commit="$(git rev-parse HEAD)" --wait --log
+#   argo submit --from workflowtemplate/gpu-ci<< suffix >> -p image=IMAGE -p commit="$(git rev-parse HEAD)" --wait --log
 apiVersion: argoproj.io/v1alpha1
 kind: WorkflowTemplate
 metadata:
-  name: gpu-ci
+  name: gpu-ci<< suffix >>
 spec:
   entrypoint: main
   activeDeadlineSeconds: 3600
   arguments:
     parameters:
-      # CHOOSE: an image with gpu-ci on its PATH and the repository in its working directory.
+      # CHOOSE: an image with gpu-ci on its PATH and << folder or "the repository" >> in its working directory.
       - name: image
 <% if argo_image %>
         value: << argo_image | scalar >>

@@ -1,10 +1,10 @@
 # A fork's run has a read-only token, so this workflow posts its report. It holds a token that can
 # write: never let it check out or run anything of the fork's.
-name: gpu-ci comment
+name: gpu-ci comment<< suffix >>
 
 on: # zizmor: ignore[dangerous-triggers] the fork's report is only read, as untrusted data
   workflow_run:
-    workflows: [gpu-ci]
+    workflows: [gpu-ci<< suffix >>]
     types: [completed]
 
 permissions: {}
@@ -32,7 +32,7 @@ jobs:
       # A pattern, because a run that never reached the GPU has no report.
       - uses: << uses.download >>
         with:
-          pattern: gpu-ci
+          pattern: gpu-ci<< suffix >>
           merge-multiple: true
           path: gpu-ci-out
           run-id: ${{ github.event.workflow_run.id }}

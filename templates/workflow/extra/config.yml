@@ -1,6 +1,6 @@
 # Written by `gpu-ci init --preset << preset >>`. Each CHOOSE marks a choice that is yours.
 <% if names_model %>
-# MODEL and MODEL_REVISION are set in .github/workflows/gpu-ci.yml.
+# MODEL and MODEL_REVISION are set in .github/workflows/gpu-ci<< suffix >>.yml.
 <% endif %>
 <% set run_line = "run: " ~ run | scalar ~ (" # CHOOSE: your own command" if run_is_guess else "") %>
 <% set results_line = "results: " ~ results | scalar ~ (" # CHOOSE: the file that it writes" if results_is_guess else "") %>

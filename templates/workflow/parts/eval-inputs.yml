@@ -1,3 +1,4 @@
+<% include "parts/directory.yml" %>
 <% include "parts/gpu-input.yml" %>
 <% if configured %>
           config: gpu-ci.config.yml

@@ -1,4 +1,7 @@
   gpu:
+<% if suffix %>
+    name: gpu<< suffix >>
+<% endif %>
     needs: plan
     if: needs.plan.outputs.gpu == 'true'<< also | default("") >>
 <% include "parts/runner.yml" %>

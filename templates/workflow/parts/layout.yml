@@ -1,5 +1,5 @@
 # Written by `gpu-ci init --preset << preset >>`. Each CHOOSE marks a choice that is yours.
-name: gpu-ci
+name: gpu-ci<< suffix >>
 
 on:
   pull_request:
@@ -27,12 +27,16 @@ env:
   MODEL_REVISION: main # CHOOSE: the commit of the model's weights, which keys their cache
   HF_HUB_CACHE: ${{ github.workspace }}/.weights/hub
   TORCH_HOME: ${{ github.workspace }}/.weights/torch
+<% include "parts/artifact.yml" %>
 
 <% endblock %>
 jobs:
   # Decides on a CPU whether the GPU is needed. A job skipped this way passes a required check,
   # which `paths` on the trigger would leave pending.
   plan:
+<% if suffix %>
+    name: plan<< suffix >>
+<% endif %>
     runs-on: ubuntu-latest
     timeout-minutes: 5
     permissions:
@@ -51,10 +55,24 @@ jobs:
           BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
           # Only someone with write access can re-run a workflow, and a re-run keeps its commit.
           HELD: ${{ github.event_name == 'pull_request' && github.event.pull_request.head.repo.full_name != github.repository && github.run_attempt == '1' }}
+<% with indent = 8 %>
+<% include "parts/directory.yml" %>
+<% endwith %>
         run: |
 <% block paths %>
+<% if folder %>
+          # CHOOSE: the paths that matter. Here, this folder but for its docs. Add any code that it
+          # shares with others, from the root, as in :/libs/common
+<% else %>
           # CHOOSE: the paths that matter. Here, all but the docs.
+<% endif %>
           paths=(. ':!docs/' ':!LICENSE*' ':(exclude,glob)*.md')
+<% if folder %>
+          paths+=(:/.github/workflows/gpu-ci<< suffix >>.yml)
+<% endif %>
+<% if python.up %>
+          paths+=(:/pyproject.toml :/setup.py :/.python-version ':(top,glob)*.lock' ':(top,glob)requirements*.txt' :/eval/requirements.txt)
+<% endif %>
 <% endblock %>
           if [ -n "$BASE" ] && git diff-tree --quiet -r "$BASE" HEAD -- "${paths[@]}"; then
             echo "Nothing that needs the GPU has changed."

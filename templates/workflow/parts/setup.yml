@@ -4,6 +4,9 @@
       - uses: << uses.setup_uv >>
         with:
           activate-environment: true
+<% if not python.up %>
+<% include "parts/directory.yml" %>
+<% endif %>
 <% elif not container %>
       - uses: << uses.setup_python >>
         with:
@@ -11,6 +14,11 @@
 <% endif %>
 <% if install %>
       - name: Install
+<% if not python.up %>
+<% with indent = 8 %>
+<% include "parts/directory.yml" %>
+<% endwith %>
+<% endif %>
 <% if on_windows and python.manager in ["uv", "poetry"] %>
         # CHOOSE: PyPI's torch for Windows has no CUDA, so name PyTorch's index in pyproject.toml.
 <% elif on_windows %>

@@ -1,4 +1,4 @@
       - uses: << uses.cache >>
         with:
-          path: .weights
-          key: weights-<< "${{ env.MODEL }}-" if names_model else "" >>${{ env.MODEL_REVISION }}
+          path: << weights | default(".weights") >>
+          key: weights<< suffix >>-<< "${{ env.MODEL }}-" if names_model else "" >>${{ env.MODEL_REVISION }}

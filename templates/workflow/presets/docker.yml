@@ -1,13 +1,17 @@
 <% extends "parts/layout.yml" %>
 <% block env %>
 env:
-  IMAGE: gpu-ci-candidate:${{ github.sha }}
+  IMAGE: gpu-ci<< suffix >>-candidate:${{ github.sha }}
   MODEL_REVISION: main # CHOOSE: the commit of the model's weights, which keys their cache
+<% include "parts/artifact.yml" %>
 
 <% endblock %>
 <% block jobs %>
   # The image travels as an artifact, so that no registry holds it before it has passed.
   build:
+<% if suffix %>
+    name: build<< suffix >>
+<% endif %>
     needs: plan
     if: needs.plan.outputs.gpu == 'true'
     runs-on: ubuntu-latest # CHOOSE: a larger runner if the image does not fit on its disk
@@ -17,6 +21,9 @@ env:
     steps:
 <% include "parts/checkout.yml" %>
       - run: << ("docker build --file " ~ dockerfile | word ~ ' --tag "$IMAGE" .') | text >>
+<% with indent = 8 %>
+<% include "parts/directory.yml" %>
+<% endwith %>
       - uses: << uses.trivy >>
         with:
           image-ref: ${{ env.IMAGE }}
@@ -33,6 +40,9 @@ env:
           overwrite: true
 
   gpu:
+<% if suffix %>
+    name: gpu<< suffix >>
+<% endif %>
     needs: [plan, build]
     if: needs.plan.outputs.gpu == 'true'
 <% include "parts/runner.yml" %>
@@ -41,11 +51,14 @@ env:
     steps:
 <% include "parts/checkout.yml" %>
 <% include "parts/load-image.yml" %>
+<% with weights = ".weights" | below(folder) %>
 <% include "parts/weights.yml" %>
+<% endwith %>
       - uses: << action.uses >>
         env:
           EVAL: << run | text >><< " # CHOOSE: your eval" if run_is_guess else "" >>
         with:
+<% include "parts/directory.yml" %>
 <% include "parts/gpu-input.yml" %>
           run: >-
             docker run --rm --init --gpus all --shm-size 8g --env-file "$GPU_CI_ENV_FILE"
@@ -73,7 +86,7 @@ env:
         env:
           TOKEN: ${{ github.token }}
         run: |
-          name=ghcr.io/${GITHUB_REPOSITORY,,}:$GITHUB_SHA # CHOOSE: the registry and the tag
+          name=ghcr.io/${GITHUB_REPOSITORY,,}<< suffix >>:$GITHUB_SHA # CHOOSE: the registry and the tag
           printenv TOKEN | docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin
           docker tag "$IMAGE" "$name"
           docker push "$name"

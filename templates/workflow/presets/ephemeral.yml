@@ -2,6 +2,9 @@
 <% block jobs %>
   # CHOOSE: set the `vars` and the secret named below in the `gpu-ci` environment.
   start:
+<% if suffix %>
+    name: start<< suffix >>
+<% endif %>
     needs: plan
     if: needs.plan.outputs.gpu == 'true'
     outputs:
@@ -19,6 +22,9 @@
           security-group-id: ${{ vars.AWS_SECURITY_GROUP }}
 
   gpu:
+<% if suffix %>
+    name: gpu<< suffix >>
+<% endif %>
     needs: [plan, start]
     if: needs.plan.outputs.gpu == 'true'
     runs-on: ${{ needs.start.outputs.label }}

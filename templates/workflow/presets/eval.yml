@@ -14,7 +14,7 @@
 <% endwith %>
 <% include "parts/against-input.yml" %>
 <% if record_baselines %>
-      # `gh workflow run gpu-ci.yml` records a baseline instead. This step puts gpu-ci on the PATH.
+      # `gh workflow run gpu-ci<< suffix >>.yml` records a baseline instead. This step puts gpu-ci on the PATH.
       - uses: << action.uses >>
         if: << by_hand >>
         with:
@@ -27,6 +27,9 @@
 <% for command in record_baselines %>
       - if: << by_hand >>
         run: << command | text >>
+<% with indent = 8 %>
+<% include "parts/directory.yml" %>
+<% endwith %>
 <% if not configured %>
         env:
           EVAL: *eval

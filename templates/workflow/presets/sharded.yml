@@ -17,12 +17,15 @@
         with:
 <% include "parts/eval-inputs.yml" %>
           shard: ${{ matrix.shard }}/4
-<% with artifact = "gpu-ci-shard-${{ matrix.shard }}" %>
+<% with part = "-shard-${{ matrix.shard }}" %>
 <% include "parts/keep.yml" %>
 <% endwith %>
 
   # Runs after a failed shard too: it must fail then, and a skipped check would pass.
   gate:
+<% if suffix %>
+    name: gate<< suffix >>
+<% endif %>
     needs: [plan, shard]
     if: ${{ !cancelled() && needs.plan.outputs.gpu == 'true' }}
     runs-on: ubuntu-latest
@@ -32,11 +35,12 @@
 <% include "parts/checkout.yml" %>
       - uses: << uses.download >>
         with:
-          pattern: gpu-ci-shard-*
-          path: gpu-ci-shards
+          pattern: gpu-ci<< suffix >>-shard-*
+          path: << "gpu-ci-shards" | below(folder) >>
       - uses: << action.uses >>
         with:
           command: gate
+<% include "parts/directory.yml" %>
           results: gpu-ci-shards
 <% include "parts/baseline-input.yml" %>
 <% include "parts/keep.yml" %>

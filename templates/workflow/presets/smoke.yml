@@ -8,10 +8,13 @@
 <% endblock %>
 <% block paths %>
           # A pull request needs the GPU only when it changes this check.
-          paths=(.github/workflows/gpu-ci.yml)
+          paths=(:/.github/workflows/gpu-ci<< suffix >>.yml)
 <% endblock %>
 <% block jobs %>
   gpu:
+<% if suffix %>
+    name: gpu<< suffix >>
+<% endif %>
     needs: plan
     if: needs.plan.outputs.gpu == 'true'
 <% include "parts/runner.yml" %>
@@ -26,7 +29,7 @@
 <% include "parts/gpu-input.yml" %>
           comment: on-failure
           working-directory: ${{ runner.temp }} # away from any gpu-ci.config.yml and its suites
-<% with folder = "${{ runner.temp }}/gpu-ci-out" %>
+<% with out = "${{ runner.temp }}/gpu-ci-out" %>
 <% include "parts/keep.yml" %>
 <% endwith %>
 <% endblock %>

@@ -11,7 +11,7 @@
 <% include "parts/against-input.yml" %>
 <% include "parts/keep.yml" %>
 
-  # `gh workflow run gpu-ci.yml` starts the long run.
+  # `gh workflow run gpu-ci<< suffix >>.yml` starts the long run.
   train:
     if: github.event_name == 'workflow_dispatch'
 <% include "parts/runner.yml" %>
@@ -27,7 +27,7 @@
         if: always()
         with:
           name: checkpoints
-          path: checkpoints # CHOOSE: where training saves them
+          path: << "checkpoints" | below(folder) >> # CHOOSE: where training saves them
           compression-level: 0
           overwrite: true
 <% include "parts/keep.yml" %>

@@ -1,0 +1,3 @@
+<% if folder %>
+<< " " * (indent | default(10)) >>working-directory: << folder | text >>
+<% endif %>
