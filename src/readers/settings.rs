@@ -28,7 +28,11 @@ pub fn record(setup: &mut Setup, name: &str, value: &Value) {
         }
         Value::String(text) if text.is_empty() => return,
         Value::String(text) => text.clone(),
-        _ => format!(" {value}"),
+        Value::Array(_) | Value::Number(_) | Value::Bool(_) => {
+            let mut value = value.clone();
+            value.sort_all_objects();
+            format!(" {value}")
+        }
     };
     let is_prose =
         text.len() > LONGEST || text.contains(char::is_whitespace) || text.contains("://");

@@ -47,8 +47,8 @@ const FIGURES: &[(&str, &str, f64, [&str; 2])] = &[
     (
         "sglang.jsonl",
         "request_rate=inf/output_throughput",
-        1280.0,
-        ["1280.0", "640.0"],
+        168.102_742_45,
+        ["168.102", "84.102"],
     ),
     (
         "aiperf.json",
@@ -87,10 +87,10 @@ const FIGURES: &[(&str, &str, f64, [&str; 2])] = &[
         ["0.00552054", "0.05"],
     ),
     (
-        "mteb/Pairs.json",
-        "Pairs/test.main_score",
-        0.66,
-        ["0.66", "0.33"],
+        "mteb/MockRetrievalTask.json",
+        "MockRetrievalTask/test.main_score",
+        0.81546,
+        ["0.81546", "0.33"],
     ),
     (
         "mteb-1.1.json",
@@ -116,14 +116,9 @@ const FIGURES: &[(&str, &str, f64, [&str; 2])] = &[
         62.25,
         ["62.25", "32.25"],
     ),
-    (
-        "bfcl.csv",
-        "irrelevance_detection",
-        0.815,
-        ["81.50%", "41.50%"],
-    ),
-    ("bfcl-score.json", "accuracy", 0.95, ["0.95", "0.5"]),
-    ("lighteval.json", "answer_score", 0.8, ["0.8", "0.4"]),
+    ("bfcl.csv", "overall_acc", 0.04, ["4.00%", "1.00%"]),
+    ("bfcl-score.json", "accuracy", 0.8, ["0.8", "0.5"]),
+    ("lighteval.json", "acc", 0.35, ["0.35", "0.15"]),
     (
         "scikit-learn.csv",
         "cat.recall",
@@ -277,11 +272,7 @@ fn unequal_work_is_a_mismatch() {
             "/benchmarks/0/states/1/is_skipped",
             json!(true),
         ),
-        (
-            "lighteval.json",
-            "/config_tasks/community|toy|0/effective_num_docs",
-            json!(10),
-        ),
+        ("lighteval.json", "/config_general/max_samples", json!(10)),
     ] {
         let outcome = gate(&with(file, pointer, value), &text(file));
         assert_eq!(outcome.report()["verdict"], "mismatch", "{pointer}");
@@ -342,21 +333,24 @@ fn of_runs_that_were_appended_the_last_counts() {
 
 #[test]
 fn an_mteb_folder_is_one_run_and_old_files_pair_with_new_ones() {
-    let project = Project::new().file("before", text("mteb-1.1.json"));
-    for name in ["Intents", "Pairs", "model_meta"] {
-        project.write(
-            &format!("now/toy/1/{name}.json"),
-            text(&format!("mteb/{name}.json")),
-        );
+    let task = "MockMultilingualClassificationTask";
+    let old = edited("mteb-1.1.json", "Intents", task).replace("\"en\"", "\"eng\"");
+    let project = Project::new().file("before", old.replace("\"de\"", "\"fra\""));
+    for path in files(fixture("tools/mteb")) {
+        let name = path.file_name().unwrap().display();
+        project.write(&format!("now/toy/1/{name}"), fs::read(&path).unwrap());
     }
     let outcome = gate_project(&project, "").exits(0);
+    let french = outcome.metric(&format!("{task}/test.fra.main_score"));
+    assert_eq!([&french["baseline"], &french["current"]], [0.72, 1.0]);
     assert_eq!(
-        outcome.metric("Intents/test.de.main_score")["verdict"],
-        "pass"
+        outcome.metric("MockRetrievalTask/val.main_score")["current"],
+        0.81546
     );
-    assert_eq!(outcome.metric("Pairs/test.main_score")["current"], 0.66);
-    project.write("now/toy/2/Pairs.json", text("mteb/Pairs.json"));
-    gate_project(&project, "").exits(2).says("both hold Pairs");
+    project.write("now/toy/2/again.json", text("mteb/MockRetrievalTask.json"));
+    gate_project(&project, "")
+        .exits(2)
+        .says("both hold MockRetrievalTask");
 }
 
 #[test]
@@ -382,6 +376,8 @@ fn a_classification_report_is_the_same_as_json_and_as_a_table_either_way_round()
     for table in [
         text("scikit-learn.csv"),
         text("scikit-learn-columns.csv"),
+        text("scikit-learn-columns.csv").replace('\n', "\r"),
+        edited("scikit-learn-columns.csv", "\nf1-score", "\n\"f1-score\""),
         retitled,
     ] {
         let outcome = gate(&table, &json).exits(0);
@@ -567,4 +563,39 @@ fn what_passed_against_the_first_releases_baseline_with_no_config_still_does() {
             "{file}: {verdict}"
         );
     }
+}
+
+#[test]
+fn runs_that_were_gathered_into_a_list_are_read_as_their_lines_are() {
+    let lines = text("sglang.jsonl");
+    let list = format!("[{}]", lines.trim().replace('\n', ","));
+    let outcome = gate(&list, &lines).exits(0);
+    assert_eq!(headlines(&outcome), headlines(&gate(&lines, &lines)));
+}
+
+#[test]
+fn the_lists_that_give_the_cases_are_not_called_left_out() {
+    let file = text("evalplus.json");
+    gate(&file, &file).exits(0).never_says("eval.HumanEval");
+}
+
+#[test]
+fn lighteval_gives_its_directions_its_size_and_whether_its_prompts_changed() {
+    let file = "lighteval.json";
+    let grouped = json!([{"metric_name": ["slips"], "higher_is_better": {"slips": false}}]);
+    let slips = with(file, "/config_tasks/toy|0/metrics", grouped).replace("\"acc", "\"slips");
+    gate(&slips.replace("0.35", "0.7"), &slips).exits(1);
+    gate(&slips.replace("0.35", "0.1"), &slips).exits(0);
+
+    let sized = |size: u32| with(file, "/config_tasks/toy|0/effective_num_docs", json!(size));
+    assert_eq!(gate(&sized(10), &sized(40)).report()["verdict"], "mismatch");
+
+    let reworded = with(
+        file,
+        "/summary_tasks/toy|0/hashes/hash_examples",
+        json!("0"),
+    );
+    gate(&reworded, &text(file))
+        .exits(0)
+        .says("the prompts of toy|0 changed");
 }

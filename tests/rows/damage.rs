@@ -106,3 +106,10 @@ fn advice_on_an_empty_file_fits_a_config_too() {
     .says("gpu-ci.config.yml:1: the file is empty")
     .never_says("the eval");
 }
+
+#[test]
+fn a_table_with_a_header_alone_says_so() {
+    gate("metric,value\n", CLEAN)
+        .exits(2)
+        .says("a header and no rows");
+}

@@ -79,6 +79,8 @@ pub enum Is {
     FailureRate,
     /// A flag that is false for a run that failed.
     Success,
+    /// What `cases` reads.
+    Cases,
     /// Shown, and not gated.
     Shown,
     /// Left out.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, Value, json};
 
-use super::description::Is::{Other, Score, Shown, Spread, Timing, Work};
+use super::description::Is::{Cases, Other, Score, Shown, Spread, Timing, Work};
 use super::description::Mark::{FileName, Key, Text};
 use super::description::{Case, Tool};
 use crate::model::Better::{Higher, Lower};
@@ -105,7 +105,11 @@ const EVALPLUS: Tool = Tool {
     companions: "*.jsonl",
     wrappers: "pass_at_k",
     about: "hash",
-    numbers: &[("*.pass@*", Score(Higher)), ("*", Spread)],
+    numbers: &[
+        ("*.pass@*", Score(Higher)),
+        ("eval.*", Cases),
+        ("*", Spread),
+    ],
     cases: Some(problems),
     ..Tool::USUAL
 };
@@ -242,7 +246,7 @@ const CLASSIFICATION_REPORT: Tool = Tool {
             Text("weighted avg"),
             Key(""),
         ],
-        &[Key("weighted_avg"), Text("\nf1-score")],
+        &[Key("macro_avg"), Key("weighted_avg"), Text("f1-score")],
     ],
     prepare: classes,
     numbers: &[("*.support", Work)],

@@ -322,6 +322,7 @@ impl Reader<'_> {
         }
         let is = self.tool.meaning(&folded);
         let value = match (is, written) {
+            (Is::Cases, _) => None,
             (Is::Present, _) => Some(f64::from(
                 written.as_str().is_some_and(|text| !text.is_empty()),
             )),
@@ -378,7 +379,7 @@ impl Reader<'_> {
             // A count under this name is gated in any file, and stored baselines rely on that.
             Is::Failures if key == "failed" => Declared::default(),
             Is::Failures | Is::Success => role(Role::Bookkeeping),
-            Is::Named => Declared::default(),
+            Is::Named | Is::Cases => Declared::default(),
             _ if is_named => Declared::default(),
             // A tool nests its own details, so a plain score among them is the user's.
             Is::Other | Is::Spread

@@ -22,8 +22,13 @@ pub fn recognise(path: &Path, head: &str) -> Option<&'static Tool> {
     if OUR_KEYS.iter().any(|key| opening.has(&[key])) {
         return None;
     }
+    // A list may hold several of a tool's documents, unless its items are cases with an id.
+    let are_runs = !opening.has(&["[]", "id"]);
     let has = |mark: &Mark| match mark {
-        Mark::Key(path) => opening.has(&Vec::from_iter(path.split('.'))),
+        Mark::Key(path) => {
+            let in_a_list = Vec::from_iter(["[]"].into_iter().chain(path.split('.')));
+            opening.has(&in_a_list[1..]) || (are_runs && opening.has(&in_a_list))
+        }
         Mark::Text(text) => head.to_lowercase().contains(text),
         Mark::FileName(pattern) => any_matches(pattern, &file_name(path).to_lowercase()),
     };

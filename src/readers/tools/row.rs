@@ -60,7 +60,11 @@ pub struct Contents<'a> {
 pub fn read<'a>(tool: &Tool, path: &'a Path) -> Result<Contents<'a>> {
     let is_json = is_json(&source::head(path)?);
     let documents = if is_json {
-        source::json_sequence(path)?
+        let items = |document| match document {
+            Value::Array(items) => items,
+            document => vec![document],
+        };
+        Vec::from_iter(source::json_sequence(path)?.into_iter().flat_map(items))
     } else {
         table(path)?
     };

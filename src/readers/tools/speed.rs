@@ -217,10 +217,7 @@ fn with_steps_and_version(mut reports: Vec<Value>) -> Vec<Value> {
 
 const LLAMA_BENCH: Tool = Tool {
     name: "llama-bench",
-    marks: &[
-        &[Key("[].n_gen"), Key("[].avg_ts")],
-        &[Key("n_gen"), Key("avg_ts")],
-    ],
+    marks: &[&[Key("n_gen"), Key("avg_ts")]],
     id: "n_prompt n_gen",
     swept: "model_type model_filename n_depth n_batch n_ubatch n_threads n_gpu_layers n_cpu_moe type_k \
         type_v flash_attn split_mode main_gpu no_kv_offload tensor_split tensor_buft_overrides devices \

@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 
 use indexmap::{IndexMap, IndexSet};
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::model::{Better, Results, Role};
 use crate::readers::harness::task::{Group, Scores, Task};
@@ -36,6 +36,7 @@ pub struct Summary {
     /// lighteval writes lm-eval's layout, with these for its settings.
     config_general: Value,
     config_tasks: Value,
+    summary_tasks: Value,
 }
 
 /// The metric and the filter of `acc,none`. 0.3 has no filters.
@@ -150,13 +151,21 @@ impl Summary {
         for Task { name, .. } in tasks {
             record(&format!("the version of {name}"), &self.versions[name]);
             record(&format!("the few-shot count of {name}"), &self.shots[name]);
+            if let Some(hash) = self.summary_tasks[name]["hashes"].get("hash_examples") {
+                record(&format!("the prompts of {name}"), &json!([hash]));
+            }
         }
         for (name, task) in self.config_tasks.as_object().into_iter().flatten() {
-            if let Some(size) = whole(&task["effective_num_docs"]) {
-                let name = format!("{name}/effective_num_docs");
-                results.declare(&name).role = Some(Role::Work);
-                results.scores.insert(name, size as f64);
-            }
+            // lighteval 0.13 writes -1 there, which leaves only its limit, or 0 for none.
+            let (name, size) = match whole(&task["effective_num_docs"]) {
+                Some(size) => (format!("{name}/effective_num_docs"), size),
+                None => {
+                    let limit = whole(&self.config_general["max_samples"]);
+                    ("max_samples".to_owned(), limit.unwrap_or(0))
+                }
+            };
+            results.declare(&name).role = Some(Role::Work);
+            results.scores.insert(name, size as f64);
         }
         let mut left_out = Omissions::default();
         let keys = self

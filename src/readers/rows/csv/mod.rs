@@ -79,6 +79,12 @@ fn no_header(file: &File, head: &str) -> Notice {
     } else if let Some(before) = head.lines().position(opens_json) {
         let what = format!("other text comes before the JSON on line {}", before + 1);
         (file.at(1, what)).fix("Remove it: a log line, a comment or a code fence is not JSON.")
+    } else if head.trim().lines().count() == 1 && head.contains([',', ';', '\t']) {
+        (file.at(
+            1,
+            "this is not JSON, and as a table it has a header and no rows",
+        ))
+        .fix("The eval scored nothing. Check its log, its data set and any filter.")
     } else {
         (file.at(1, "this is not JSON, nor a table with a header and a score"))
             .cause(ROWS_ARE_CASES)
