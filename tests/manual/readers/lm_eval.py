@@ -10,8 +10,7 @@ from pathlib import Path
 parser = argparse.ArgumentParser()
 for flag in ["model", "model_args", "tasks", "output_path"]:
     parser.add_argument(f"--{flag}", required=True)
-for flag in ["limit", "seed"]:
-    parser.add_argument(f"--{flag}", type=int, required=True)
+parser.add_argument("--limit", type=int, required=True)
 parser.add_argument("--log_samples", action="store_true", required=True)
 args = parser.parse_args()
 
