@@ -70,7 +70,7 @@ impl Choices {
         let given_runner = given_runner(options);
         let runner_is_guess = given_runner.is_none();
         let found_runner = runner_is_guess
-            .then(|| repository::gpu_runner(&place))
+            .then(|| repository::gpu_runner(&place.up, &place.workflow()))
             .flatten();
         let is_windows = |labels: &Vec<String>| labels.iter().any(|label| names_windows(label));
         let needs_linux = options.needs_linux().is_some() || preset == Preset::Ephemeral;

@@ -19,7 +19,7 @@ pub struct History {
 
 impl History {
     pub fn settle(options: &Options, place: &Place, file: &str) -> (Self, Vec<Notice>) {
-        let workflows = repository::workflows(place, file);
+        let workflows = repository::workflows(&place.up, file);
         let has = |workflow: &Workflow, wanted: fn(&Step) -> bool| {
             workflow.jobs.iter().flat_map(|job| &job.steps).any(wanted)
         };

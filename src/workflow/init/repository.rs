@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use super::place::{CONFIG, Place};
+use crate::config::DEFAULT_FILE as CONFIG;
 use crate::sys::files::portable;
 use crate::workflow::model::Workflow;
 use crate::workflow::yaml::{self, Node};
@@ -78,8 +78,8 @@ pub fn dockerfile() -> Option<String> {
 }
 
 /// The repository's workflows and their paths, but for `own`, which holds only earlier choices.
-pub fn workflows(place: &Place, own: &str) -> Vec<(String, Workflow)> {
-    let [yml, yaml] = ["yml", "yaml"].map(|end| format!("{}.github/workflows/*.{end}", place.up));
+pub fn workflows(up: &str, own: &str) -> Vec<(String, Workflow)> {
+    let [yml, yaml] = ["yml", "yaml"].map(|end| format!("{up}.github/workflows/*.{end}"));
     let read = |path: String| Workflow::read(Path::new(&path)).ok().map(|it| (path, it));
     let others = matching(&[&yml, &yaml])
         .filter(|path| path != own)
@@ -88,8 +88,8 @@ pub fn workflows(place: &Place, own: &str) -> Vec<(String, Workflow)> {
 }
 
 /// The labels of a GPU job in one of the repository's workflows.
-pub fn gpu_runner(place: &Place) -> Option<Vec<String>> {
-    let others = workflows(place, &place.workflow()).into_iter();
+pub fn gpu_runner(up: &str, own: &str) -> Option<Vec<String>> {
+    let others = workflows(up, own).into_iter();
     let jobs = others.flat_map(|(_, workflow)| workflow.jobs);
     let plain = |labels: &Vec<String>| {
         let elsewhere =
