@@ -10,8 +10,9 @@ use std::time::Duration;
 
 use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
 use windows_sys::Win32::System::Console::{
-    CTRL_BREAK_EVENT, CTRL_C_EVENT, CTRL_LOGOFF_EVENT, GetStdHandle, STD_ERROR_HANDLE,
-    STD_INPUT_HANDLE, STD_OUTPUT_HANDLE, SetConsoleCtrlHandler,
+    CTRL_BREAK_EVENT, CTRL_C_EVENT, CTRL_LOGOFF_EVENT, ENABLE_VIRTUAL_TERMINAL_PROCESSING,
+    GetConsoleMode, GetStdHandle, STD_ERROR_HANDLE, STD_INPUT_HANDLE, STD_OUTPUT_HANDLE,
+    SetConsoleCtrlHandler, SetConsoleMode,
 };
 use windows_sys::Win32::System::Diagnostics::Debug::{
     SEM_FAILCRITICALERRORS, SEM_NOGPFAULTERRORBOX, SetErrorMode,
@@ -27,13 +28,18 @@ const STACK_BYTES: usize = 8 << 20;
 static CANCELLED: OnceLock<Arc<AtomicBool>> = OnceLock::new();
 
 pub fn start(main: fn() -> ExitCode) -> ExitCode {
-    // SAFETY: these take integers and handles alone, and fail on a handle that is not open.
+    // SAFETY: these take integers and handles, write one integer, and fail on a handle that is not open.
     unsafe {
         // Nobody would close the dialog about a missing DLL. Children inherit this.
         SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX);
         // Every child would get these beside its own, and a stuck one keep the job's log open.
         for stream in [STD_INPUT_HANDLE, STD_OUTPUT_HANDLE, STD_ERROR_HANDLE] {
             SetHandleInformation(GetStdHandle(stream), HANDLE_FLAG_INHERIT, 0);
+        }
+        // The classic console would print the codes of a progress line or a colour as text.
+        let (console, mut mode) = (GetStdHandle(STD_ERROR_HANDLE), 0);
+        if GetConsoleMode(console, &mut mode) != 0 {
+            SetConsoleMode(console, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
         }
     }
     match thread::Builder::new().stack_size(STACK_BYTES).spawn(main) {
