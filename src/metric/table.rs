@@ -51,15 +51,21 @@ fn entries() -> impl Iterator<Item = (String, Entry)> {
                 alone: name.starts_with('='),
                 overrules: name.starts_with('!'),
             };
-            (key(&words(name), false), entry)
+            // Every start of gpu-ci pays for this, and most names need no more than a split.
+            let is_plain = name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'_'));
+            let key = match is_plain {
+                true => key(name.split('_'), false),
+                false => key(words(name).iter().map(String::as_str), false),
+            };
+            (key, entry)
         })
     })
 }
 
 /// With `any_number`, the `10` of `ndcg_at_10` is the table's `#`.
-fn key(words: &[String], any_number: bool) -> String {
-    let mut key = String::new();
-    for word in words.iter().filter(|word| *word != "at" && *word != "/") {
+fn key<'a>(words: impl Iterator<Item = &'a str>, any_number: bool) -> String {
+    let mut key = String::with_capacity(32);
+    for word in words.filter(|word| !matches!(*word, "at" | "/" | "")) {
         if word
             .strip_prefix('p')
             .is_some_and(|digits| !digits.is_empty() && is_number(digits))
@@ -76,7 +82,11 @@ fn key(words: &[String], any_number: bool) -> String {
 }
 
 pub fn find(words: &[String]) -> Option<Entry> {
-    let found = |any_number| TABLE.get(&key(words, any_number)).copied();
+    let found = |any_number| {
+        TABLE
+            .get(&key(words.iter().map(String::as_str), any_number))
+            .copied()
+    };
     found(false).or_else(|| found(true))
 }
 
