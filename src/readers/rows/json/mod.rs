@@ -5,6 +5,7 @@ mod cuts;
 mod document;
 mod lists;
 mod nested;
+mod numbers;
 mod row;
 mod scanner;
 mod scores;

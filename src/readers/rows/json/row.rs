@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 
-use super::lists::{Quoted, holds_numbers};
+use super::numbers::{Quoted, holds_numbers};
 use super::scanner::Scanner;
 use super::strings::Raw;
 use crate::io::limits;

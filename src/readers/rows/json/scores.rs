@@ -2,8 +2,9 @@
 
 use anyhow::{Result, bail};
 
-use super::lists::{self, List, Quoted};
+use super::lists::{self, List};
 use super::nested::joined;
+use super::numbers::{Quoted, holds_numbers};
 use super::scanner::Scanner;
 use crate::io::limits;
 use crate::metric::is_a_score;
@@ -195,7 +196,7 @@ impl<'a> Summary<'a> {
                 return Ok(());
             }
             Some(b'[') => {
-                if lists::holds_numbers(json, depth, Quoted::Count)? {
+                if holds_numbers(json, depth, Quoted::Count)? {
                     self.left_out.add(outer, SETTINGS);
                 }
                 return Ok(());
@@ -317,7 +318,7 @@ impl<'a> Summary<'a> {
             }
             Some(b'[') => {
                 let starts_with_one = json.opens_numbers();
-                if lists::holds_numbers(json, depth, Quoted::Count)? {
+                if holds_numbers(json, depth, Quoted::Count)? {
                     self.left_out.add(name, LIST);
                 }
                 if starts_with_one {
