@@ -75,6 +75,8 @@ fn megatrons_golden_values_are_curves_in_both_layouts() {
         "pass",
     );
     gives(&suite("", &old, golden(r#"{"1": "soon"}"#)), "error");
+    let quoted = golden("[9.75, 9.5, 9.25, 9.0]").replace(": 1,", r#": "1","#);
+    gives(&suite("", &old, quoted), "pass");
 }
 
 #[test]
@@ -175,6 +177,19 @@ fn trainers_folder_is_read_by_its_last_state() {
     gate_paths(&project, "out", "old.json")
         .exits(2)
         .says("two training runs");
+}
+
+#[test]
+fn a_trainers_counter_is_read_when_the_config_names_it() {
+    let state = |steps: u32| {
+        let log = r#"[{"step": 1, "loss": 2}, {"step": 2, "loss": 1}]"#;
+        format!(
+            r#"{{"global_step": {steps}, "total_flos": {steps}e9, "is_world_process_zero": true, "log_history": {log}}}"#
+        )
+    };
+    let keys = "metrics: {total_flos: {max: 3e9}, global_step: {min: 2}}";
+    gives(&suite(keys, state(2), state(2)), "pass");
+    gives(&suite(keys, state(2), state(4)), "regression");
 }
 
 const EVENTS: &str = "events.out.tfevents.0.host.0";

@@ -14,8 +14,8 @@ use crate::readers::curve_log::{self, Log, Logged};
 
 #[derive(Deserialize)]
 struct Golden {
-    start_step: f64,
-    step_interval: f64,
+    start_step: Value,
+    step_interval: Value,
     /// By step, or in older files a list.
     values: Value,
 }
@@ -64,7 +64,8 @@ impl Golden {
                 .map(|(step, value)| (step.parse().ok(), value))
                 .collect(),
             Value::Array(list) => {
-                let step = |place: usize| Some(self.start_step + place as f64 * self.step_interval);
+                let (start, interval) = (number(&self.start_step)?, number(&self.step_interval)?);
+                let step = |place: usize| Some(start + place as f64 * interval);
                 (0..).map(step).zip(list).collect()
             }
             _ => return None,

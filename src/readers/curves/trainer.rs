@@ -30,9 +30,9 @@ pub fn read(path: &Path, head: &str, reading: &Reading) -> Result<Option<Results
     };
     let mut results = rows::read(path, head, &reading)?;
     // Beside its log, a state holds only settings and counters.
-    results
-        .scores
-        .retain(|name, _| !among(ABOUT_THE_RUN, name.split('.').next().unwrap_or(name)));
+    results.scores.retain(|name, _| {
+        reading.names_metric(name) || !among(ABOUT_THE_RUN, name.split('.').next().unwrap_or(name))
+    });
     results.format = Format::Plain("Trainer's state");
     Ok(Some(results))
 }
