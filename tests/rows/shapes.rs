@@ -427,3 +427,22 @@ fn a_long_table_may_have_rows_of_text() {
         .exits(2)
         .says("`value` is not a number here");
 }
+
+#[test]
+fn a_speech_manifest_is_scored_under_its_own_column_names() {
+    let manifest = |heard: &str| {
+        format!(
+            "{{\"audio_filepath\": \"a.wav\", \"text\": \"the red fox ran\", \"pred_text\": \"{heard}\"}}\n\
+             {{\"audio_filepath\": \"b.wav\", \"text\": \"go on\", \"pred_text\": \"go on\"}}\n"
+        )
+    };
+    let project = crate::support::Project::new()
+        .file(
+            "gpu-ci.config.yml",
+            "suites: [{results: new, baseline: old, score: [wer]}]",
+        )
+        .file("old", manifest("the red fox ran"))
+        .file("new", manifest("the bed box ran"));
+    let wer = project.gpu_ci("gate --format json").exits(1).metric("wer");
+    crate::support::assert_close(&wer["current"], 2.0 / 6.0, 1e-12);
+}

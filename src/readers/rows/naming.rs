@@ -48,8 +48,12 @@ fn candidate<'a>(field: &'a Field, rows: usize) -> Option<Candidate<'a>> {
     let is_text = match field.role.content {
         Content::Metric => seen.texts > 0,
         Content::LeftOut(_) => seen.typed == 0,
-        Content::Name | Content::Reference => true,
-        Content::Logprobs | Content::Prediction | Content::Truth | Content::Guess => return None,
+        Content::Name | Content::Reference | Content::Said => true,
+        Content::Logprobs
+        | Content::Prediction
+        | Content::Heard
+        | Content::Truth
+        | Content::Guess => return None,
     };
     let is_whole = field.hashes.len() == rows && !field.hashes.contains(&0);
     // Some rows of a sweep may leave a setting out.

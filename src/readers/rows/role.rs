@@ -5,6 +5,7 @@ use super::names::{
     self, REFERENCES, USUAL_SLICES, id_rank, is_bookkeeping, is_free_text, unwrapped,
 };
 use super::{tokens, units};
+use crate::config::TextScore;
 use crate::metric::is_a_score;
 use crate::model::{among, folded_name};
 use crate::readers::left_out::{BOOKKEEPING, FREE_TEXT};
@@ -18,6 +19,9 @@ pub enum Content {
     Metric,
     Prediction,
     Reference,
+    /// A speech manifest's `pred_text` and `text`, which serve where a row has neither of those.
+    Heard,
+    Said,
     /// `y_true` and `y_pred`.
     Truth,
     Guess,
@@ -90,6 +94,8 @@ impl Role {
         let id_part = file.id_columns().iter().position(|column| meant(&column));
         let is_label = slice.is_some() || cluster.is_some();
         let scoring = !reading.score.is_empty();
+        let scores_speech =
+            (reading.score.iter()).any(|it| matches!(it, TextScore::Wer | TextScore::Cer));
         let is_a_curve = file.naming == Naming::Steps;
         let names_a_curve = is_a_curve
             && ([names::PHASES, names::RUNS, "name tag key"]
@@ -105,6 +111,10 @@ impl Role {
             Content::Prediction
         } else if scoring && among(REFERENCES, name) {
             Content::Reference
+        } else if scores_speech && name == "pred_text" {
+            Content::Heard
+        } else if scores_speech && name == "text" {
+            Content::Said
         } else if among(TRUTHS, name) {
             Content::Truth
         } else if among(GUESSES, name) {

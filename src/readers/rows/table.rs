@@ -75,6 +75,7 @@ struct Row {
     id_parts: Vec<String>,
     id: String,
     texts: Texts,
+    transcript: Texts,
     classes: Classes,
     tokens: Vec<f64>,
     /// The text of each shown column, kept until the row's id is known.
@@ -187,6 +188,8 @@ impl<'a> Table<'a> {
             Content::Logprobs => bail!(self.at(self.row.index, tokens::FAULT).fix(tokens::FIX)),
             Content::Prediction => row.texts.predict(cell),
             Content::Reference => row.texts.refer(cell),
+            Content::Heard => row.transcript.predict(cell),
+            Content::Said => row.transcript.refer(cell),
             Content::Truth => row.classes.set_truth(cell),
             Content::Guess => row.classes.set_guess(cell),
             Content::LeftOut(_) => field.pass_over(cell),
@@ -329,6 +332,7 @@ impl<'a> Table<'a> {
     /// A row without its texts keeps a score that it already has, as in a baseline scored earlier.
     fn score_texts(&mut self) -> Result<()> {
         let (row, texts) = (self.row.index, std::mem::take(&mut self.row.texts));
+        let texts = texts.or(std::mem::take(&mut self.row.transcript));
         for (&(place, weight), &metric) in self.computed.iter().zip(&self.file.reading.score) {
             match texts.lacking() {
                 None => {

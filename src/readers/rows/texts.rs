@@ -22,6 +22,14 @@ impl Texts {
         references.extend(cell.text().map(String::from));
     }
 
+    /// These, unless the row has none of them and all of `others`.
+    pub fn or(self, others: Self) -> Self {
+        match (&self.prediction, &self.references, others.lacking()) {
+            (None, None, None) => others,
+            _ => self,
+        }
+    }
+
     /// The column that the row lacks to be scored.
     pub fn lacking(&self) -> Option<&'static str> {
         match (&self.prediction, &self.references) {
