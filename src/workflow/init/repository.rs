@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 use crate::config::DEFAULT_FILE as CONFIG;
 use crate::sys::files::portable;
 use crate::workflow::model::Workflow;
+use crate::workflow::words::names_windows;
 use crate::workflow::yaml::{self, Node};
 
 /// A file's text; empty if it is absent or cannot be read.
@@ -92,8 +93,7 @@ pub fn gpu_runner(up: &str, own: &str) -> Option<Vec<String>> {
     let others = workflows(up, own).into_iter();
     let jobs = others.flat_map(|(_, workflow)| workflow.jobs);
     let plain = |labels: &Vec<String>| {
-        let elsewhere =
-            |label: &String| label.contains('$') || label.to_lowercase().contains("windows");
+        let elsewhere = |label: &String| label.contains('$') || names_windows(label);
         !labels.is_empty() && !labels.iter().any(elsewhere)
     };
     jobs.filter(|job| job.on_gpu && !job.is_call() && !job.is_in_group())
