@@ -102,6 +102,17 @@ fn after_conflict(name: &str, tolerances: &[Tolerance], add: bool) -> Result<Res
     }
 }
 
+fn older_than_the_merge(run: &Run, conflicted: &Path) -> Option<Notice> {
+    let written = |path: &Path| path.metadata().and_then(|it| it.modified()).ok();
+    let merged = written(conflicted)?;
+    let stale = (run.files.iter()).find(|file| written(file).is_some_and(|time| time < merged))?;
+    let message = format!(
+        "{} is older than the merge, so it may be of one side's model",
+        stale.display()
+    );
+    Some(Notice::new(message).fix("Run the eval again, and record its results."))
+}
+
 /// The baseline that is about to be replaced. Any other file is not ours to overwrite.
 fn existing(name: &str, run: &Run, suite: &Suite, add: bool) -> Result<Option<Results>, Stop> {
     let path = Path::new(name);
@@ -129,7 +140,11 @@ fn existing(name: &str, run: &Run, suite: &Suite, add: bool) -> Result<Option<Re
             let fix = "It was left as it is. Delete it to record a new baseline there.";
             let tolerances = baseline::tolerances_in_conflict(path)
                 .ok_or_else(|| Notice::from(error).fix(fix))?;
-            return Ok(Some(after_conflict(name, &tolerances, add)?));
+            let kept = after_conflict(name, &tolerances, add)?;
+            older_than_the_merge(run, path)
+                .iter()
+                .for_each(log::warning);
+            return Ok(Some(kept));
         }
     };
     let old = Run {

@@ -111,3 +111,30 @@ fn a_conflict_in_anyone_elses_file_is_not_overwritten() {
         assert_eq!(project.read("b.json"), text);
     }
 }
+
+#[test]
+fn results_from_before_the_merge_are_recorded_with_a_warning() {
+    let merged = || {
+        conflicted(
+            "merge",
+            "text",
+            [0.5, 0.6, 0.7].map(|score| recorded(score, "")),
+        )
+    };
+    merged()
+        .gpu_ci(RECORD)
+        .exits(0)
+        .never_says("older than the merge");
+    let project = merged();
+    let results = std::fs::File::options()
+        .write(true)
+        .open(project.path("r.jsonl"));
+    results
+        .unwrap()
+        .set_modified(std::time::UNIX_EPOCH)
+        .unwrap();
+    project
+        .gpu_ci(RECORD)
+        .exits(0)
+        .says("r.jsonl is older than the merge");
+}

@@ -82,7 +82,7 @@ fn explain(name: &str, text: &str, error: &anyhow::Error) -> Notice {
     let what = what.split(" at line ").next().unwrap_or_default();
     Notice::new(format!("{name}:{line}: the baseline is damaged: {what}"))
         .cause("A merge conflict, an edit or a cut download does this.")
-        .fix("Restore it from git, or record it again with `gpu-ci baseline`.")
+        .fix("Restore it from git, or run the eval and record it again with `gpu-ci baseline`.")
 }
 
 fn parse(text: &str, read_apart: Lists) -> Result<Results> {
