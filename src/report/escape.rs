@@ -103,7 +103,10 @@ pub fn block(text: &str) -> String {
 
 /// For a `<summary>`, where there is no escaping a mention: anything but plain words is dropped.
 pub fn label(text: &str) -> String {
-    text.replace(|c: char| !c.is_alphanumeric() && !" .,-_×".contains(c), " ")
+    text.replace(
+        |c: char| !c.is_alphanumeric() && !" .,;%-_×".contains(c),
+        " ",
+    )
 }
 
 #[cfg(test)]

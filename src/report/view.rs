@@ -16,6 +16,8 @@ use crate::model::LeftOut;
 use crate::notice::{Notice, counted};
 use crate::verdict::{MetricVerdict, Verdict};
 
+/// An ungated number that moves by more than this share keeps its row in a short report.
+const NOTABLE_MOVE: f64 = 0.1;
 const SHOWN_CASES: usize = 20;
 const SHOWN_SLICES: usize = 20;
 const BRIEF_ROWS: usize = 6;
@@ -49,7 +51,10 @@ fn in_brief(suite: &SuiteReport, several: bool) -> Section {
     let mut section = of_suite(suite, several);
     let (mut gated, _) = main_and_other(suite);
     if gated.len() > BRIEF_ROWS {
-        let ungated = gated.extract_if(.., |metric| metric.verdict == MetricVerdict::Info);
+        let is_quiet = |metric: &Metric| {
+            metric.reason == Reason::Bookkeeping || movement(metric) <= NOTABLE_MOVE
+        };
+        let ungated = gated.extract_if(.., |it| it.verdict == MetricVerdict::Info && is_quiet(it));
         let scores = ungated.filter(|metric| metric.reason != Reason::Bookkeeping);
         let names = Vec::from_iter(scores.map(metric_name));
         section.folds.extend((!names.is_empty()).then(|| Fold {
@@ -57,11 +62,18 @@ fn in_brief(suite: &SuiteReport, several: bool) -> Section {
             table: Some(Table::of_ids(&names, names.len() as u64)),
             ..Fold::default()
         }));
+        gated.sort_by(|a, b| movement(b).total_cmp(&movement(a)));
         let table = section.table.insert(Table::of_metrics(&gated));
         table.keep(BRIEF_ROWS);
     }
     section.folds = Vec::from_iter(section.folds.into_iter().filter_map(Fold::in_brief));
     section
+}
+
+/// As a share of the baseline.
+fn movement(metric: &Metric) -> f64 {
+    let size = metric.baseline.unwrap_or_default().abs();
+    metric.delta.unwrap_or_default().abs() / size.max(f64::MIN_POSITIVE)
 }
 
 fn icon(verdict: Verdict) -> &'static str {

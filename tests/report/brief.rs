@@ -60,3 +60,28 @@ fn thirty_numbers_of_a_real_benchmark_are_still_a_few_lines() {
     let outcome = project.gpu_ci("gate --results r.json --baseline b.json");
     insta::assert_snapshot!(outcome.exits(0).stdout);
 }
+
+#[test]
+fn the_rows_that_are_kept_are_those_that_moved() {
+    let scores = |last: f64, latency: u32| {
+        let steady = String::from_iter((1..=8).map(|task| format!(r#""task{task}/f1": 0.8, "#)));
+        format!(r#"{{{steady}"task9/f1": {last}, "latency_ms": {latency}}}"#)
+    };
+    let project = Project::new()
+        .file("b.json", scores(0.8, 40))
+        .file("r.json", scores(0.791, 400));
+    let outcome = project.gpu_ci("gate --results r.json --baseline b.json");
+    outcome.exits(0).says("79.1%").says("400");
+}
+
+#[test]
+fn a_folds_summary_keeps_its_percent_sign() {
+    let rows = |count: u32| {
+        String::from_iter((0..count).map(|id| format!("{{\"id\": {id}, \"f1\": 0.5}}\n")))
+    };
+    let project = Project::new()
+        .file("b.jsonl", rows(5))
+        .file("r.jsonl", rows(8));
+    let outcome = project.gpu_ci("gate --results r.jsonl --baseline b.jsonl --format markdown");
+    outcome.says("baseline; there, f1 is 50.0%");
+}
