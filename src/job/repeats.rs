@@ -63,6 +63,10 @@ fn record_suite(
             each.push(run.results.clone());
             if number == 0 {
                 total = run;
+                // Arrays cannot be averaged, so more runs would be spent for nothing.
+                if !total.results.tensors.is_empty() {
+                    return Ok((total, each, false));
+                }
                 continue;
             }
             all_repeat &= extra_runs::repeats_wholly(&total.results, &run.results, suite)?;
@@ -91,7 +95,8 @@ fn record_suite(
     let warnings = &mut report.comparison.warnings;
     warnings.extend(total.results.warnings.iter().cloned().chain(doubt));
     warnings.extend(all_repeat.then(extra_runs::adds_nothing));
-    (report.current.runs, report.current.lineage) = (count, total.results.lineage.clone());
+    (report.current.runs, report.current.lineage) =
+        (total.results.runs(), total.results.lineage.clone());
     let stored = record::store(total, suite, output, add)?;
     report.baseline = Some(Side {
         path,

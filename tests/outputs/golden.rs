@@ -165,3 +165,19 @@ fn arrays_of_the_users_are_not_overwritten() {
         gate(out).exits(1).never_says("is not gpu-ci's");
     }
 }
+
+#[test]
+fn baseline_runs_records_an_array_from_one_run() {
+    let array = floats(&[2], &[1.0, 2.0]);
+    let config =
+        "suites: [{run: echo >> runs; cp array out.npy, results: out.npy, baseline: golden.npy}]";
+    let project = Project::new()
+        .file("gpu-ci.config.yml", config)
+        .file("array", &array);
+    project
+        .gpu_ci("baseline --runs 3 --no-require-gpu")
+        .exits(0)
+        .says("1 run");
+    assert_eq!(std::fs::read(project.path("golden.npy")).unwrap(), array);
+    assert_eq!(project.read("runs"), "\n");
+}
