@@ -24,6 +24,7 @@ pub struct Archive {
     pub skipped: Vec<String>,
     /// A shard has no verdict: the report of the `gate` that joins the shards stands for them.
     pub shard_parts: usize,
+    unjudged: usize,
 }
 
 pub struct Run {
@@ -46,8 +47,11 @@ pub fn read(folders: &[PathBuf]) -> Result<Archive> {
             Ok((_, digest)) if !seen.insert(digest) => {}
             Ok((run, _)) if run.report.shard.is_some() => archive.shard_parts += 1,
             // Neither recording a baseline nor bisecting judges the commit that it ran on.
-            Ok((run, _)) if run.report.bisect.is_some() => {}
-            Ok((run, _)) if run.report.suites.iter().any(|it| it.noise.is_some()) => {}
+            Ok((Run { report, .. }, _))
+                if report.bisect.is_some() || report.suites.iter().any(|it| it.noise.is_some()) =>
+            {
+                archive.unjudged += 1
+            }
             Ok((run, _)) => archive.runs.push(run),
         }
     }
@@ -113,6 +117,12 @@ impl Archive {
         if self.shard_parts > 0 {
             return Notice::new(format!("{place}: there are only parts of sharded runs"))
                 .fix("Download the artifact of the job that gates the shards.");
+        }
+        if self.unjudged > 0 {
+            return Notice::new(format!(
+                "{place}: there are only reports of `baseline` and `bisect`"
+            ))
+            .fix("Make the page after a run that is gated.");
         }
         Notice::new(format!("{place}: there is no readable {REPORT}"))
             .fix("Download the artifact of each past run into a folder of its own:")

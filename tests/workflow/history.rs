@@ -122,9 +122,14 @@ fn it_follows_every_gate_and_warns_of_a_site_that_it_would_replace() {
         ".github/workflows/a.yml",
         workflow("C++ evals", "example/gpu-ci@v0"),
     );
+    init().says("a.yml uploads no artifact whose name starts with gpu-ci");
+    let upload = "example/gpu-ci@v0, {uses: actions/upload-artifact@v7, with: {name: gpu-ci}}";
+    project.write(".github/workflows/a.yml", workflow("C++ evals", upload));
+    let caller = "name: CI\non: push\njobs: {eval: {uses: ./.github/workflows/a.yml}}\n";
+    project.write(".github/workflows/ci.yml", caller);
     assert_eq!(init().stderr, "");
     let written = yaml(&project, HISTORY);
-    let followed = json!(["gpu-ci", "gpu-ci-*", r"C\+\+ evals"]);
+    let followed = json!(["gpu-ci", "gpu-ci-*", r"C\+\+ evals", "CI"]);
     assert_eq!(written["on"]["workflow_run"]["workflows"], followed);
     assert!(written["concurrency"].is_null() && written["jobs"]["keep"]["concurrency"].is_null());
     project

@@ -6,7 +6,7 @@ use super::action::Action;
 use super::place::Place;
 use super::{Options, quote, repository};
 use crate::notice::Notice;
-use crate::workflow::model::{Step, Workflow};
+use crate::workflow::model::{Job, Step, Workflow};
 
 #[derive(Serialize)]
 pub struct History {
@@ -26,9 +26,29 @@ impl History {
         let judges = |step: &Step| {
             step.is_our("run") || step.is_our("gate") || step.runs_ours(&["run", "gate"])
         };
-        let gates = workflows.iter().filter(|(_, it)| has(it, judges));
+        let gates = Vec::from_iter(workflows.iter().filter(|(_, it)| has(it, judges)));
+        let keeps_its_report = |step: &Step| {
+            step.action().contains("upload-artifact") && step.input("name").starts_with("gpu-ci")
+        };
+        let unkept = gates.iter().find(|(_, it)| !has(it, keeps_its_report));
+        // A called workflow has no run of its own: its caller's is the one that completes.
+        let is_a_gate = |name: &str| {
+            gates
+                .iter()
+                .any(|(path, _)| path.strip_prefix(&place.up) == Some(name))
+        };
+        let calls_a_gate = |job: &Job| {
+            job.node
+                .get("uses")
+                .text()
+                .strip_prefix("./")
+                .is_some_and(is_a_gate)
+        };
+        let followed = workflows
+            .iter()
+            .filter(|(_, it)| has(it, judges) || it.jobs.iter().any(calls_a_gate));
         // A workflow with no name goes by its path.
-        let names = Vec::from_iter(gates.map(|(path, it)| match it.root.get("name").text() {
+        let names = Vec::from_iter(followed.map(|(path, it)| match it.root.get("name").text() {
             "" => path.strip_prefix(&place.up).unwrap_or(path),
             name => name,
         }));
@@ -43,6 +63,10 @@ impl History {
             names.is_empty().then(|| {
                 Notice::new("no workflow runs gpu-ci yet, so there are no reports to keep")
                     .fix("Add one with `gpu-ci init`.")
+            }),
+            unkept.map(|(path, _)| {
+                Notice::new(format!("{path} uploads no artifact whose name starts with gpu-ci, so its reports are not kept"))
+                    .fix("Upload gpu-ci-out under such a name.")
             }),
             site.map(|site| {
                 Notice::new(format!("the page would replace the Pages site of {site}"))
