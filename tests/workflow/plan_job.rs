@@ -37,6 +37,7 @@ fn only_the_docs_are_spared_the_gpu() {
         ("docs/a.py", false),
         ("model.py", true),
         ("prompts/system.md", true),
+        ("prompt.md", true),
     ] {
         let (outcome, asks) = decide(path, None, false);
         outcome.exits(0);

@@ -31,7 +31,7 @@ impl Place {
         if !pattern!(r"^[\w.][\w ./@+-]*$").is_match(&folder) {
             bail!(
                 Notice::new(format!("{folder}: a workflow cannot name this folder")).fix(
-                    "Keep its name to letters, digits, spaces and `._-+@`, or run init at the root."
+                    "Keep its name to ASCII letters, digits, spaces and `._-+@`, or run init at the root."
                 )
             );
         }

@@ -66,7 +66,7 @@ jobs:
 <% else %>
           # CHOOSE: the paths that matter. Here, all but the docs.
 <% endif %>
-          paths=(. ':!docs/' ':!LICENSE*' ':(exclude,glob)*.md')
+          paths=(. ':!docs/' ':!LICENSE*' ':!README*' ':!CHANGELOG*' ':!CONTRIBUTING*')
 <% if folder %>
           paths+=(:/.github/workflows/gpu-ci<< suffix >>.yml)
 <% endif %>

@@ -14,7 +14,8 @@
 <% endwith %>
 <% include "parts/against-input.yml" %>
 <% if record_baselines %>
-      # `gh workflow run gpu-ci<< suffix >>.yml` records a baseline instead. This step puts gpu-ci on the PATH.
+      # `gh workflow run gpu-ci<< suffix >>.yml` records a baseline instead: one step puts gpu-ci on the PATH, and
+      # the next runs the eval. Give that any `env` that the gate gets. With no stored baseline, delete both.
       - uses: << action.uses >>
         if: << by_hand >>
         with:
