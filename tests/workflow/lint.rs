@@ -262,3 +262,12 @@ fn on_a_runner_findings_are_annotations_and_a_summary_in_which_names_stay_text()
         "{summary}"
     );
 }
+
+#[test]
+fn an_alias_whose_anchor_was_deleted_is_explained() {
+    let project = Project::new().file("w.yml", "on: push\nname: *gone\njobs: {}\n");
+    project
+        .gpu_ci("lint w.yml")
+        .exits(2)
+        .says("Put back the `&name`");
+}

@@ -54,8 +54,11 @@ pub fn parse(name: &str, text: &str) -> Result<Node> {
 
 fn parse_here(name: &str, text: &str) -> Result<Node> {
     let invalid = |line: usize, what: &str| {
-        Notice::new(format!("{name}:{line}: not valid YAML: {what}"))
-            .fix("Check the indentation, quotes and keys on that line and the one before it.")
+        let fix = match what.contains("unknown anchor") {
+            true => "Put back the `&name` that this `*name` refers to, or write the value here.",
+            false => "Check the indentation, quotes and keys on that line and the one before it.",
+        };
+        Notice::new(format!("{name}:{line}: not valid YAML: {what}")).fix(fix)
     };
     // The parser would take this character for the end of the file.
     if let Some(index) = text.lines().position(|line| line.contains('\0')) {
