@@ -142,7 +142,9 @@ fn mermaid(name: &str, axis: &str, chart: &Chart, has_band: bool) -> Option<Stri
     }
     let decimals = (3 - magnitude(high - low)).max(0) as usize;
     let written = |value: &f64| format!("{value:.decimals$}");
-    let words = |text: &str| String::from_iter(escape::label(text).chars().take(80));
+    // In Mermaid these two start a comment and end a statement.
+    let plain = |text: &str| escape::label(text).replace(['%', ';'], " ");
+    let words = |text: &str| String::from_iter(plain(text).chars().take(80));
     let palette = Vec::from_iter(lines.iter().map(|(colour, _)| *colour)).join(",");
     let margin = (high - low) / 20.0;
     let floor = if low >= 0.0 {
