@@ -76,7 +76,7 @@ fn sharpen(suite: &SuiteReport, metric: &Metric) -> String {
             .as_ref()
             .is_some_and(|baseline| baseline.runs < 3)
     {
-        ways.push("average more runs into the baseline with `gpu-ci baseline --add`");
+        ways.push("average several runs into the baseline with `gpu-ci baseline --runs 3`");
     }
     if suite.current.runs <= 1 {
         ways.push("let `gpu-ci run` look again with `extra-runs: 2`");

@@ -125,3 +125,10 @@ fn without_drift_the_error_gives_the_line_to_add() {
         .exits(0))
     .says("log-probabilities of 6 tokens");
 }
+
+#[test]
+fn baseline_runs_shows_the_limit_that_gates_them() {
+    let project = suite(&format!("run: cp rows new, {DRIFT}"), "", "").file("rows", old());
+    let outcome = project.gpu_ci("baseline --runs 2 --no-require-gpu");
+    outcome.exits(0).says("0.01").never_says("not gated");
+}

@@ -130,4 +130,6 @@ fn recording_a_baseline_does_not_turn_the_page_green() {
     (project.gpu_ci(&format!("baseline --runs 1 --out runs/2 {flags}"))).exits(0);
     history(&project).exits(0).says("from 1 run\n");
     assert_shows(&project.read("history.html"), "latest regression");
+    let alone = project.gpu_ci("history runs/2 --output alone.html");
+    alone.exits(2).says("only reports of `baseline`");
 }
