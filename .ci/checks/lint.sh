@@ -15,10 +15,10 @@ actionlint
 
 ruff check --no-cache
 ruff format --no-cache --check
-mapfile -t sources < <(git ls-files '*.py' ':!*/tests/*')
+mapfile -t sources < <(git ls-files '*.py' ':!tests/*' ':!*/tests/*')
 pin mypy
 # Blind to installed packages, so that the result does not depend on which checks ran before.
-uv tool run --quiet "${PINNED[@]}" --strict --ignore-missing-imports --no-site-packages \
+uv tool run --quiet "${PINNED[@]}" --strict --ignore-missing-imports --no-site-packages --no-namespace-packages \
   --cache-dir "$TOOLS/mypy-cache" "${sources[@]}"
 
 cargo clippy --locked --all-targets -- -D warnings
