@@ -8,6 +8,10 @@ GPU_CI=${GPU_CI:-$ROOT/target/debug/gpu-ci}
 export ROOT TOOLS GPU_CI
 cd "$ROOT"
 
+# Built apart, these two give the dependencies other features, and the crate is compiled twice.
+# shellcheck disable=SC2034
+BUILD_OPTIMISED=(cargo build --locked --release --bin gpu-ci --example simulate)
+
 fail() {
   echo "FAILED: $*" >&2
   exit 1

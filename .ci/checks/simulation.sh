@@ -4,11 +4,12 @@
 # shellcheck source=.ci/lib.sh
 source "$(dirname "$0")/../lib.sh"
 
-cargo run --locked --release -- demo
+"${BUILD_OPTIMISED[@]}"
+target/release/gpu-ci demo
 
 page=docs/evidence/simulations.md
 for name in gate timings recheck scores bisect; do
-  table=$(cargo run --locked --release --example simulate "$name")
+  table=$(target/release/examples/simulate "$name")
   echo "$table"
   [[ $(<"$page") == *"$table"* ]] || fail "$page does not hold this table"
 done
