@@ -4,8 +4,8 @@ use anyhow::{Result, bail};
 
 use crate::config::Suite;
 use crate::digits::short;
-use crate::gate::{self, Look, Metric, Reason};
-use crate::metric;
+use crate::gate::{self, Comparison, Look, Metric, Reason};
+use crate::metric::{self, Resolved};
 use crate::model::Results;
 use crate::notice::Notice;
 use crate::verdict::MetricVerdict;
@@ -54,7 +54,7 @@ pub fn admit(baseline: &Results, run: &Results, suite: &Suite) -> Result<()> {
         _ => false,
     };
     let far = comparison.metrics.iter().find(is_far).map(too_far);
-    if let Some(what) = far.or(stray_curve(baseline, run, suite)?) {
+    if let Some(what) = far.or_else(|| stray_among(&resolved, &comparison)) {
         bail!(refusal(what).fix(CHECK_THE_RUN));
     }
     Ok(())
@@ -71,8 +71,12 @@ pub fn stray_curve(baseline: &Results, run: &Results, suite: &Suite) -> Result<O
     }
     let comparison = gate::compare(Some(baseline), run, suite, Look::ONLY)?;
     let resolved = metric::resolve(Some(baseline), run, suite)?.metrics;
+    Ok(stray_among(&resolved, &comparison))
+}
+
+fn stray_among(resolved: &[Resolved], comparison: &Comparison) -> Option<String> {
     let mut gated = resolved.iter().filter(|it| it.is_compared());
-    Ok(gated.find_map(|own| {
+    gated.find_map(|own| {
         let [before, now] = [own.before?.curve()?, own.now?.curve()?];
         let values = before.column.values.iter().zip(&now.column.values);
         let mut steps = before
@@ -91,7 +95,7 @@ pub fn stray_curve(baseline: &Results, run: &Results, suite: &Suite) -> Result<O
         let strays = found.reason == Reason::LeftTheBand
             && (now - before).abs() > own.bands(before).max_drop;
         strays.then(|| too_far(found))
-    }))
+    })
 }
 
 fn too_far(metric: &Metric) -> String {
