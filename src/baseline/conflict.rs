@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::io::source;
 use crate::model::Tolerance;
-use crate::readers::stored::{FORMAT, KIND};
+use crate::readers::stored::{self, FORMAT, KIND};
 
 const SHORTEST_MARKER: usize = 7;
 
@@ -29,7 +29,7 @@ pub fn tolerances_in_conflict(path: &Path) -> Option<Vec<Tolerance>> {
             return None;
         }
         if let Some(given) = side.tolerance {
-            tolerances.push(given.to_string().trim_matches('"').parse().ok()?);
+            tolerances.push(stored::tolerance(given).ok()?);
         }
     }
     tolerances.dedup();

@@ -38,3 +38,4 @@ pub use curve_detail::{Chart, CurveDetail, Departure};
 pub use decide::{Look, exceeds};
 pub use junit::has_failures;
 pub use missing_values::gaps;
+pub use ungated::QUIET_MOVE;

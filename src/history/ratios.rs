@@ -4,9 +4,10 @@ use indexmap::IndexMap;
 
 use super::chart::Chart;
 use super::timeline::Timeline;
-use super::track::{Track, label};
+use super::track::Track;
 use crate::gate::Metric;
 use crate::gate::rounds::Ratio;
+use crate::report::metric_name;
 
 /// A benchmark can have thousands of slices.
 const MOST_CHARTS: usize = 40;
@@ -21,9 +22,7 @@ pub fn charts(track: &Track, timeline: &Timeline) -> Vec<Chart> {
             let Some(metric) = by_key.get(&(&ratio.name, &ratio.slice)) else {
                 continue;
             };
-            let slice = (ratio.slice.iter()).map(|slice| format!(" in {slice}"));
-            let name = label(metric) + &String::from_iter(slice);
-            let series = all.entry(name).or_default();
+            let series = all.entry(metric_name(metric)).or_default();
             series.resize(track.entries.len(), None);
             series[place] = Some(relative(metric, ratio));
         }

@@ -126,7 +126,7 @@ impl<'a> Entry<'a> {
 }
 
 /// Such as `exact_match` or `latency_ms p95`.
-pub fn label(metric: &Metric) -> String {
+fn label(metric: &Metric) -> String {
     match &metric.stat {
         Some(stat) => format!("{} {stat}", metric.name),
         None => metric.name.clone(),

@@ -23,7 +23,7 @@ mod view;
 pub use against::*;
 pub use bisect::*;
 pub use explanation::explanation;
-pub use headline::{finding, headline};
+pub use headline::{finding, headline, metric_name};
 pub use model::*;
 pub use render::{json, markdown, text};
 pub use stored::read;

@@ -10,14 +10,12 @@ use super::headline::{self, main_and_other, metric_name};
 use super::numbers::Style;
 use super::table::Table;
 use super::{Report, SuiteReport, advice, base, bisection, details, repeats};
-use crate::gate::{Metric, Reason};
+use crate::gate::{Metric, QUIET_MOVE, Reason};
 use crate::gpu::Status;
 use crate::model::LeftOut;
 use crate::notice::{Notice, counted};
 use crate::verdict::{MetricVerdict, Verdict};
 
-/// An ungated number that moves by more than this share keeps its row in a short report.
-const NOTABLE_MOVE: f64 = 0.1;
 const SHOWN_CASES: usize = 20;
 const SHOWN_SLICES: usize = 20;
 const BRIEF_ROWS: usize = 6;
@@ -52,7 +50,7 @@ fn in_brief(suite: &SuiteReport, several: bool) -> Section {
     let (mut gated, _) = main_and_other(suite);
     if gated.len() > BRIEF_ROWS {
         let is_quiet = |metric: &Metric| {
-            metric.reason == Reason::Bookkeeping || movement(metric) <= NOTABLE_MOVE
+            metric.reason == Reason::Bookkeeping || movement(metric) <= QUIET_MOVE
         };
         let ungated = gated.extract_if(.., |it| it.verdict == MetricVerdict::Info && is_quiet(it));
         let scores = ungated.filter(|metric| metric.reason != Reason::Bookkeeping);

@@ -9,4 +9,4 @@ mod table;
 
 pub use header::{Columns, FORMAT, Header, KIND};
 pub use number::Number;
-pub use read::{is_stored, read};
+pub use read::{is_stored, read, tolerance};

@@ -18,7 +18,7 @@ use super::table::Table;
 use super::{Columns, FORMAT, Header, KIND};
 use crate::config::Reading;
 use crate::io::source;
-use crate::model::{Cases, Lineage, Results};
+use crate::model::{Cases, Lineage, Results, Tolerance};
 use crate::notice::Notice;
 
 /// Whether `head`, the start of a file's text, is that of a stored baseline.
@@ -126,10 +126,7 @@ fn parse(text: &str, read_apart: Lists) -> Result<Results> {
         .into_iter()
         .map(|(id, values)| (id, plain(values)))
         .collect();
-    let tolerance = header.tolerance.map(|given| match given {
-        Value::String(text) => text.parse(),
-        number => number.to_string().parse(),
-    });
+    let tolerance = header.tolerance.map(tolerance);
     let by_slice = header.slice_scores.into_iter().map(|(metric, slices)| {
         (
             metric,
@@ -150,13 +147,22 @@ fn parse(text: &str, read_apart: Lists) -> Result<Results> {
         },
         added_runs: header.runs - 1,
         n: header.n,
-        tolerance: tolerance.transpose().map_err(anyhow::Error::msg)?,
+        tolerance: tolerance.transpose()?,
         covers: header.covers,
         run_scores: header.by_run,
         slice_scores: by_slice.collect(),
         cases,
         ..described
     })
+}
+
+/// A stored `tolerance`: a number, or text such as `5%`.
+pub fn tolerance(given: Value) -> Result<Tolerance> {
+    let parsed = match given {
+        Value::String(text) => text.parse(),
+        number => number.to_string().parse(),
+    };
+    parsed.map_err(anyhow::Error::msg)
 }
 
 #[derive(Default)]
