@@ -12,14 +12,7 @@ fn a_curve_is_gated_against_another_commit() {
         "suites:\n  - {run: cp losses log.csv, results: log.csv, against: HEAD, extra-runs: 1}\n",
     );
     let commit = "git init -q && git add . && git -c user.name=ci -c user.email=ci@example.com commit -qm base";
-    assert!(
-        project
-            .program("sh")
-            .args(["-c", commit])
-            .status()
-            .unwrap()
-            .success()
-    );
+    project.prepare(commit);
     project.gpu_ci(RUN).exits(0);
     project.write("losses", spiked());
     assert_eq!(

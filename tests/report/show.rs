@@ -182,14 +182,7 @@ fn against_shows_the_bases_answer() {
     let project = Project::new().file("answers", answering("Paris"));
     project.write("gpu-ci.config.yml", "suites:\n  - {run: cp answers r.jsonl, results: r.jsonl, against: HEAD, show: prediction}\n");
     let commit = "git init -q && git add . && git -c user.name=ci -c user.email=ci@example.com commit -qm base";
-    assert!(
-        project
-            .program("sh")
-            .args(["-c", commit])
-            .status()
-            .unwrap()
-            .success()
-    );
+    project.prepare(commit);
     project.write("answers", answering("Lyon"));
     let case = worst(
         &project

@@ -105,6 +105,13 @@ impl Project {
         command
     }
 
+    /// Runs a step of a test's setup, which must succeed.
+    #[track_caller]
+    pub fn prepare(&self, script: &str) {
+        let output = self.program("sh").args(["-c", script]).output().unwrap();
+        Outcome::from(output).exits(0);
+    }
+
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = self.program(BINARY);
         command.args(arguments);

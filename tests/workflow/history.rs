@@ -14,19 +14,8 @@ fn scaffolded() -> Project {
     project.gpu_ci("init --preset history").exits(0);
     git(&project, "init -q --bare remote");
     project.write("bin/sleep", "#!/bin/sh\n");
-    make_executable(&project, "bin/sleep");
+    project.prepare("chmod +x bin/sleep");
     project
-}
-
-fn make_executable(project: &Project, path: &str) {
-    assert!(
-        project
-            .program("chmod")
-            .args(["+x", path])
-            .status()
-            .unwrap()
-            .success()
-    );
 }
 
 /// Starts the step in a workspace of its own, with an artifact as the gate leaves it.
@@ -104,7 +93,7 @@ fn each_artifact_of_a_run_is_kept_and_a_run_with_none_is_no_failure() {
 fn a_push_that_is_refused_fails_the_job() {
     let project = scaffolded();
     project.write("remote/hooks/pre-receive", "#!/bin/sh\nexit 1\n");
-    make_executable(&project, "remote/hooks/pre-receive");
+    project.prepare("chmod +x remote/hooks/pre-receive");
     let step = keep(&project, "job", 1, &["report.json"]);
     ended(step).exits(1).says("::error::Cannot push to data");
     assert_eq!(project.read("job/output"), "");
