@@ -197,7 +197,9 @@ class Files(Project):
         self.gpu_ci(
             0, "init", "--runner", "gpu-windows-t4", "--action", "example/gpu-ci@v0"
         )
-        self.assertIn("python eval/run.py", self.read(".github/workflows/gpu-ci.yml"))
+        self.assertIn(
+            "run: &eval python eval/run.py", self.read(".github/workflows/gpu-ci.yml")
+        )
         self.gpu_ci(0, "lint")
         self.write("results.jsonl", ROWS)
         self.assertIn("accuracy", self.gpu_ci(0, "explain", "results.jsonl"))
