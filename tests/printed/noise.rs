@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 
 use crate::support::Project;
-use crate::{found, gate, read, reads};
+use crate::{found, gate, gate_with, read, reads};
 
 const PREFIXES: [&str; 16] = [
     "2026-01-05 10:00:00,123 - __main__ - INFO - ",
@@ -54,6 +54,28 @@ fn nor_do_line_endings_colours_or_encodings() {
         utf16,
     ] {
         assert_eq!(found(text), found(BODY));
+    }
+}
+
+#[test]
+fn a_carriage_return_hides_only_what_is_drawn_again() {
+    reads(&[
+        ("Start.\nf1: 0.5\rem: 0.25\rDone.\n", "f1=0.5 em=0.25"),
+        ("Start.\n\rf1: 0.1\r\rf1: 0.5\rem: 0.25\n", "f1=0.5 em=0.25"),
+        ("Start.\n\rf1: 0.1\r       \rem: 0.25\n", "em=0.25"),
+        (
+            "Start.\n\r1s 9ms/step - loss: 2\r1s 1s/step - loss: 1 - val_loss: 3\n",
+            "loss=1 val_loss=3",
+        ),
+    ]);
+    // Its first half has one kind of line end, and its second half another.
+    for tool in ["keras", "trainer"] {
+        let path = format!("{}/fixtures/printed/{tool}.txt", env!("CARGO_MANIFEST_DIR"));
+        let text = std::fs::read_to_string(path).unwrap();
+        let half = memchr::memrchr(b'\n', &text.as_bytes()[..text.len() / 2]);
+        let (first, second) = text.split_at(half.unwrap());
+        let mixed = first.replace('\r', "\n") + &second.replace('\n', "\r");
+        assert_eq!(found(mixed), found(text), "{tool}");
     }
 }
 
@@ -174,23 +196,60 @@ fn an_arrow_leads_to_the_result() {
 }
 
 #[test]
-fn a_score_in_a_form_that_is_not_read_is_named_and_no_loss_stands_in_for_it() {
-    for (other, code) in [("loss", 2), ("f1", 0)] {
-        let text = format!("{other}: 0.5\n * Acc@1 76.1\n");
-        gate(&text, &text)
-            .exits(code)
-            .says("Acc@1 is printed, and is not read");
-    }
-    for text in [
-        "loss: 0.5\nThe accuracy is 0.5.\n",
-        "train accuracy: 0.9, test accuracy is 0.5\n",
+fn a_result_in_a_form_that_is_not_read_cannot_fall_behind_another_score() {
+    let chatter = "Saving the predictions.\n".repeat(500);
+    for (text, pattern) in [
+        ("loss: 0.5\n * Acc@1 76.1\n", "{acc@1: 'Acc@1 +("),
+        ("f1: 0.5\n * Acc@1 76.1\n", "{acc@1: 'Acc@1 +("),
+        ("f1: 0.5, Acc@1 76.1\n", "{acc@1: 'Acc@1 +("),
+        (&format!("WER 12.5\n{chatter}f1: 0.5\n"), "{wer: 'WER +("),
+        ("loss: 0.5\nThe accuracy is 0.5.\n", "'accuracy is +("),
+        (
+            "train accuracy: 0.9, test accuracy is 0.5\n",
+            "'accuracy is +(",
+        ),
+        ("train accuracy: 0.9\ntest accuracy 0.5\n", "'accuracy +("),
+        ("loss: 0.5\nstep 1 acc 0.5\n", "'acc +("),
     ] {
         gate(text, text)
-            .says("accuracy is printed, and is not read")
-            .says("'accuracy is +(");
+            .exits(2)
+            .says("is printed, and is not read")
+            .says(pattern);
     }
-    let text = "loss: 0.5\nwandb: loss 0.5\n";
-    gate(text, text).exits(0).never_says("is not read");
+}
+
+#[test]
+fn a_score_that_is_said_again_or_is_no_result_stops_nothing() {
+    for text in [
+        "loss: 0.5\nwandb: loss 0.5\n",
+        "accuracy: 0.9124\nThe accuracy is 91.2%.\n",
+        "epoch 1 acc: 0.7\nepoch 2 acc: 0.6\nThe best acc was 0.7\n",
+        "step 1 accuracy 0.3\naccuracy: 0.9\n",
+        "Answer: an accuracy of 95% is good\naccuracy: 0.9\n",
+        "config: {\"min_score\": 0.5}\nf1: 0.9\n",
+    ] {
+        gate(text, text).exits(0).never_says("is not read");
+    }
+    let text = "f1: 0.5\n * Acc@1 76.1\n";
+    gate_with("metrics: {f1: {gate: true}}", text, text)
+        .exits(0)
+        .says("Acc@1 is printed, and is not read");
+}
+
+#[test]
+fn an_ordered_dict_reads_as_a_dict() {
+    for (ordered, plain) in [
+        (
+            "OrderedDict([('f1', 0.5), ('em', 0.25)])",
+            "{'f1': 0.5, 'em': 0.25}",
+        ),
+        (
+            "OrderedDict([('bbox', {'AP': 41.2}), ('segm', OrderedDict([('AP', 37.5)]))])",
+            "{'bbox': {'AP': 41.2}, 'segm': {'AP': 37.5}}",
+        ),
+    ] {
+        assert_eq!(found(ordered), found(plain));
+    }
 }
 
 #[test]

@@ -7,70 +7,101 @@ pub const LONGEST: usize = 1 << 20;
 
 pub struct Lines<Source> {
     source: Source,
-    newline: u8,
+    /// A carriage return only ever ends a line.
+    is_never_redrawn: bool,
     bytes: Vec<u8>,
-    text: String,
+    line: Part,
+    /// What followed the line's carriage return, and was no redraw of it.
+    ahead: Part,
     /// How many were too long.
     pub skipped: usize,
 }
 
+/// The text up to a newline or a carriage return.
+#[derive(Default)]
+struct Part {
+    text: String,
+    is_returned: bool,
+}
+
 impl<Source: BufRead> Lines<Source> {
-    pub fn new(source: Source, newline: u8) -> Self {
+    pub fn new(source: Source, is_never_redrawn: bool) -> Self {
         Self {
             source,
-            newline,
+            is_never_redrawn,
             bytes: Vec::new(),
-            text: String::new(),
+            line: Part::default(),
+            ahead: Part::default(),
             skipped: 0,
         }
     }
 
     /// The next line as it was last drawn, without colours or other terminal codes.
     pub fn next(&mut self) -> io::Result<Option<&str>> {
+        if self.ahead.text.is_empty() && !self.read_ahead()? {
+            return Ok(None);
+        }
+        self.advance();
+        while self.line.is_returned && !self.is_never_redrawn && self.read_ahead()? {
+            if self.ahead.text.is_empty() {
+                self.line.is_returned = self.ahead.is_returned;
+            } else if redraws(&self.line.text, &self.ahead.text) {
+                self.advance();
+            } else {
+                break;
+            }
+        }
+        Ok(Some(&self.line.text))
+    }
+
+    fn advance(&mut self) {
+        std::mem::swap(&mut self.line, &mut self.ahead);
+        self.ahead.text.clear();
+    }
+
+    /// Says whether there was more.
+    fn read_ahead(&mut self) -> io::Result<bool> {
         self.bytes.clear();
-        let (mut is_empty, mut is_returned, mut is_too_long) = (true, false, false);
-        loop {
+        let (mut length, mut ending) = (0, None);
+        while ending.is_none() {
             let buffer = self.source.fill_buf()?;
             if buffer.is_empty() {
                 break;
             }
-            is_empty = false;
-            let end = memchr::memchr2(self.newline, b'\r', buffer);
-            let (part, ending) = (
-                &buffer[..end.unwrap_or(buffer.len())],
-                end.map(|it| buffer[it]),
-            );
-            if is_returned && !part.is_empty() {
-                self.bytes.clear();
-                (is_returned, is_too_long) = (false, false);
-            }
-            is_too_long |= self.bytes.len() + part.len() > LONGEST;
-            if !is_too_long {
+            let end = memchr::memchr2(b'\n', b'\r', buffer);
+            let part = &buffer[..end.unwrap_or(buffer.len())];
+            ending = end.map(|at| buffer[at]);
+            length += part.len();
+            if length <= LONGEST {
                 self.bytes.extend_from_slice(part);
             }
-            let length = part.len() + usize::from(end.is_some());
-            self.source.consume(length);
-            match ending {
-                Some(byte) if byte == self.newline => break,
-                Some(_) => is_returned = true,
-                None => {}
-            }
+            let read = part.len() + usize::from(end.is_some());
+            self.source.consume(read);
         }
-        if is_empty {
-            return Ok(None);
-        }
-        if is_too_long {
-            self.skipped += 1;
-            return Ok(Some(""));
-        }
+        self.ahead.is_returned = ending == Some(b'\r');
         let is_plain = |all, &byte: &u8| all & (matches!(byte, b' '..=b'~') | (byte == b'\t'));
-        if self.bytes.iter().fold(true, is_plain) {
-            return Ok(Some(str::from_utf8(&self.bytes).unwrap_or_default()));
+        if length > LONGEST {
+            self.skipped += 1;
+        } else if self.bytes.iter().fold(true, is_plain) {
+            (self.ahead.text).push_str(str::from_utf8(&self.bytes).unwrap_or_default());
+        } else {
+            push_visible(&String::from_utf8_lossy(&self.bytes), &mut self.ahead.text);
         }
-        self.text.clear();
-        push_visible(&String::from_utf8_lossy(&self.bytes), &mut self.text);
-        Ok(Some(&self.text))
+        Ok(length > 0 || ending.is_some())
     }
+}
+
+/// Whether `new` wipes the line, or says the same with newer numbers. Any other text after a
+/// carriage return would hide a line that may hold a score, so both are read.
+fn redraws(old: &str, new: &str) -> bool {
+    fn words(text: &str) -> impl Iterator<Item = &str> {
+        (text.split(|it: char| !it.is_alphanumeric()))
+            .filter(|it| it.starts_with(char::is_alphabetic))
+    }
+    let mut newer = words(new);
+    without_bar(old).trim().is_empty()
+        || new.trim().is_empty()
+        || words(old).all(|word| newer.next() == Some(word))
 }
 
 fn push_visible(line: &str, visible: &mut String) {

@@ -1,6 +1,5 @@
 //! What an eval prints: pairs and tables, or whatever the config's `patterns` match.
 
-mod advice;
 mod label;
 mod lines;
 mod mentions;
@@ -15,6 +14,7 @@ mod several;
 mod step;
 mod sweep;
 mod table;
+mod unread;
 mod value;
 
 pub use self::read::{Output, read_file};

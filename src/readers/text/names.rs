@@ -22,6 +22,7 @@ const SOURCE_FILES: &str = "py pyx c cc cpp cu h rs go js sh";
 pub struct Name {
     pub text: Rc<str>,
     pub is_of_the_machine: bool,
+    pub is_a_score: bool,
     /// How much of the text names a table's row.
     pub row_length: usize,
 }
@@ -108,6 +109,7 @@ impl<'a> Names<'a> {
         let printed = metric::printed(&text);
         (is_configured || printed != Printed::Other).then(|| Name {
             is_of_the_machine: printed == Printed::Metric(Kind::Machine),
+            is_a_score: metric::is_a_score(&text),
             text: text.into(),
             row_length: 0,
         })
@@ -130,6 +132,7 @@ impl<'a> Names<'a> {
             text: phrase.into(),
             row_length: 0,
             is_of_the_machine: true,
+            is_a_score: false,
         })
     }
 

@@ -1,6 +1,10 @@
 //! `name: value` and `name = value`, several to a line, as in a printed dict.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
 
 use super::mentions::Mentions;
 use super::names::{self, Name, Names};
@@ -48,6 +52,17 @@ struct Scan<'s, 'a> {
     names_the_subject: bool,
     uses_the_subject: bool,
     opens_with_settings: OnceCell<bool>,
+}
+
+/// Before Python 3.12, an `OrderedDict` is printed as a list of tuples.
+pub fn with_plain_dicts(line: &str) -> Cow<'_, str> {
+    static KEY: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\(('[^']*'), ").expect("a valid pattern"));
+    if !line.contains("OrderedDict([") {
+        return line.into();
+    }
+    let line = KEY.replace_all(line, "$1: ");
+    (line.replace("OrderedDict([", "{").replace(")])", "}")).into()
 }
 
 impl Pairs {

@@ -89,6 +89,7 @@ impl<'a> Matcher<'a> {
                     None => None,
                 };
                 let name = Name {
+                    is_a_score: false,
                     text: metric.as_str().into(),
                     is_of_the_machine: true,
                     row_length: 0,

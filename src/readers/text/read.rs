@@ -7,29 +7,24 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use super::advice::Ending;
 use super::lines::{self, Lines, without_bar};
 use super::mentions::Mentions;
 use super::names::Names;
-use super::pairs::Pairs;
+use super::pairs::{Pairs, with_plain_dicts};
 use super::patterns::Matcher;
 use super::table::{Table, is_a_rule};
+use super::unread::{Unread, is_a_main_score};
 use super::{label, prefix, repeats, step};
 use crate::cancel;
 use crate::config::{Reading, STDOUT};
 use crate::io::{limits, source};
-use crate::metric::{Kind, PRINTED, is_a_score, of_name};
+use crate::metric::{PRINTED, is_a_score, of_name};
 use crate::model::{LeftOut, Results};
 use crate::notice::{Notice, counted};
 
 pub fn read_file(path: &Path, head: &str, reading: &Reading) -> Result<Results> {
-    // Elsewhere a carriage return draws its line again.
-    let newline = if head.contains('\n') || !head.contains('\r') {
-        b'\n'
-    } else {
-        b'\r'
-    };
-    let lines = Lines::new(source::open_text(path)?, newline);
+    let is_never_redrawn = head.contains('\r') && !head.contains('\n');
+    let lines = Lines::new(source::open_text(path)?, is_never_redrawn);
     read(lines, path, &path.display().to_string(), reading)
 }
 
@@ -58,7 +53,7 @@ impl Output {
         file.seek(SeekFrom::Start(bytes.start))
             .map_err(unreadable)?;
         let text = BufReader::with_capacity(1 << 18, file.take(bytes.end - bytes.start));
-        read(Lines::new(text, b'\n'), log, STDOUT, reading)
+        read(Lines::new(text, false), log, STDOUT, reading)
     }
 }
 
@@ -67,7 +62,7 @@ struct Reader<'a> {
     mentions: Mentions,
     pairs: Pairs,
     table: Table,
-    ending: Ending,
+    unread: Unread,
     /// The line without its step.
     stepless: String,
     /// A prompt or an answer was printed, and no score since.
@@ -85,7 +80,7 @@ fn read(
         mentions: Mentions::default(),
         pairs: Pairs::default(),
         table: Table::default(),
-        ending: Ending::default(),
+        unread: Unread::default(),
         stepless: String::new(),
         is_in_a_passage: false,
     };
@@ -101,7 +96,7 @@ fn read(
             let (text, rank) = prefix::strip(without_bar(line));
             reader.mentions.rank = rank;
             if reading.patterns.is_empty() {
-                reader.line(text);
+                reader.line(&with_plain_dicts(text));
             } else {
                 matcher.read(
                     number,
@@ -146,15 +141,13 @@ impl Reader<'_> {
         let found = self.pairs.read(text, names, mentions);
         if found.metrics {
             self.is_in_a_passage = false;
-            if line.contains(" is ") {
-                self.ending.push(line);
-            }
-            return table.end();
+            table.end();
         } else if table.read(line, names, mentions) {
             return;
         }
-        self.ending.push(line);
-        self.is_in_a_passage = self.is_in_a_passage || label::starts_a_passage(line);
+        let is_a_passage = self.is_in_a_passage || label::starts_a_passage(line);
+        self.is_in_a_passage = is_a_passage && !found.metrics;
+        (self.unread).note(line, step.is_none() && !is_a_passage, names);
         if found.numbers || step.is_some() {
             return;
         }
@@ -179,28 +172,20 @@ impl Reader<'_> {
                 Notice::new(what).fix("Print numbers with a decimal point and no thousands mark.")
             );
         }
-        let is_judged =
-            |name: &str| of_name(name, None).better.is_some() || reading.names_metric(name);
-        let is_of_the_model = |name: &str| is_a_score(name) || reading.names_metric(name);
-        let is_read = |name: &str, value: Option<f64>| {
-            let name = name.to_lowercase();
-            mentions.metrics.iter().any(|(own, metric)| {
-                let has = |value| metric.mentions.iter().any(|it| it.value == value);
-                own.to_lowercase().contains(&name) && value.is_none_or(has)
-            })
-        };
-        let unread = self.ending.unread_score(origin, is_read);
+        let is_judged = |name: &str| of_name(name, None).better.is_some();
+        let names = || mentions.metrics.keys();
+        let is_configured = names().any(|it| reading.names_metric(it));
+        let unread_result = self.unread.result(origin, &mentions);
+        let unread = (unread_result.clone()).or_else(|| self.unread.name(origin, &mentions));
         // A loss or a timing must not stand in for a score that could not be read.
-        let has_a_score = mentions.metrics.iter().any(|(name, it)| match unread {
-            Some(_) => {
-                reading.names_metric(name)
-                    || (is_a_score(name) && of_name(name, None).kind != Kind::Loss)
-            }
-            None => is_of_the_model(name) || it.unit.is_some() || is_judged(name),
-        });
-        if !has_a_score && reading.patterns.is_empty() {
-            let beside_others = unread.filter(|_| mentions.metrics.keys().any(|it| is_a_score(it)));
-            bail!(beside_others.unwrap_or_else(|| self.ending.no_score(origin)));
+        let has_a_score = match unread {
+            Some(_) => unread_result.is_none() && names().any(|it| is_a_main_score(it)),
+            None => (mentions.metrics.iter())
+                .any(|(name, it)| is_a_score(name) || it.unit.is_some() || is_judged(name)),
+        };
+        if !has_a_score && !is_configured && reading.patterns.is_empty() {
+            let beside_others = unread.filter(|_| names().any(|it| is_a_score(it)));
+            bail!(beside_others.unwrap_or_else(|| self.unread.no_score(origin)));
         }
         let mut results = Results {
             origin: origin.to_owned(),
