@@ -1,5 +1,7 @@
 //! Makes one line of an eval's output safe to print. Unlike gpu-ci's own text, it keeps its colours.
 
+use std::borrow::Cow;
+
 enum Piece<'a> {
     Text(char),
     Colour(&'a str),
@@ -38,7 +40,15 @@ pub fn plain(line: &str) -> String {
 }
 
 /// Breaks `::` at the start and `##[` anywhere, as `log::defuse` does.
-pub fn for_runner(line: &str) -> String {
+pub fn for_runner(line: &str) -> Cow<'_, str> {
+    // Nearly every line is like this, and a log has millions.
+    let is_plain = |all, byte: u8| all & (matches!(byte, b' '..=b'~') | (byte == b'\t'));
+    if line.bytes().fold(true, is_plain)
+        && !line.trim_ascii_start().starts_with(':')
+        && !line.contains("##")
+    {
+        return line.into();
+    }
     let mut safe = String::with_capacity(line.len() + 1);
     let (mut hashes, mut at_start, mut first_colon) = (0, true, None);
     for piece in pieces(line) {
@@ -69,7 +79,7 @@ pub fn for_runner(line: &str) -> String {
         }
         safe.push(c);
     }
-    safe
+    safe.into()
 }
 
 #[cfg(test)]
