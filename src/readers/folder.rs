@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use super::rows;
 use crate::io::source;
+use crate::metric::columns::names_settings;
 use crate::model::among;
 
 const DATA: &str = "json jsonl ndjson csv tsv parquet npy npz safetensors";
@@ -30,7 +31,7 @@ pub fn kind(path: &Path) -> Result<Kind> {
         || !(is_named_like_data(path) || rows::is_evident(&source::head(path)?))
     {
         Ok(Kind::Other)
-    } else if rows::names_settings(last_word) {
+    } else if names_settings(last_word) {
         Ok(Kind::Settings)
     } else {
         Ok(Kind::Results)

@@ -13,6 +13,8 @@ pub const FREE_TEXT: &str = "named like an input or an answer";
 pub const LIST: &str = "a list, and not one number";
 pub const MIXED: &str = "it holds text as well as numbers";
 pub const SPREAD: &str = "a spread or a count";
+pub const NO_NUMBER: &str = "is left out, as it holds text or a list and not a number";
+pub const NO_NUMBER_FIX: &str = "Write one number, true or false.";
 
 /// Names by their reason.
 #[derive(Default)]

@@ -12,12 +12,12 @@ use quick_xml::events::{BytesStart, Event};
 use super::value::some_of;
 use super::{Harness, Input, Role};
 use crate::io::{limits, source};
+use crate::metric::columns::is_bookkeeping;
 use crate::metric::{is_a_score_among_settings, repeat_name, scoped_name};
 use crate::model::{
     ABSENT, Better, CasesBuilder, Declared, Format, Quote, Results, excerpt, plain_name,
 };
 use crate::notice::Notice;
-use crate::readers::rows::is_bookkeeping;
 use crate::readers::text;
 
 pub const HARNESS: Harness = Harness {

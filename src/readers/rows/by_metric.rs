@@ -3,10 +3,10 @@
 use anyhow::{Result, bail};
 
 use super::columns::{Columns, Metric};
-use super::names::names_the_value;
 use super::table::Table;
 use super::units;
 use crate::io::limits;
+use crate::metric::columns::names_the_value;
 use crate::metric::{of_name, says_nothing, scoped_name};
 use crate::model::{ABSENT, LegacyColumn, Results, folded_name, is_absent};
 use crate::readers::sparse::too_sparse;

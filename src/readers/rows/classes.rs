@@ -1,8 +1,8 @@
 //! A row's true class and its prediction, held until the row is scored.
 
 use super::cell::Cell;
-use super::names::{GUESSES, SURE, TRUTHS};
 use super::number::{Spelt, spelt};
+use crate::metric::columns::{GUESSES, SURE, TRUTHS};
 use crate::model::{ABSENT, is_absent};
 
 /// The scores that they give. A file keeps the one that suits its values.

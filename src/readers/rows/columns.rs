@@ -5,20 +5,19 @@ use indexmap::IndexMap;
 
 use super::classes::ERROR;
 use super::field::Field;
-use super::names::{
-    NO_NUMBER, NO_NUMBER_FIX, id_name, is_bookkeeping, is_free_text, may_be_text, names_the_metric,
-    names_the_value,
-};
 use super::number::{Mark, Marks};
 use super::role::Content;
 use super::table::Table;
 use super::{metric_labels, tokens, units};
 use crate::io::limits;
+use crate::metric::columns::{
+    id_name, is_bookkeeping, is_free_text, may_be_text, names_the_metric, names_the_value,
+};
 use crate::metric::{is_a_score, of_name};
 use crate::model::Better::Higher;
 use crate::model::{ABSENT, Cases, Labels, folded_name};
 use crate::notice::Notice;
-use crate::readers::left_out::{FREE_TEXT, LIST, MIXED, Omissions};
+use crate::readers::left_out::{FREE_TEXT, LIST, MIXED, NO_NUMBER, NO_NUMBER_FIX, Omissions};
 
 /// A column of strings is free text when they outnumber its numbers by more than this.
 const TEXTS_A_NUMBER: usize = 9;

@@ -4,11 +4,11 @@
 use foldhash::{HashMap, HashSet};
 
 use super::field::Field;
-use super::names::{PHASES, RUNS, STEPS, has_word, names_the_value};
 use super::table::Table;
 use super::units;
+use crate::metric::columns::{PHASES, RUNS, STEPS, names_the_value};
 use crate::metric::{Kind, is_a_score, is_a_width, of_name};
-use crate::model::{Labels, LabelsBuilder, UNLABELLED, among, is_absent};
+use crate::model::{Labels, LabelsBuilder, UNLABELLED, among, has_word, is_absent};
 use crate::notice::Notice;
 use crate::readers::digest::{digest, is_prose};
 

@@ -5,13 +5,14 @@ use anyhow::{Result, bail};
 use super::columns::{Columns, Metric};
 use super::file::Naming;
 use super::long::{self, Layout};
-use super::names::{NO_NUMBER, NO_NUMBER_FIX, id_name, names_cases};
 use super::table::{ADD_IDS, Misnamed, Table};
 use super::{by_metric, units};
 use crate::io::limits;
+use crate::metric::columns::{id_name, names_cases};
 use crate::metric::{is_a_score, says_nothing};
 use crate::model::order::arrange;
 use crate::model::{Better, Ids, Results, is_absent, plain_name};
+use crate::readers::left_out::{NO_NUMBER, NO_NUMBER_FIX};
 use crate::readers::text_scores;
 
 pub fn finish(mut table: Table) -> Result<Results> {

@@ -5,10 +5,10 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::columns::{Columns, Metric};
 use super::file::Naming;
-use super::names::{id_name, names_cases, names_the_metric, names_the_value};
 use super::table::Table;
 use super::units;
 use crate::io::limits;
+use crate::metric::columns::{id_name, names_cases, names_the_metric, names_the_value};
 use crate::metric::{are_metrics, is_a_spread, says_nothing, scoped_name};
 use crate::model::{ABSENT, Cases, Labels, UNLABELLED, folded_name, is_absent, plain_name};
 use crate::readers::sparse::too_sparse;

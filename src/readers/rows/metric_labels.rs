@@ -1,9 +1,10 @@
 //! Finding the column that says which metric a row's value is of.
 
 use super::field::Field;
-use super::names::{has_word, id_name, id_rank, last_key, names_the_metric, names_the_value};
 use super::table::{MOST_METRICS, Table};
 use crate::metric::are_metrics;
+use crate::metric::columns::{id_name, id_rank, last_key, names_the_metric, names_the_value};
+use crate::model::has_word;
 
 /// A column such as `name` or `metric_type` whose values name metrics, in a table with no `metric`.
 pub fn find(table: &Table, fields: &[Field]) -> Option<String> {

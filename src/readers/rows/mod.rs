@@ -16,7 +16,6 @@ mod finish;
 mod json;
 mod long;
 mod metric_labels;
-mod names;
 mod naming;
 mod number;
 mod parquet;
@@ -34,7 +33,6 @@ mod wording;
 
 pub use self::csv::{header, records};
 pub use self::file::Syntax;
-pub use self::names::{is_bookkeeping, names_settings, unwrapped};
 pub use self::number::{Mark, Spelt, number_in, spelt};
 pub use self::read::{is_evident, read};
 pub use self::tokens::UNGATED as UNGATED_LOGPROBS;

@@ -6,13 +6,15 @@ use foldhash::HashSet;
 use super::field::Field;
 use super::file::Naming;
 use super::long::MOST_ROWS;
-use super::names::{self, has_word, id_rank, is_a_prompt, is_an_index, names_the_metric};
-use super::names::{IDENTIFIERS, PASSING, REPEATS, STEPS, SURELY_SET, SWEPT};
 use super::role::Content;
 use super::table::Table;
 use super::wording::{self, Wording};
+use crate::metric::columns::{
+    self, IDENTIFIERS, PASSING, REPEATS, STEPS, SURELY_SET, SWEPT, id_rank, is_a_prompt,
+    is_an_index, names_the_metric,
+};
 use crate::metric::is_a_score;
-use crate::model::among;
+use crate::model::{among, has_word};
 
 struct Candidate<'a> {
     name: &'a str,
@@ -80,8 +82,8 @@ impl Candidate<'_> {
 
     fn is_a_label(&self) -> bool {
         self.is_text
-            && !names::is_free_text(self.name)
-            && !names::is_bookkeeping(self.name)
+            && !columns::is_free_text(self.name)
+            && !columns::is_bookkeeping(self.name)
             && !is_a_prompt(self.name)
     }
 }

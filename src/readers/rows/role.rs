@@ -2,14 +2,14 @@
 
 use super::classes::ClassColumn;
 use super::file::{File, Naming};
-use super::names::{
-    self, REFERENCES, USUAL_SLICES, id_rank, is_bookkeeping, is_free_text, unwrapped,
-};
 use super::references::ReferenceColumn;
 use super::{tokens, units};
 use crate::config::TextScore;
+use crate::metric::columns::{
+    self, REFERENCES, USUAL_SLICES, id_rank, is_bookkeeping, is_free_text, unwrapped,
+};
 use crate::metric::{flags_a_failed_judge, is_a_score};
-use crate::model::{among, folded_name};
+use crate::model::{among, folded_name, has_word};
 use crate::readers::left_out::{BOOKKEEPING, FREE_TEXT};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -114,13 +114,13 @@ impl Role {
             (reading.score.iter()).any(|it| matches!(it, TextScore::Wer | TextScore::Cer));
         let is_a_curve = file.naming == Naming::Steps;
         let names_a_curve = is_a_curve
-            && ([names::PHASES, names::RUNS, "name tag key"]
+            && ([columns::PHASES, columns::RUNS, "name tag key"]
                 .iter()
                 .any(|it| among(it, name)));
         let class = ClassColumn::of(name).filter(|it| it.is_sure() || !(scoring || is_a_curve));
         let content = if reading.logprobs && name == tokens::COLUMN {
             Content::Logprobs
-        } else if is_a_curve && among(names::STEPS, name) {
+        } else if is_a_curve && among(columns::STEPS, name) {
             Content::Metric
         } else if names_a_curve {
             Content::Name
@@ -161,15 +161,17 @@ impl Role {
             id_part,
             slice,
             cluster,
-            describes: names_a_curve || units::is_a_unit_key(name) || names::names_the_metric(name),
-            may_name_metrics: !is_a_curve && !is_label && names::may_name_the_metric(name),
+            describes: names_a_curve
+                || units::is_a_unit_key(name)
+                || columns::names_the_metric(name),
+            may_name_metrics: !is_a_curve && !is_label && columns::may_name_the_metric(name),
             class,
             reference: ReferenceColumn::of(name).filter(|_| !is_a_curve),
             is_a_prediction: ClassColumn::of(name).is_some_and(ClassColumn::is_predicted),
             is_a_flag: flags_a_failed_judge(name),
             tags_curves: is_a_curve
                 && matches!(content, Content::LeftOut(_))
-                && !names::has_word(names::ATTEMPTS, name),
+                && !has_word(columns::ATTEMPTS, name),
             surveyed: matches!(file.naming, Naming::Survey | Naming::Sweep),
             shown: if reading.sought.is_empty() {
                 None

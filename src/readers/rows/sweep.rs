@@ -6,15 +6,15 @@ use indexmap::IndexMap;
 
 use super::columns::Columns;
 use super::file::{File, Syntax};
-use super::names::{names_cases, names_the_value};
 use super::sweep_columns::{Column, Part, Rows, choose_settings, names_a_provider};
 use super::table::Table;
 use super::units;
 use crate::config::Reading;
 use crate::io::limits;
+use crate::metric::columns::{names_cases, names_the_value};
 use crate::metric::sweep_words::{SPARE_ROOM, direction_of_a_check};
 use crate::metric::{
-    Kind, covers_any, direction_of_a_measure, is_a_numeric_error, is_a_score, is_memory, of_name,
+    Key, Kind, direction_of_a_measure, is_a_numeric_error, is_a_score, is_memory, of_name,
     scoped_name,
 };
 use crate::model::series::percentile;
@@ -61,7 +61,10 @@ pub fn is_possible(usual: &Result<Results>, reading: &Reading) -> bool {
 
 /// Whether the config names a row as it is usually called, and the sweep would call it otherwise.
 pub fn loses_a_rule(sweep: &Results, usual: &Results, file: &File) -> bool {
-    let has = |results: &Results, key: &String| covers_any(key, results.scores.keys());
+    let has = |results: &Results, key: &String| {
+        let key = Key::new(key);
+        results.scores.keys().any(|it| key.covers(it))
+    };
     // One of several lists in a file counts by its means, as `runs.latency`.
     let is_a_mean = |key: &String| {
         let column = file

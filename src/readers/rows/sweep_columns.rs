@@ -4,15 +4,14 @@
 use foldhash::{HashMap, HashSet};
 
 use super::field::Field;
-use super::names::{
-    STEPS, has_word, id_rank, is_a_prompt, is_an_index, is_free_text, last_key, names_cases,
-    names_the_metric,
-};
 use super::number::{Spelt, spelt};
 use super::role::Content;
 use super::units;
 use super::wording::Wording;
 use crate::config::Reading;
+use crate::metric::columns::{
+    STEPS, id_rank, is_a_prompt, is_an_index, is_free_text, last_key, names_cases, names_the_metric,
+};
 use crate::metric::sweep_words::{
     COUNTED, DOUBTFUL, NO_RESULT, OF_AN_EVAL, PASSING, PROVIDERS, QUANTILES, REPEATS, SETTINGS,
     SPARE_ROOM, SPREADS, direction_of_a_check,
@@ -20,7 +19,7 @@ use crate::metric::sweep_words::{
 use crate::metric::{
     direction_of_a_measure, is_a_numeric_error, is_a_score_among_settings, is_a_summary,
 };
-use crate::model::{ABSENT, Labels, among, folded_name};
+use crate::model::{ABSENT, Labels, among, folded_name, has_word};
 use crate::readers::digest::{digest, is_a_digest, is_prose};
 use crate::secrets::masked;
 

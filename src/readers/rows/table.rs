@@ -8,14 +8,15 @@ use super::cell::Cell;
 use super::classes::{Classes, Scored};
 use super::field::{Conflict, Field};
 use super::file::{File, Naming};
-use super::names::is_a_prompt;
 use super::references::RowReference;
 use super::role::{Content, Role};
 use super::texts::Texts;
+use super::tokens;
 use super::wording::Wording;
-use super::{names, tokens};
 use crate::io::limits;
 use crate::io::parallel::{Chunked, parse_in_order};
+use crate::metric::columns;
+use crate::metric::columns::is_a_prompt;
 use crate::model::{Ids, NO_REFERENCE, Quote, among, excerpt, is_absent};
 
 use crate::notice::Notice;
@@ -305,7 +306,7 @@ impl<'a> Table<'a> {
 
     /// Gives up early on rows that are no curve.
     fn check_for_steps(&self) -> Result<()> {
-        let is_a_step = |field: &Field| among(names::STEPS, &field.role.name);
+        let is_a_step = |field: &Field| among(columns::STEPS, &field.role.name);
         if self.row.index == ROWS_TO_FIND_A_STEP && !self.fields.iter().any(is_a_step) {
             bail!(Misnamed(self.at(0, "the rows have no step")));
         }
@@ -342,7 +343,7 @@ impl<'a> Table<'a> {
         let mut is_private = false;
         for (place, (part, column)) in id_parts.iter_mut().zip(self.file.id_columns()).enumerate() {
             // A long table's metric ends the id, and stays readable.
-            if is_private && names::names_the_metric(column) {
+            if is_private && columns::names_the_metric(column) {
                 (*id, is_private) = (row_digest(&id[..id.len() - 1]) + "/", false);
             }
             if self.text_parts[place] || (part.len() > LONGEST_PHRASE && part.contains(' ')) {

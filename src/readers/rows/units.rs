@@ -1,8 +1,8 @@
 //! Which numbers a `unit` key speaks for, and bringing a column into one unit.
 
-use super::names::{OUTCOMES, has_word, last_key, names_the_value};
+use crate::metric::columns::{OUTCOMES, last_key, names_the_value};
 use crate::metric::{is_a_score, is_a_summary, is_measured_in, may_have_a_unit};
-use crate::model::{Conversion, Ids, Labels, UNLABELLED, Unit, among};
+use crate::model::{Conversion, Ids, Labels, UNLABELLED, Unit, among, has_word};
 
 pub fn is_a_unit_key(name: &str) -> bool {
     subject(name).is_some()

@@ -1,10 +1,10 @@
 //! What the text of a column that names rows may be, told from the column's name.
 
-use super::names::{
-    GROUPS, IDENTIFIERS, PROMPTS, SWEPT, USUAL_SLICES, has_word, id_rank, is_an_index, last_key,
+use crate::metric::columns::{
+    GROUPS, IDENTIFIERS, PROMPTS, SWEPT, USUAL_SLICES, id_rank, is_an_index, last_key,
     names_the_metric,
 };
-use crate::model::among;
+use crate::model::{among, has_word};
 use crate::readers::digest::is_prose;
 
 #[derive(Clone, Copy, PartialEq)]

@@ -12,6 +12,7 @@ use super::recognise::recognise;
 use super::row::{self, Contents, Row};
 use crate::config::Reading;
 use crate::io::{limits, source};
+use crate::metric::columns::unwrapped;
 use crate::metric::is_a_score;
 use crate::model::series::percentile;
 use crate::model::{
@@ -302,7 +303,7 @@ impl Reader<'_> {
 
     /// Keeps a score that the user wrote beside the tool's rows, or a number that the config names.
     fn add_own_score(&mut self, path: &Path, key: &str, written: &Value) -> Result<()> {
-        let name = rows::unwrapped(key);
+        let name = unwrapped(key);
         let is_a_score = |value: &f64| match name.split_once('.') {
             Some((_, inner)) => rows::is_a_score_among_settings(inner, *value),
             None => is_a_score(name),
@@ -407,7 +408,7 @@ impl Reader<'_> {
             _ if is_named => Declared::default(),
             // A tool nests its own details, so a plain score among them is the user's.
             Is::Other | Is::Spread
-                if !rows::unwrapped(key).contains(['.', '/'])
+                if !unwrapped(key).contains(['.', '/'])
                     && !any_matches(self.tool.swept, &folded)
                     && rows::is_a_score_among_settings(key, value) =>
             {

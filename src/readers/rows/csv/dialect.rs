@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 
 use csv::{Reader, ReaderBuilder, StringRecord};
 
+use crate::metric::columns::id_rank;
 use crate::metric::is_a_score;
 use crate::model::same_name;
-use crate::readers::rows::names::id_rank;
 use crate::readers::rows::number::{Spelt, spelt};
 
 /// The records in which a header is looked for, and against which it is measured.

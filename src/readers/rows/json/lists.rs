@@ -6,16 +6,16 @@ use indexmap::{IndexMap, IndexSet};
 use super::nested::{TOP, joined, rows_at};
 use super::scanner::Scanner;
 use crate::io::limits;
+use crate::metric::columns::{
+    CASES, NO_CASES, SELECTIONS, STEPS, id_rank, last_key, names_cases, names_settings,
+};
 use crate::metric::is_a_score;
-use crate::model::{LegacyColumn, Results, among, plain_name};
+use crate::model::{LegacyColumn, Results, among, has_word, plain_name};
 use crate::notice::Notice;
 use crate::readers::left_out::Omissions;
 use crate::readers::rows::cell::Cell;
 use crate::readers::rows::file::File;
 use crate::readers::rows::long::MOST_ROWS;
-use crate::readers::rows::names::{
-    CASES, NO_CASES, SELECTIONS, STEPS, has_word, id_rank, last_key, names_cases, names_settings,
-};
 use crate::readers::rows::number::{Spelt, spelt};
 use crate::readers::rows::shape::{self, config_lines};
 

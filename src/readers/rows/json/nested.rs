@@ -4,9 +4,9 @@ use anyhow::Result;
 
 use super::row::RowReader;
 use super::scanner::Scanner;
+use crate::metric::columns::last_key;
 use crate::model::folded_name;
 use crate::readers::rows::file::File;
-use crate::readers::rows::names::last_key;
 use crate::readers::rows::role::Role;
 use crate::readers::rows::table::Table;
 

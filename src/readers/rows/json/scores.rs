@@ -7,13 +7,13 @@ use super::nested::joined;
 use super::numbers::{Quoted, holds_numbers, mean_of_scores};
 use super::scanner::Scanner;
 use crate::io::limits;
+use crate::metric::columns;
 use crate::metric::{counts_shots, is_a_score, is_a_score_among_settings};
-use crate::model::{Results, among, folded_name, plain_name, same_name};
+use crate::model::{Results, among, folded_name, has_word, plain_name, same_name};
 use crate::notice::Notice;
-use crate::readers::left_out::{BOOKKEEPING, LIST, Omissions, SETTINGS};
+use crate::readers::left_out::{BOOKKEEPING, LIST, NO_NUMBER, NO_NUMBER_FIX, Omissions, SETTINGS};
 use crate::readers::rows::cell::Cell;
 use crate::readers::rows::file::File;
-use crate::readers::rows::names::{self, NO_NUMBER, NO_NUMBER_FIX};
 use crate::readers::rows::number::{Mark, Spelt, spelt};
 use crate::readers::rows::units;
 
@@ -35,7 +35,7 @@ pub fn is_a_row(file: &File, object: &str) -> bool {
             break;
         }
     }
-    let is_id = |key: &String| key.ends_with("id") && names::id_rank(key).is_some();
+    let is_id = |key: &String| key.ends_with("id") && columns::id_rank(key).is_some();
     let is_swept = |key: &String| file.reading.swept.contains(key);
     let is_about_the_run = |key: &String| among(ABOUT_THE_RUN, key) && !is_swept(key);
     keys.iter().any(|key| is_id(key) || is_swept(key)) && !keys.iter().any(is_about_the_run)
@@ -133,7 +133,7 @@ impl<'a> Summary<'a> {
             {
                 json.cell(1, |json, cell| self.describe(json, &key, cell))
             }
-            _ if names::names_settings(&key) || among("model gpu", &key) => {
+            _ if columns::names_settings(&key) || among("model gpu", &key) => {
                 self.settings(json, name, name, 1)
             }
             _ => self.value(json, name, 1),
@@ -217,7 +217,7 @@ impl<'a> Summary<'a> {
             if let (Cell::Text(unit), None) = (cell, number) {
                 let key = units::key_of_an_entry(inner).unwrap_or_else(|| inner.to_owned());
                 if units::is_a_unit_key(&key) {
-                    let key = names::last_key(&key).to_owned();
+                    let key = columns::last_key(&key).to_owned();
                     self.distant_units.push((key, unit.trim().to_owned()));
                 }
             }
@@ -292,7 +292,7 @@ impl<'a> Summary<'a> {
 
     fn value(&mut self, json: &mut Scanner<'a>, path: &str, depth: usize) -> Result<()> {
         self.check_name(json, path)?;
-        let name = names::unwrapped(path);
+        let name = columns::unwrapped(path);
         match json.peek() {
             Some(b'{') => {
                 let (first, outer_units) =
@@ -307,7 +307,7 @@ impl<'a> Summary<'a> {
                 })?;
                 if lists_before != (self.lists.len(), self.rows_at.is_some()) {
                     let placed = |(key, unit): &(String, String)| {
-                        (joined(path, names::last_key(key)), unit.clone())
+                        (joined(path, columns::last_key(key)), unit.clone())
                     };
                     self.list_units.extend(self.units.iter().map(placed));
                 }
@@ -395,7 +395,7 @@ impl<'a> Summary<'a> {
         };
         let rows_at = folded_name(self.rows_at.as_deref().unwrap_or_default());
         for (key, unit) in self.list_units.iter().take(limits::NESTING) {
-            let own_key = names::last_key(key);
+            let own_key = columns::last_key(key);
             let object = folded_name(&key[..key.len() - own_key.len()]);
             let key = if rows_at.starts_with(&object) {
                 own_key
@@ -417,7 +417,7 @@ impl<'a> Summary<'a> {
             return Ok(());
         }
         let key = name.to_lowercase();
-        if key == "id" || names::is_bookkeeping(&key) {
+        if key == "id" || columns::is_bookkeeping(&key) {
             if !matches!(cell, Cell::Number(..) | Cell::Bool(_)) {
                 return Ok(());
             } else if !is_a_score(name) {
@@ -437,7 +437,9 @@ impl<'a> Summary<'a> {
                 Ok(())
             }
             // `"error": null` says that nothing went wrong.
-            _ if among("error name", &key) || (names::is_free_text(&key) && !is_a_score(name)) => {
+            _ if among("error name", &key)
+                || (columns::is_free_text(&key) && !is_a_score(name)) =>
+            {
                 Ok(())
             }
             _ => self.keep(line, name, cell),
@@ -477,7 +479,7 @@ impl<'a> Summary<'a> {
                         .iter()
                         .any(|it| text.starts_with(it))
                 };
-                let is_a_message = names::may_be_text(name) || names::has_word("error", name);
+                let is_a_message = columns::may_be_text(name) || has_word("error", name);
                 if (is_a_score(name) && !is_a_message)
                     || matches!(cell, Cell::Text(text) if is_printed(text))
                 {

@@ -5,7 +5,7 @@ use parquet::schema::types::ColumnDescPtr;
 
 use super::column::Cells;
 use crate::io::limits;
-use crate::readers::rows::names::is_free_text;
+use crate::metric::columns::is_free_text;
 use crate::readers::rows::role::Role;
 use crate::readers::rows::table::{Table, too_many_columns};
 

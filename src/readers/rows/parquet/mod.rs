@@ -17,7 +17,6 @@ use self::index::RangeIndex;
 use self::map::Map;
 use super::cell::Cell;
 use super::file::File;
-use super::names::{NO_NUMBER, NO_NUMBER_FIX};
 use super::role::{Content, Role};
 use super::shape;
 use super::table::Table;
@@ -26,6 +25,7 @@ use crate::io::source::{self, Progress};
 use crate::metric::is_a_score;
 use crate::model::Results;
 use crate::notice::Notice;
+use crate::readers::left_out::{NO_NUMBER, NO_NUMBER_FIX};
 use crate::readers::rows::references::ReferenceColumn;
 
 const BATCH_ROWS: usize = 4096;
