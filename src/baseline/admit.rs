@@ -12,6 +12,9 @@ use crate::verdict::MetricVerdict;
 
 /// More tests than these, failing together, are a broken run.
 const FLAKY_TESTS: u64 = 5;
+/// Whose value a run is too far from.
+const STORED: &str = "the baseline's";
+const EARLIER: &str = "its earlier";
 
 /// For `--add`. A broken run would lower the bar for good, and a run on another scale would make
 /// it nonsense.
@@ -69,12 +72,10 @@ pub fn collapse(so_far: &Results, run: &Results, suite: &Suite) -> Result<Option
             && it.kind != metric::Kind::Machine
             && is_beyond_max_drop(it)
     };
-    let why = stray_among(
-        &metric::resolve(Some(so_far), run, suite)?.metrics,
-        &comparison,
-    )
-    .or_else(|| comparison.headlines().find(has_collapsed).map(too_far));
-    Ok(why.map(|why| Notice::new(why.replace("the baseline's", "its earlier"))))
+    let resolved = metric::resolve(Some(so_far), run, suite)?.metrics;
+    let far = comparison.headlines().find(has_collapsed);
+    let why = stray_among(&resolved, &comparison, EARLIER).or(far.map(|it| too_far(it, EARLIER)));
+    Ok(why.map(Notice::new))
 }
 
 /// In either direction.
@@ -110,8 +111,12 @@ fn refuse(
         Reason::NoNewFailures | Reason::LeftTheBand => false,
         _ => found.curve.is_none() && is_far(found),
     };
-    let far = comparison.metrics.iter().find(is_far).map(too_far);
-    match (stray_among(&resolved, &comparison), mismatch, far) {
+    let far = comparison
+        .metrics
+        .iter()
+        .find(is_far)
+        .map(|it| too_far(it, STORED));
+    match (stray_among(&resolved, &comparison, STORED), mismatch, far) {
         (None, Some(mismatch), _) => bail!(refusal(mismatch.message.clone()).fix(fix)),
         (Some(why), ..) | (_, _, Some(why)) => bail!(
             refusal(why).fix("Check the run. If the metric does wander that far, widen its `tolerance` in the config.")
@@ -155,7 +160,7 @@ pub fn adds_nothing(total: &Results, earlier: usize, suite: &Suite) -> Result<Op
 
 /// What is wrong with a run whose curve would make the band too wide to catch anything, or leave a
 /// hole in it.
-fn stray_among(resolved: &[Resolved], comparison: &Comparison) -> Option<String> {
+fn stray_among(resolved: &[Resolved], comparison: &Comparison, whose: &str) -> Option<String> {
     let mut gated = resolved.iter().filter(|it| it.is_compared());
     gated.find_map(|own| {
         let [before, now] = [own.before?.curve()?, own.now?.curve()?];
@@ -175,18 +180,18 @@ fn stray_among(resolved: &[Resolved], comparison: &Comparison) -> Option<String>
         let [before, now] = found.curve.as_ref()?.means;
         let strays = found.reason == Reason::LeftTheBand
             && (now - before).abs() > own.bands(before).max_drop;
-        strays.then(|| too_far(found))
+        strays.then(|| too_far(found, whose))
     })
 }
 
-fn too_far(metric: &Metric) -> String {
+fn too_far(metric: &Metric, whose: &str) -> String {
     let values = [metric.baseline, metric.current].map(Option::unwrap_or_default);
     let [before, now] = (metric.curve.as_ref())
         .map_or(values, |curve| curve.means)
         .map(short);
     let slice = metric.slice.as_ref().map(|slice| format!(" in {slice}"));
     let (name, slice) = (&metric.name, slice.unwrap_or_default());
-    format!("its {name}{slice} is {now}, too far from the baseline's {before}")
+    format!("its {name}{slice} is {now}, too far from {whose} {before}")
 }
 
 /// Why a run would be a baseline that nothing can be compared with, not even the run itself.

@@ -2,12 +2,13 @@
 
 use indexmap::IndexMap;
 
-use super::blame::Reference;
+use super::blame::{Blame, Judgement, Reference};
 use super::{Comparison, Metric, Reason};
 use crate::config::{Accepted, OnInconclusive, Suite};
 use crate::digits::rounded_up;
 use crate::metric::{self, Kind, STATED};
 use crate::model::Tolerance;
+use crate::trial::runs::Runs;
 use crate::trial::trailers::SUITE_CHANGE;
 use crate::verdict::{MetricVerdict, Verdict};
 
@@ -15,8 +16,34 @@ use crate::verdict::{MetricVerdict, Verdict};
 const MOST: usize = 8;
 const EVERY_METRIC: &str = "*";
 
+/// The trailers to offer in a report.
+pub fn offered(judgement: &Judgement, runs: &Runs, suite: &Suite) -> Vec<String> {
+    let (reference, verdict) = (judgement.reference, judgement.verdict);
+    // Where the stored baseline fails too, no trailer excuses that.
+    if judgement.blame == Some(Blame::ThisChange) && verdict != Verdict::Error {
+        return Vec::new();
+    }
+    let wanted = trailers_for(&judgement.comparison, reference, verdict, suite);
+    match verdict {
+        Verdict::Error => vec![SUITE_CHANGE.to_owned()],
+        _ if wanted == [SUITE_CHANGE] && !is_a_suite_change(runs, reference, suite) => Vec::new(),
+        _ => wanted,
+    }
+}
+
+/// Whether that trailer would lift the mismatch. It does not mend a NaN or a config.
+fn is_a_suite_change(runs: &Runs, reference: Reference, suite: &Suite) -> bool {
+    let accepted = Accepted {
+        suite_change: true,
+        ..Accepted::default()
+    };
+    let suite = suite.between_commits(&accepted);
+    super::compare(runs.other_side(reference), &runs.head, &suite)
+        .is_ok_and(|it| it.mismatches.is_empty())
+}
+
 /// None excuses a stored baseline, a bound or a failed test.
-pub fn trailers_for(
+fn trailers_for(
     comparison: &Comparison,
     reference: Reference,
     verdict: Verdict,
@@ -82,9 +109,10 @@ pub fn trailers_for(
 /// Splits trailers into those that bear on a comparison, and those for another suite, or mistyped.
 pub fn sort_out(accepted: &Accepted, comparison: &Comparison) -> [Accepted; 2] {
     let bears = |(key, tolerance): &(String, Tolerance)| {
+        let key = metric::Key::new(key);
         comparison.headlines().any(|it| {
             let fits = |range| !matches!(tolerance, Tolerance::Absolute(band) if *band > range);
-            metric::covers(key, &it.name) && it.range.is_none_or(fits)
+            key.covers(&it.name) && it.range.is_none_or(fits)
         })
     };
     let (own, idle) = accepted.tolerances.clone().into_iter().partition(bears);

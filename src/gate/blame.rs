@@ -206,8 +206,7 @@ fn without_the_base(
         used_the_record,
         ..worst
     };
-    let mut metrics = metric::resolve(Some(&runs.head), &runs.head, of_commits)?.metrics;
-    metric::accept(&of_commits.policy, &mut metrics);
+    let metrics = metric::resolve(Some(&runs.head), &runs.head, of_commits)?.metrics;
     let is_timed = metrics
         .iter()
         .any(|it| it.kind == Kind::Machine && it.is_compared());

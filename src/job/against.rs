@@ -1,8 +1,8 @@
 //! What the report of a suite with `against` says of the base.
 
-use crate::config::{Accepted, Suite};
+use crate::config::Suite;
 use crate::gate::blame::{Blame, Judgement, Reference};
-use crate::gate::{self, accept, edited_eval};
+use crate::gate::{accept, edited_eval};
 use crate::github;
 use crate::model::Lineage;
 use crate::notice::Notice;
@@ -82,18 +82,7 @@ pub fn report(
             .fix("Check the metric's name. On a scale from 0 to 1, one point is 0.01.")
         }));
     }
-    let mut wanted =
-        accept::trailers_for(comparison, judgement.reference, judgement.verdict, suite);
-    if judgement.verdict == Verdict::Error {
-        wanted.push(trailers::SUITE_CHANGE.to_owned());
-    } else if judgement.blame == Some(Blame::ThisChange) {
-        // The stored baseline fails too, and no trailer excuses that.
-        wanted.clear();
-    } else if wanted == [trailers::SUITE_CHANGE]
-        && !is_a_suite_change(runs, judgement.reference, suite)
-    {
-        wanted.clear();
-    }
+    let wanted = accept::offered(judgement, runs, suite);
     Some(Against {
         revision: base.revision.clone(),
         commit: commit.map(str::to_owned),
@@ -115,7 +104,7 @@ pub fn report(
         accepted: trailers::values(&accepted),
         accept: accept_command(&wanted),
         rounds: runs.timed_rounds(),
-        timings: std::mem::take(&mut comparison.ratios),
+        timings: std::mem::take(&mut judgement.comparison.ratios),
         peak_memory_bytes: None,
         recheck: (rechecks.clone().count() > 0).then(|| Rechecked {
             runs: runs.count(|purpose| purpose == Purpose::Recheck),
@@ -132,20 +121,6 @@ pub fn report(
             .filter(|_| judgement.reference != Reference::Record)
             .map(|then| bisect_command([then.commit.as_deref(), commit], suite)),
     })
-}
-
-/// Whether that trailer would lift the mismatch. It does not mend a NaN or a config.
-fn is_a_suite_change(runs: &Runs, reference: Reference, suite: &Suite) -> bool {
-    let other = match reference {
-        Reference::Record => runs.base.as_ref().and_then(|base| base.record),
-        _ => runs.base_results(),
-    };
-    let accepted = Accepted {
-        suite_change: true,
-        ..Accepted::default()
-    };
-    gate::compare(other, &runs.head, &suite.between_commits(&accepted))
-        .is_ok_and(|it| it.mismatches.is_empty())
 }
 
 fn with_advice(mut notice: Notice, may_lack_the_suite: bool) -> Notice {

@@ -164,10 +164,11 @@ fn decide<'a>(
             {
                 against.peak_memory_bytes = Some([base, head]);
             }
-            let (other, parts) = match judgement.reference {
-                Reference::Stored => (None, &[][..]),
-                Reference::Record => (runs.base.as_ref().and_then(|base| base.record), &[][..]),
-                Reference::Base => (runs.base_results(), &*commits.base_parts),
+            let reference = judgement.reference;
+            let other = (runs.other_side(reference)).filter(|_| reference != Reference::Stored);
+            let parts = match reference {
+                Reference::Base => &*commits.base_parts,
+                Reference::Stored | Reference::Record => &[],
             };
             outcome.other_side = other.map(|other| {
                 let side = Side {

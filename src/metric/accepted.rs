@@ -1,31 +1,22 @@
 //! What a change's `Gpu-Ci-Accept` trailers allow it.
 
-use super::configured::Rules;
+use super::configured::Key;
 use super::kind::Kind;
 use super::resolved::{Exempt, Resolved, Treatment};
-use crate::config::{MetricRule, Policy};
+use crate::config::Policy;
 use crate::model::Tolerance;
 
-/// A name or a glob means what it does under `metrics`.
-pub fn covers(key: &str, name: &str) -> bool {
-    let alone = Policy {
-        metrics: [(key.to_owned(), MetricRule::default())].into(),
-        ..Policy::default()
-    };
-    Rules::of(&alone).find(name).is_some()
-}
-
-/// That of the latest trailer that covers the metric.
-fn tolerance_of(policy: &Policy, name: &str) -> Option<Tolerance> {
-    let mut trailers = policy.accepted.tolerances.iter();
-    trailers
-        .rfind(|(key, _)| covers(key, name))
-        .map(|(_, it)| *it)
+/// For a metric's name, the tolerance of the latest trailer that covers it. A name or a glob means
+/// what it does under `metrics`.
+fn tolerances(policy: &Policy) -> impl Fn(&str) -> Option<Tolerance> {
+    let trailers = policy.accepted.tolerances.iter();
+    let trailers = Vec::from_iter(trailers.map(|(key, tolerance)| (Key::new(key), *tolerance)));
+    move |name| Some(trailers.iter().rfind(|(key, _)| key.covers(name))?.1)
 }
 
 /// Gives each metric the tolerance that was accepted for it. After a change of suite, those that
 /// are gone are not missed.
-pub fn accept(policy: &Policy, metrics: &mut Vec<Resolved>) {
+pub(super) fn accept(policy: &Policy, metrics: &mut Vec<Resolved>) {
     if policy.accepted.suite_change {
         metrics.retain(|metric| metric.now.is_some() || metric.rule.has_bounds());
         for metric in metrics
@@ -35,8 +26,9 @@ pub fn accept(policy: &Policy, metrics: &mut Vec<Resolved>) {
             metric.treatment = Treatment::Shown(Exempt::NoBaseline);
         }
     }
+    let tolerance_of = tolerances(policy);
     for metric in metrics {
-        if let Some(tolerance) = tolerance_of(policy, &metric.name) {
+        if let Some(tolerance) = tolerance_of(&metric.name) {
             loosen(metric, tolerance);
         }
     }
@@ -68,7 +60,7 @@ fn loosen(metric: &mut Resolved, tolerance: Tolerance) {
 
 /// The limit on an array's error or on a divergence, which a trailer may raise.
 pub fn accepted_limit(policy: &Policy, name: &str, usual: f64) -> f64 {
-    match tolerance_of(policy, name) {
+    match tolerances(policy)(name) {
         Some(Tolerance::Absolute(limit)) => limit.max(usual),
         _ => usual,
     }

@@ -16,11 +16,16 @@ pub struct Match {
     pub by_bare_name: bool,
 }
 
-struct Entry<'a> {
-    key: &'a str,
+/// A metric's name or a glob, as the config or a trailer gives it.
+pub struct Key {
     folded: String,
     /// Only `*` and `?` are wild, since a benchmark's name may hold brackets.
     glob: Option<Regex>,
+}
+
+struct Entry<'a> {
+    text: &'a str,
+    key: Key,
     rule: &'a MetricRule,
 }
 
@@ -32,14 +37,10 @@ type Closeness = (bool, Reverse<usize>, usize);
 
 impl<'a> Rules<'a> {
     pub fn of(policy: &'a Policy) -> Self {
-        let entry = |(key, rule): (&'a String, &'a MetricRule)| {
-            let folded = folded_name(key);
-            Entry {
-                key,
-                glob: glob(&folded),
-                folded,
-                rule,
-            }
+        let entry = |(text, rule): (&'a String, &'a MetricRule)| Entry {
+            text,
+            key: Key::new(text),
+            rule,
         };
         Self(policy.metrics.iter().map(entry).collect())
     }
@@ -49,8 +50,8 @@ impl<'a> Rules<'a> {
     pub fn find(&self, name: &str) -> Option<Match> {
         self.0.first()?;
         let spellings = spellings(name);
-        let matching =
-            (self.0.iter()).filter_map(|entry| Some((entry.closeness(&spellings)?, entry.rule)));
+        let matching = (self.0.iter())
+            .filter_map(|entry| Some((entry.key.closeness(&spellings)?, entry.rule)));
         let mut matching = Vec::from_iter(matching);
         matching.sort_by_key(|(closeness, _)| *closeness);
         let &((by_glob, _, spelling), closest) = matching.first()?;
@@ -75,12 +76,12 @@ impl<'a> Rules<'a> {
     pub fn unmatched(&self, names: &[&str]) -> Vec<&'a str> {
         let all: Vec<_> = names.iter().map(|name| spellings(name)).collect();
         let is_unmatched = |entry: &&Entry| {
-            !entry.rule.ungates() && all.iter().all(|name| entry.closeness(name).is_none())
+            !entry.rule.ungates() && all.iter().all(|name| entry.key.closeness(name).is_none())
         };
         self.0
             .iter()
             .filter(is_unmatched)
-            .map(|entry| entry.key)
+            .map(|entry| entry.text)
             .collect()
     }
 }
@@ -92,20 +93,17 @@ pub fn is_named_by(keys: &[String], name: &str) -> bool {
         .any(|key| key == name || glob(&key).is_some_and(|glob| glob.is_match(&name)))
 }
 
-/// Whether a key of the config covers any of these metrics.
-pub fn covers_any<'a>(key: &str, mut names: impl Iterator<Item = &'a String>) -> bool {
-    let (folded, rule) = (folded_name(key), &MetricRule::default());
-    let glob = glob(&folded);
-    let entry = Entry {
-        key,
-        folded,
-        glob,
-        rule,
-    };
-    names.any(|name| entry.closeness(&spellings(name)).is_some())
-}
+impl Key {
+    pub fn new(text: &str) -> Self {
+        let folded = folded_name(text);
+        let glob = glob(&folded);
+        Self { folded, glob }
+    }
 
-impl Entry<'_> {
+    pub fn covers(&self, name: &str) -> bool {
+        self.closeness(&spellings(name)).is_some()
+    }
+
     fn closeness(&self, spellings: &[String; 3]) -> Option<Closeness> {
         if let Some(place) = spellings.iter().position(|name| *name == self.folded) {
             return Some((false, Reverse(0), place));

@@ -24,9 +24,9 @@ mod vocabulary;
 mod wording;
 mod words;
 
-pub use accepted::{accept, accepted_limit, covers};
+pub use accepted::accepted_limit;
 pub use bands::Bands;
-pub use configured::{Rules, covers_any, is_named_by};
+pub use configured::{Key, Rules, is_named_by};
 pub use kind::Kind;
 pub use measures::{direction_of_a_measure, is_a_numeric_error, is_memory, unit_in_name};
 pub use name::{Meaning, is_a_score, of_name};

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 
 use anyhow::{Result, bail};
 
+use super::accepted::accept;
 use super::configured::{Match, Rules};
 use super::curves::summarise;
 use super::kind::Kind;
@@ -84,6 +85,7 @@ pub fn resolve<'a>(
     for metric in metrics.iter().filter(|metric| metric.is_compared()) {
         metric.check_tolerance()?;
     }
+    accept(&suite.policy, &mut metrics);
     Ok(Resolution { metrics, warnings })
 }
 

@@ -99,7 +99,6 @@ fn add_scores(
     let resolution = metric::resolve(baseline, current, suite)?;
     let mut metrics = resolution.metrics;
     metrics.retain(|it| !(current.is_of_tests() && it.name == tests::PASSED));
-    metric::accept(policy, &mut metrics);
     if current.is_of_tests() && metrics.is_empty() {
         return Ok(());
     }
