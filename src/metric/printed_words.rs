@@ -15,12 +15,20 @@ const PROGRESS: &str = "loading loaded downloading downloaded saving saved cache
     running done finished complete completed ok ready warning retrying";
 /// After one of these and a colon comes a case's own text.
 const PASSAGES: &str = "prompt question q a answer generated generation response completion \
-    prediction hypothesis reference input output user assistant";
+    prediction pred predicted hypothesis hyp reference ref gold input output user assistant";
 const LISTS_OF_SETTINGS: &str = "config configuration cfg args arguments hyperparameters hparams \
     settings options params parameters";
 
 pub fn is_of_headings(word: &str) -> bool {
     word.bytes().all(|it| it.is_ascii_digit()) || among(OF_HEADINGS, &word.to_ascii_lowercase())
+}
+
+pub fn is_a_split(word: &str) -> bool {
+    word.len() <= 10
+        && among(
+            "train val valid validation dev test",
+            &word.to_ascii_lowercase(),
+        )
 }
 
 pub fn tells_progress(word: &str) -> bool {

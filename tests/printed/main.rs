@@ -11,6 +11,7 @@ mod stdout;
 mod sweeps;
 mod tables;
 mod tools;
+mod unmarked;
 
 use gpu_ci::config::Reading;
 use gpu_ci::model::{Results, means};

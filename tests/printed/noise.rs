@@ -3,9 +3,10 @@
 use proptest::prelude::*;
 
 use crate::support::Project;
-use crate::{found, gate, gate_with, read, reads};
+use crate::{found, gate, read, reads};
 
-const PREFIXES: [&str; 16] = [
+const PREFIXES: [&str; 17] = [
+    "0.02.883.925 I ",
     "2026-01-05 10:00:00,123 - __main__ - INFO - ",
     "2026-01-05T10:00:00.1234567Z ",
     "01/05/2026 10:00:00 - INFO - __main__ - ",
@@ -62,7 +63,20 @@ fn a_carriage_return_hides_only_what_is_drawn_again() {
     reads(&[
         ("Start.\nf1: 0.5\rem: 0.25\rDone.\n", "f1=0.5 em=0.25"),
         ("Start.\n\rf1: 0.1\r\rf1: 0.5\rem: 0.25\n", "f1=0.5 em=0.25"),
+        ("Start.\nAt a.png, f1: 0.1\rAt b.png, f1: 0.5\n", "f1=0.5"),
         ("Start.\n\rf1: 0.1\r       \rem: 0.25\n", "em=0.25"),
+        (
+            "Start.\nAt 12/100 acc: 0.9\rFinal f1: 0.8\n",
+            "Final_f1=0.8",
+        ),
+        (
+            "Start.\nacc: 0.9, 1.2 s/it\racc: 0.8, 3.1 it/s\n",
+            "acc=0.8",
+        ),
+        (
+            "Start.\n9/9 [===] - ETA: 0s - loss: 2\r9/9 [===] - 1s - loss: 1\n",
+            "loss=1",
+        ),
         (
             "Start.\n\r1s 9ms/step - loss: 2\r1s 1s/step - loss: 1 - val_loss: 3\n",
             "loss=1 val_loss=3",
@@ -94,6 +108,15 @@ fn a_progress_bars_running_values_are_no_results() {
             "accuracy=0.9",
         ),
         (
+            "Test: [ 0/20]  eta: 0:41:12  acc1: 90.6 (88.1)\nf1: 0.9\n",
+            "f1=0.9",
+        ),
+        (
+            "Epoch: [3][10/50]\tAcc@1  90.62 ( 88.10)\nf1: 0.9\n",
+            "f1=0.9",
+        ),
+        ("[1/2] f1: 0.6 (0.01)\n", "f1=0.6"),
+        (
             "1/2 ━━━━ 0s 2ms/step - accuracy: 0.1\n2/2 ━━━━ 0s 2ms/step - accuracy: 0.9\n",
             "accuracy=0.9",
         ),
@@ -104,6 +127,7 @@ fn a_progress_bars_running_values_are_no_results() {
 fn settings_places_and_clocks_are_no_metrics() {
     let text = "Namespace(iou=0.7, target_accuracy=0.9)\nprecision=16, loss_scale=128, lambda_l1_loss=2\n\
         /app/loss.py:42: UserWarning: slow\n[loss.py:42]\nruntime = 0:00:01.5\n\
+        perplexity: 0.61 seconds per pass\nPrefix cache hit rate: 81.2%\n\
         ppl version: 1.2.3\ntotal: 7\nmemory: 25.1M\nf1: 0.5";
     assert_eq!(found(text), "f1=0.5");
 }
@@ -125,6 +149,7 @@ fn generated_text_names_no_score() {
         "Prompt: sum up\nMARKER is ill\nrouge1: @\n",
         "Answer:\nMARKER\nrouge1: @\n",
         "Model output:\nIt says so.\n\n## MARKER\nrouge1: @\n",
+        "Pred:\nMARKER\nrouge1: @\n",
         "MARKER failed a test\nrouge1: @\n",
         "MARKER is ill, rouge1: @\n",
     ] {
@@ -196,47 +221,6 @@ fn an_arrow_leads_to_the_result() {
 }
 
 #[test]
-fn a_result_in_a_form_that_is_not_read_cannot_fall_behind_another_score() {
-    let chatter = "Saving the predictions.\n".repeat(500);
-    for (text, pattern) in [
-        ("loss: 0.5\n * Acc@1 76.1\n", "{acc@1: 'Acc@1 +("),
-        ("f1: 0.5\n * Acc@1 76.1\n", "{acc@1: 'Acc@1 +("),
-        ("f1: 0.5, Acc@1 76.1\n", "{acc@1: 'Acc@1 +("),
-        (&format!("WER 12.5\n{chatter}f1: 0.5\n"), "{wer: 'WER +("),
-        ("loss: 0.5\nThe accuracy is 0.5.\n", "'accuracy is +("),
-        (
-            "train accuracy: 0.9, test accuracy is 0.5\n",
-            "'accuracy is +(",
-        ),
-        ("train accuracy: 0.9\ntest accuracy 0.5\n", "'accuracy +("),
-        ("loss: 0.5\nstep 1 acc 0.5\n", "'acc +("),
-    ] {
-        gate(text, text)
-            .exits(2)
-            .says("is printed, and is not read")
-            .says(pattern);
-    }
-}
-
-#[test]
-fn a_score_that_is_said_again_or_is_no_result_stops_nothing() {
-    for text in [
-        "loss: 0.5\nwandb: loss 0.5\n",
-        "accuracy: 0.9124\nThe accuracy is 91.2%.\n",
-        "epoch 1 acc: 0.7\nepoch 2 acc: 0.6\nThe best acc was 0.7\n",
-        "step 1 accuracy 0.3\naccuracy: 0.9\n",
-        "Answer: an accuracy of 95% is good\naccuracy: 0.9\n",
-        "config: {\"min_score\": 0.5}\nf1: 0.9\n",
-    ] {
-        gate(text, text).exits(0).never_says("is not read");
-    }
-    let text = "f1: 0.5\n * Acc@1 76.1\n";
-    gate_with("metrics: {f1: {gate: true}}", text, text)
-        .exits(0)
-        .says("Acc@1 is printed, and is not read");
-}
-
-#[test]
 fn an_ordered_dict_reads_as_a_dict() {
     for (ordered, plain) in [
         (
@@ -253,9 +237,10 @@ fn an_ordered_dict_reads_as_a_dict() {
 }
 
 #[test]
-fn a_log_may_open_like_markup_or_with_backspaces() {
+fn a_log_may_open_like_markup_or_a_table_or_with_backspaces() {
     reads(&[
         ("<frozen runpy>:128: RuntimeWarning\nf1: 0.5", "f1=0.5"),
+        ("N\t3000\nP@1\t0.5\n", "P@1=0.5"),
         ("1/2\x08\x08\x082/2\nf1: 0.5", "f1=0.5"),
     ]);
     assert!(read("<html>\nerror: 404\n</html>").is_err());

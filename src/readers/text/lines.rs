@@ -1,6 +1,9 @@
 //! From a stream to the lines that a terminal would be left showing, in bounded memory.
 
 use std::io::{self, BufRead};
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
 
 /// A longer line is passed over.
 pub const LONGEST: usize = 1 << 20;
@@ -91,16 +94,31 @@ impl<Source: BufRead> Lines<Source> {
     }
 }
 
-/// Whether `new` wipes the line, or says the same with newer numbers. Any other text after a
-/// carriage return would hide a line that may hold a score, so both are read.
+/// Whether `old` showed progress, or `new` wipes it or says it again with newer numbers. Any other
+/// text after a carriage return would hide a line that may hold a score, so both are read.
 fn redraws(old: &str, new: &str) -> bool {
     fn words(text: &str) -> impl Iterator<Item = &str> {
-        (text.split(|it: char| !it.is_alphanumeric()))
-            .filter(|it| it.starts_with(char::is_alphabetic))
+        let words = text.split(|it: char| !it.is_alphanumeric());
+        // Units such as `s/it` come and go.
+        words.filter(|it| it.starts_with(char::is_alphabetic) && !["s", "it"].contains(it))
     }
+    let is_unfinished = |word: &str| {
+        let count = |it: &str| {
+            it.trim_matches(['[', ']', '(', ')', ':', ','])
+                .parse::<u64>()
+                .ok()
+        };
+        let counts = word
+            .split_once('/')
+            .and_then(|(done, all)| count(done).zip(count(all)));
+        counts.is_some_and(|(done, all)| done < all) || word.eq_ignore_ascii_case("eta:")
+    };
+    let shape = |text| (words(text).next(), words(text).count(), words(text).last());
     let mut newer = words(new);
     without_bar(old).trim().is_empty()
+        || (old.contains(": ") && old.split(' ').any(is_unfinished))
         || new.trim().is_empty()
+        || shape(old) == shape(new)
         || words(old).all(|word| newer.next() == Some(word))
 }
 
@@ -144,7 +162,13 @@ pub fn without_bar(line: &str) -> &str {
         Some(clock) => (clock, line[clock..].split_once(']').map_or("", |it| it.1)),
         None => match memchr::memchr_iter(b'%', bytes).find(starts_a_bar) {
             Some(percent) => (percent + 1, ""),
-            None => return if is_unfinished(line) { "" } else { line },
+            None => {
+                return if is_unfinished(line) || is_a_meter(line) {
+                    ""
+                } else {
+                    line
+                };
+            }
         },
     };
     // Ultralytics gives a table's line as the description of a bar.
@@ -165,4 +189,13 @@ fn is_unfinished(line: &str) -> bool {
     };
     (bar.starts_with('━') || ["[=", "[>", "[."].iter().any(|it| bar.starts_with(it)))
         && (count.split_once('/')).is_some_and(|(done, all)| done != all)
+}
+
+/// `Test: [10/196] Acc@1 92.1 (90.3)` gives one batch's value, and the mean so far.
+fn is_a_meter(line: &str) -> bool {
+    static METER: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"[:\]] *\[ *\d+/\d+\].*\d +\( *\d+\.\d+(e[+-]\d+)?\)").expect("a valid pattern")
+    });
+    memchr::memchr(b']', line.as_bytes()).is_some_and(|at| line[at..].contains('('))
+        && METER.is_match(line)
 }

@@ -9,7 +9,7 @@ use super::names::{Name, Names};
 use super::step::Step;
 use super::value::Value;
 use crate::io::limits;
-use crate::metric::is_a_width;
+use crate::metric::{Kind, is_a_width};
 use crate::model::Unit;
 use crate::readers::rows::Mark;
 
@@ -31,6 +31,8 @@ pub struct Mention {
 pub struct Metric {
     pub mentions: Vec<Mention>,
     pub unit: Option<String>,
+    /// As its [`Name`] was, at least once.
+    pub is_marked: bool,
     /// How much of its name is a table's row's.
     pub row_length: usize,
     pub axis: Option<&'static str>,
@@ -85,7 +87,11 @@ impl Mentions {
         let unit = Some(value.suffix).filter(|it| may_have_a_unit && names.is_a_unit(it));
         // `25.1M`, or `16bit`.
         let is_spoilt = value.is_joined && !value.suffix.is_empty() && unit.is_none();
-        let Some((mut amount, mark)) = value.amount().filter(|_| !is_spoilt) else {
+        // `perplexity: 0.6 seconds per pass`.
+        let is_a_duration = value.is_a_time()
+            && matches!(name.kind, Kind::Share | Kind::ErrorRate | Kind::Perplexity);
+        let Some((mut amount, mark)) = value.amount().filter(|_| !is_spoilt && !is_a_duration)
+        else {
             self.others += 1;
             return false;
         };
@@ -112,6 +118,7 @@ impl Mentions {
             _ => {}
         }
         metric.row_length = name.row_length;
+        metric.is_marked |= name.is_marked;
         metric.axis = metric.axis.or(self.step.map(Step::axis));
         self.kept += metric.push(Mention {
             value: amount,

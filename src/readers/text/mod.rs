@@ -14,7 +14,7 @@ mod several;
 mod step;
 mod sweep;
 mod table;
-mod unread;
+mod unmarked;
 mod value;
 
 pub use self::read::{Output, read_file};

@@ -22,12 +22,25 @@ const SOURCE_FILES: &str = "py pyx c cc cpp cu h rs go js sh";
 pub struct Name {
     pub text: Rc<str>,
     pub is_of_the_machine: bool,
-    pub is_a_score: bool,
+    pub kind: Kind,
+    /// A colon, a table or a pattern ties it to its value.
+    pub is_marked: bool,
     /// How much of the text names a table's row.
     pub row_length: usize,
 }
 
 impl Name {
+    /// One that is kept for another reason than its words.
+    pub fn plain(text: &str, is_of_the_machine: bool) -> Self {
+        Self {
+            text: text.into(),
+            is_of_the_machine,
+            kind: Kind::Unknown,
+            is_marked: true,
+            row_length: 0,
+        }
+    }
+
     pub fn of_row(&self, row: &str) -> Self {
         let text = match row {
             "" => self.text.clone(),
@@ -45,6 +58,7 @@ impl Name {
 pub struct Names<'a> {
     reading: &'a Reading,
     known: HashMap<String, Option<Name>>,
+    unmarked: HashMap<String, Option<Name>>,
     units: HashMap<String, bool>,
 }
 
@@ -73,6 +87,7 @@ impl<'a> Names<'a> {
         Self {
             reading,
             known: HashMap::default(),
+            unmarked: HashMap::default(),
             units: HashMap::default(),
         }
     }
@@ -109,7 +124,8 @@ impl<'a> Names<'a> {
         let printed = metric::printed(&text);
         (is_configured || printed != Printed::Other).then(|| Name {
             is_of_the_machine: printed == Printed::Metric(Kind::Machine),
-            is_a_score: metric::is_a_score(&text),
+            kind: metric::of_name(&text, None).kind,
+            is_marked: true,
             text: text.into(),
             row_length: 0,
         })
@@ -128,12 +144,30 @@ impl<'a> Names<'a> {
                 .or(Unit::factor(unit, "flops"))
                 .is_some()
         };
-        (is_a_timing && label::words(phrase) == Some(phrase)).then(|| Name {
-            text: phrase.into(),
-            row_length: 0,
-            is_of_the_machine: true,
-            is_a_score: false,
-        })
+        (is_a_timing && label::words(phrase) == Some(phrase)).then(|| Name::plain(phrase, true))
+    }
+
+    /// The score that the words before a number name. They may be prose, so only those that say
+    /// what is measured are kept.
+    pub fn unmarked(&mut self, phrase: &str) -> Option<Name> {
+        let whole = self.metric(phrase)?;
+        if let Some(known) = self.unmarked.get(phrase) {
+            return known.clone();
+        } else if self.unmarked.len() == REMEMBERED {
+            self.unmarked.clear();
+        }
+        let text = match self.is_configured(&whole) {
+            true => Some(whole.text.clone()),
+            false if metric::is_a_score(&whole.text) => metric::shortened(phrase).map(Rc::from),
+            false => None,
+        };
+        let name = text.map(|text| Name {
+            text,
+            is_marked: false,
+            ..whole
+        });
+        self.unmarked.insert(phrase.to_owned(), name.clone());
+        name
     }
 
     pub fn is_a_unit(&mut self, word: &str) -> bool {

@@ -14,7 +14,7 @@ use crate::metric::columns::{
     is_a_label_key, is_free_text, may_name_the_metric, names_the_metric, names_the_value,
 };
 use crate::metric::is_a_score;
-use crate::metric::printed_words::{lists_settings, may_be_a_limit};
+use crate::metric::printed_words::{is_a_split, lists_settings, may_be_a_limit, opens_a_passage};
 use crate::model::folded_name;
 
 /// The most that a name's brackets or quotes hold.
@@ -284,7 +284,7 @@ impl Scan<'_, '_> {
                 let end = memchr::memchr_iter(quote, text.as_bytes()).find(closes);
                 end.map_or(text.len(), |at| at + 1)
             }
-            _ if name.len() < 24 && is_free_text(&folded_name(name)) => {
+            _ if opens_a_passage(name) || (name.len() < 24 && is_free_text(&folded_name(name))) => {
                 let word = text.split(' ').next().unwrap_or_default();
                 match word.split_once([':', '=']) {
                     // `Answer: EM=0.5`, and `label: cat, f1: 0.5`.
@@ -391,7 +391,11 @@ impl Scan<'_, '_> {
         let name = (of_its_dict
             .or(of_the_subject)
             .or_else(|| self.names.metric(phrase)))
-        .or_else(|| self.names.timing(phrase, value.suffix));
+        .or_else(|| self.names.timing(phrase, value.suffix))
+        // `Val: 0.78, Test: 0.81` are scores of some kind, so a large move is no clean pass.
+        .or_else(|| {
+            (value.is_a_decimal() && is_a_split(phrase)).then(|| Name::plain(phrase, false))
+        });
         // `Precision/Recall: 90/80` is no fraction.
         let names_two = || phrase.split_once('/').is_some_and(|it| is_a_score(it.0));
         let name = name.filter(|it| !self.is_a_setting(it));

@@ -88,12 +88,7 @@ impl<'a> Matcher<'a> {
                     ),
                     None => None,
                 };
-                let name = Name {
-                    is_a_score: false,
-                    text: metric.as_str().into(),
-                    is_of_the_machine: true,
-                    row_length: 0,
-                };
+                let name = Name::plain(metric, true);
                 if !mentions.add(&name, "", value, names) {
                     bail!(no_number("its value"));
                 }

@@ -122,6 +122,12 @@ fn part(text: &str, is_logged: bool) -> Option<usize> {
     let first = *word.as_bytes().first()?;
     if first.is_ascii_digit() && is_numeric(word) {
         let is_a_date = word.bytes().filter(|it| matches!(it, b'-' | b'/')).count() >= 2;
+        // llama.cpp's `0.02.883.925 I`.
+        if word.matches('.').count() == 3
+            && ["I ", "W ", "E "].iter().any(|it| next.starts_with(it))
+        {
+            return Some(text.len() - next.len() + 1);
+        }
         let precedes = |test: fn(&str) -> bool| next.split(' ').next().is_some_and(test);
         let is_a_thread = is_logged && precedes(|it| it.ends_with(']') && it.contains(':'));
         return (is_a_date || has_clock(word) || precedes(has_clock) || is_a_thread)

@@ -13,12 +13,12 @@ use super::names::Names;
 use super::pairs::{Pairs, with_plain_dicts};
 use super::patterns::Matcher;
 use super::table::{Table, is_a_rule};
-use super::unread::{Unread, is_a_main_score};
+use super::unmarked::{Unmarked, weight};
 use super::{label, prefix, repeats, step};
 use crate::cancel;
 use crate::config::{Reading, STDOUT};
 use crate::io::{limits, source};
-use crate::metric::{PRINTED, is_a_score, of_name};
+use crate::metric::{PRINTED, of_name};
 use crate::model::{LeftOut, Results};
 use crate::notice::{Notice, counted};
 
@@ -62,7 +62,7 @@ struct Reader<'a> {
     mentions: Mentions,
     pairs: Pairs,
     table: Table,
-    unread: Unread,
+    unmarked: Unmarked,
     /// The line without its step.
     stepless: String,
     /// A prompt or an answer was printed, and no score since.
@@ -80,7 +80,7 @@ fn read(
         mentions: Mentions::default(),
         pairs: Pairs::default(),
         table: Table::default(),
-        unread: Unread::default(),
+        unmarked: Unmarked::default(),
         stepless: String::new(),
         is_in_a_passage: false,
     };
@@ -140,15 +140,20 @@ impl Reader<'_> {
         let text = if step.is_some() { &self.stepless } else { line };
         let found = self.pairs.read(text, names, mentions);
         if found.metrics {
-            self.is_in_a_passage = false;
             table.end();
-        } else if table.read(line, names, mentions) {
+        }
+        let is_of_a_table = !found.metrics && table.read(line, names, mentions);
+        if is_of_a_table && table.has_rows {
             return;
         }
+        // `Test:  Acc@1 76.1` looks like a header too.
         let is_a_passage = self.is_in_a_passage || label::starts_a_passage(line);
-        self.is_in_a_passage = is_a_passage && !found.metrics;
-        (self.unread).note(line, step.is_none() && !is_a_passage, names);
-        if found.numbers || step.is_some() {
+        let is_unmarked = self.unmarked.read(text, is_a_passage, names, mentions);
+        if is_of_a_table {
+            return;
+        }
+        self.is_in_a_passage = is_a_passage && !found.metrics && !is_unmarked;
+        if found.numbers || step.is_some() || is_unmarked {
             return;
         }
         let own = label::heading(line).filter(|it| !self.is_in_a_passage || label::is_usual(it));
@@ -172,25 +177,25 @@ impl Reader<'_> {
                 Notice::new(what).fix("Print numbers with a decimal point and no thousands mark.")
             );
         }
-        let is_judged = |name: &str| of_name(name, None).better.is_some();
-        let names = || mentions.metrics.keys();
-        let is_configured = names().any(|it| reading.names_metric(it));
-        let unread_result = self.unread.result(origin, &mentions);
-        let unread = (unread_result.clone()).or_else(|| self.unread.name(origin, &mentions));
-        // A loss or a timing must not stand in for a score that could not be read.
-        let has_a_score = match unread {
-            Some(_) => unread_result.is_none() && names().any(|it| is_a_main_score(it)),
-            None => (mentions.metrics.iter())
-                .any(|(name, it)| is_a_score(name) || it.unit.is_some() || is_judged(name)),
-        };
-        if !has_a_score && !is_configured && reading.patterns.is_empty() {
-            let beside_others = unread.filter(|_| names().any(|it| is_a_score(it)));
-            bail!(beside_others.unwrap_or_else(|| self.unread.no_score(origin)));
+        let marked = mentions.metrics.iter().filter(|(_, it)| it.is_marked);
+        let judged =
+            marked.filter(|(name, it)| it.unit.is_some() || of_name(name, None).better.is_some());
+        let weightiest = judged.map(|(name, _)| weight(name)).max();
+        let is_configured = !reading.patterns.is_empty()
+            || mentions.metrics.keys().any(|it| reading.names_metric(it));
+        match (weightiest, self.unmarked.weightiest()) {
+            _ if is_configured => {}
+            (None, _) | (Some(0), Some(_)) => bail!(self.unmarked.no_score(origin)),
+            // A loss must not stand in for a score.
+            (Some(own), Some(other)) if own < weight(other) => {
+                bail!(self.unmarked.not_read(origin, other))
+            }
+            _ => {}
         }
         let mut results = Results {
             origin: origin.to_owned(),
             format: PRINTED,
-            warnings: unread.into_iter().collect(),
+            warnings: Vec::from_iter(self.unmarked.warning(origin, &mentions)),
             ..Results::default()
         };
         repeats::add(&mentions, origin, &mut results)?;

@@ -71,7 +71,10 @@ fn is_a_table(head: &str, reading: &Reading, is_named_like_text: bool) -> bool {
         delimiter == '|' && (has_borders || rows.first().is_some_and(|it| is_a_rule(it)));
     let is_logged =
         header[0].contains(char::is_numeric) && prefix::strip(&header[0]).0 != header[0];
-    if is_padded || is_ruled || is_logged {
+    // fastText prints `N\t3000` above its scores.
+    let is_a_pair =
+        is_named_like_text && matches!(&header[..], [_, it] if value::whole(it).is_some());
+    if is_padded || is_ruled || is_logged || is_a_pair {
         return false;
     }
     let fits = |row: &&&str| header.len() == 1 || row.contains(delimiter);

@@ -43,7 +43,8 @@ pub fn push_settings(line: &str, labels: &mut String) {
             .split_whitespace()
             .next()
             .filter(|_| rest.starts_with(' '));
-        if let Some(setting) = setting(key, value).filter(|_| is_swept(key))
+        if let Some(setting) =
+            setting(key, value).filter(|_| key.starts_with(char::is_alphabetic) && is_swept(key))
             && unit.is_none_or(|it| Unit::parse(it.trim_end_matches([',', ';'])).is_none())
             && !labels.split('/').any(|it| it == setting)
         {

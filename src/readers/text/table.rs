@@ -51,6 +51,8 @@ pub struct Table {
     /// The header cut at every space, for columns that are only one space apart.
     narrow: Vec<Column>,
     is_ruled: bool,
+    /// The last line that was read was no header.
+    pub has_rows: bool,
 }
 
 /// Whether a line is blank, or only rules a table or underlines a heading.
@@ -150,6 +152,7 @@ impl Table {
             return false;
         }
         let wide = cells(line, 2);
+        self.has_rows = true;
         if !self.columns.is_empty() && self.is_ruled == is_ruled(line) {
             if self.row(line, &wide, names, mentions) {
                 return true;
@@ -187,7 +190,7 @@ impl Table {
         if !wide.iter().any(&mut is_telling) {
             return false;
         }
-        self.is_ruled = is_ruled(line);
+        (self.is_ruled, self.has_rows) = (is_ruled(line), false);
         self.columns = wide
             .iter()
             .map(|cell| Column::new(cell, line, names))

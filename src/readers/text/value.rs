@@ -215,9 +215,21 @@ impl Value<'_> {
         longer().unwrap_or(self)
     }
 
+    pub fn is_a_decimal(&self) -> bool {
+        self.number.contains(['.', '%'])
+    }
+
+    /// `min` is left out, since it may name the next number.
+    pub fn is_a_time(&self) -> bool {
+        matches!(
+            self.suffix,
+            "ms" | "s" | "sec" | "secs" | "seconds" | "minutes"
+        )
+    }
+
     /// Whether both are written as fractions, or both as percentages, in one unit.
     pub fn is_like(&self, other: &Self) -> bool {
-        let form = |it: &Self| (it.number.contains(['.', '%']), it.number.ends_with('%'));
+        let form = |it: &Self| (it.is_a_decimal(), it.number.ends_with('%'));
         form(self).0 && form(self) == form(other) && self.suffix == other.suffix
     }
 

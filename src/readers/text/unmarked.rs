@@ -1,0 +1,188 @@
+//! Scores with no colon or equals sign, such as `Acc@1 76.1`. Such words may also be a version or
+//! a limit, so they never earn a pass. But they are judged, since they must not fall unseen.
+
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
+
+use super::mentions::Mentions;
+use super::names::Names;
+use super::{label, value};
+use crate::metric::{Kind, is_a_score, of_name};
+use crate::model::among;
+use crate::notice::Notice;
+
+const LONGEST_LINE: usize = 200;
+/// More would not be one line to paste.
+const MOST_PATTERNS: usize = 12;
+
+#[derive(Default)]
+pub struct Unmarked {
+    /// A pattern for each such score, by its name.
+    patterns: IndexMap<String, String, RandomState>,
+    /// A score's name and its pattern, from a line in which no number stands next to the name.
+    stray: Option<(String, String)>,
+}
+
+/// A loss says less of a model than any other score, and a timing says nothing.
+pub fn weight(name: &str) -> u8 {
+    match is_a_score(name) {
+        true => 2 - u8::from(of_name(name, None).kind == Kind::Loss),
+        false => 0,
+    }
+}
+
+fn plain(word: &str) -> &str {
+    word.trim_matches(|it: char| !it.is_alphanumeric())
+}
+
+impl Unmarked {
+    /// In a prompt or an answer, only a line that is nothing but scores counts.
+    pub fn read(
+        &mut self,
+        line: &str,
+        is_in_a_passage: bool,
+        names: &mut Names,
+        mentions: &mut Mentions,
+    ) -> bool {
+        if line.len() > LONGEST_LINE || memchr::memchr2(b'.', b'%', line.as_bytes()).is_none() {
+            return false;
+        }
+        let (mut start, mut end, mut found, mut has_a_stray) = (0, 0, false, false);
+        for word in line.split(' ') {
+            let (before, at) = (line[start..end].trim_end(), end);
+            end = line.len().min(at + word.len() + 1);
+            let bare = word.trim_start_matches('(');
+            if bare.starts_with(['\'', '"']) {
+                break;
+            } else if !bare
+                .trim_start_matches('-')
+                .starts_with(|it: char| it.is_ascii_digit())
+            {
+                if word.ends_with([',', ';', '|', '.']) {
+                    start = end;
+                } else if word.starts_with('(') && word != "(%)" {
+                    start = at;
+                }
+                continue;
+            }
+            start = end;
+            let value = value::find(&line[at + word.len() - bare.len()..]).filter(|it| {
+                it.is_a_decimal()
+                    && !before.trim_end_matches('*').ends_with([':', '='])
+                    && !it.is_a_time()
+            });
+            let Some(value) = value else {
+                continue;
+            };
+            let words = before.split_whitespace().map(plain);
+            let words = Vec::from_iter(words.filter(|it| !it.is_empty()));
+            let is_usual =
+                |word: &&str| label::is_usual(word) || is_a_verb(word) || is_a_score(word);
+            if is_in_a_passage
+                && (line[..at].trim() != before || !words.iter().all(is_usual))
+                && !found
+            {
+                return false;
+            }
+            let name = match words.split_last() {
+                Some((last, name)) if is_a_verb(last) => names.unmarked(&name.join(" ")),
+                Some((last, _)) => (names.unmarked(&words.join(" ")))
+                    .filter(|it| it.text.ends_with(last) || words.contains(&"on")),
+                None => None,
+            };
+            match name.filter(|name| mentions.add(name, "", value, names)) {
+                Some(name) => {
+                    found = true;
+                    if self.patterns.len() < MOST_PATTERNS
+                        && !self.patterns.contains_key(&*name.text)
+                    {
+                        self.patterns
+                            .insert(name.text.to_string(), pattern(before, &name.text, word));
+                    }
+                }
+                None => has_a_stray = true,
+            }
+        }
+        if has_a_stray && !found && self.stray.is_none() {
+            self.stray = stray(line, names);
+        }
+        found
+    }
+
+    /// The weightiest of the scores that nothing marks.
+    pub fn weightiest(&self) -> Option<&str> {
+        let stray = self.stray.iter().map(|(name, _)| name);
+        let names = self.patterns.keys().chain(stray).rev();
+        names.map(String::as_str).max_by_key(|it| weight(it))
+    }
+
+    /// A warning of a score that is not judged under any name.
+    pub fn warning(&self, origin: &str, mentions: &Mentions) -> Option<Notice> {
+        let (name, _) = self.stray.as_ref()?;
+        let has_it = |own: &str| own.to_lowercase().contains(&name.to_lowercase());
+        (!mentions.metrics.keys().any(|it| has_it(it))).then(|| self.not_read(origin, name))
+    }
+
+    pub fn not_read(&self, origin: &str, name: &str) -> Notice {
+        Notice::new(format!("{origin}: {name} is printed, and is not read"))
+            .fix("Print it as `name: value`, or give the suite a pattern for each metric to gate:")
+            .snippet(self.snippet())
+    }
+
+    pub fn no_score(&self, origin: &str) -> Notice {
+        Notice::new(format!("{origin}: no score is printed in it"))
+            .cause("Pairs such as `accuracy: 0.9` and tables are read, where the name is a known metric's or is under `metrics`.")
+            .fix("For any other form, adapt this line for the suite. The group holds the value:")
+            .snippet(self.snippet())
+    }
+
+    fn snippet(&self) -> String {
+        let all = self.stray.iter().cloned().chain(self.patterns.clone());
+        let mut all = IndexMap::<_, _>::from_iter(all.map(|(name, it)| (name.to_lowercase(), it)));
+        if all.is_empty() {
+            all.insert("accuracy".to_owned(), r"accuracy +(\S+)".to_owned());
+        }
+        let entry = |(name, pattern): (String, String)| format!("{name}: '{pattern}'");
+        format!(
+            "patterns: {{{}}}",
+            Vec::from_iter(all.into_iter().map(entry)).join(", ")
+        )
+    }
+}
+
+fn is_a_verb(word: &str) -> bool {
+    among("is was of", word)
+}
+
+/// For the number after `phrase`. Of its words, only those of the name reach the report.
+fn pattern(phrase: &str, name: &str, number: &str) -> String {
+    let is_of_the_name = |word: &str| name.contains(plain(word)) && !plain(word).is_empty();
+    let words = phrase
+        .split_whitespace()
+        .skip_while(|it| !is_of_the_name(it));
+    let shown = |word: &str| match plain(word) {
+        own if is_of_the_name(word) || is_a_verb(word) => {
+            let mark = if word.ends_with(own) { "" } else { r"\S*" };
+            format!("{}{mark} +", regex_lite::escape(own))
+        }
+        _ => r"\S+ +".to_owned(),
+    };
+    let bracket = if number.starts_with('(') { r"\(" } else { "" };
+    String::from_iter(words.map(shown)) + bracket + r"(\S+)"
+}
+
+/// As in `Achieved 81.2% accuracy`.
+fn stray(line: &str, names: &mut Names) -> Option<(String, String)> {
+    let mut words = line.split([' ', '/']).map(plain);
+    let name = words.find(|word| {
+        word.chars()
+            .all(|it| it.is_ascii_alphanumeric() || "_-@".contains(it))
+            && names.unmarked(word).is_some_and(|it| it.kind != Kind::Loss)
+    })?;
+    let (_, after) = line.split_once(name)?;
+    let pattern = match after.contains(|it: char| it.is_ascii_digit()) {
+        true => format!(r"{name}\D*(\d[\d.e-]*)"),
+        false => format!(r"(\d[\d.e-]*)\D* {name}"),
+    };
+    Some((name.to_owned(), pattern))
+}

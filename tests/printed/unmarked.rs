@@ -1,0 +1,98 @@
+//! Scores with no colon or equals sign. `#` stands for the score.
+
+use crate::{gate, gate_with};
+
+const FORMS: [&str; 9] = [
+    "EM -> #",
+    "Accuracy of the model on the test images # %",
+    " * Acc@1 # Acc@5 95.5",
+    "Test:  Acc@1 # Acc@5 95.5",
+    "Test Loss 0.3 | Test Acc #",
+    "Top-1 accuracy (%) #",
+    "The accuracy is #.",
+    "Accuracy on the MARKER set was #%",
+    "Output dir: out\nIoU #",
+];
+
+fn with(score: f64, text: &str) -> String {
+    text.replace('#', &score.to_string()) + "\n"
+}
+
+#[test]
+fn beside_a_score_they_cannot_fall_unseen() {
+    let chatter = "Saving the predictions.\n".repeat(500);
+    let others = [
+        format!("WAP: 1\nrecall #\n{chatter}"),
+        "train accuracy: 90.5, test accuracy is #".to_owned(),
+        "Epoch 1 | train acc: 80.5 | val acc #".to_owned(),
+        "Answer: Paris\nTest accuracy #".to_owned(),
+    ];
+    for form in others.iter().map(String::as_str).chain(FORMS) {
+        let text = |score| with(score, &format!("f1: 0.5\n{form}"));
+        gate(&text(76.1), &text(76.1)).exits(0).never_says("MARKER");
+        gate(&text(56.1), &text(76.1)).exits(1);
+    }
+}
+
+#[test]
+fn alone_or_beside_a_loss_they_get_patterns_that_work() {
+    let strays = [
+        "Achieved #% accuracy",
+        "Got 8 / 10 correct (#)",
+        "BLEU/chrF #%/50.1%",
+    ];
+    for form in FORMS.into_iter().chain(strays) {
+        for other in ["Start.", "loss: 0.5", "elapsed: 3.5 s"] {
+            let text = |score| with(score, &format!("{other}\n{form}"));
+            let report = gate(&text(76.1), &text(76.1))
+                .exits(2)
+                .never_says("MARKER")
+                .report();
+            let patterns = report["suites"][0]["problem"]["snippet"].as_str().unwrap();
+            gate_with(patterns, &text(76.1), &text(76.1)).exits(0);
+            gate_with(patterns, &text(56.1), &text(76.1)).exits(1);
+        }
+    }
+}
+
+#[test]
+fn words_that_only_look_like_a_score_stop_nothing() {
+    for line in [
+        "=> loaded checkpoint 'best.pth' (best acc 76.15)",
+        "Accuracy: 0.81 (expected accuracy 0.80)",
+        "Using sacreBLEU 2.4",
+        "config: {\"min_score\": 0.5}",
+    ] {
+        let text = format!("{line}\nf1: 0.9\n");
+        gate(&text, &text).exits(0);
+    }
+    for line in [
+        "Time to compute BLEU #s",
+        "Answer: an accuracy of #% is good",
+        "Response:\nIn this study, the accuracy is #%",
+        "{\"prediction\": \"it has an accuracy of #% here\"}",
+    ] {
+        let text = |score| with(score, &format!("{line}\nf1: 0.9"));
+        gate(&text(56.1), &text(76.1))
+            .exits(0)
+            .never_says("is not read");
+    }
+}
+
+#[test]
+fn a_score_that_stands_apart_from_its_number_is_named() {
+    let text = "f1: 0.5\nAchieved 81.2% accuracy\n";
+    gate(text, text)
+        .exits(0)
+        .says("accuracy is printed, and is not read");
+}
+
+#[test]
+fn a_score_that_is_named_only_by_its_split_is_watched() {
+    let text = |score| with(score, "Loss: 1.24, Val: 0.78, Test: #");
+    assert_eq!(gate(&text(0.81), &text(0.81)).report()["verdict"], "pass");
+    assert_eq!(
+        gate(&text(0.51), &text(0.81)).report()["verdict"],
+        "inconclusive"
+    );
+}
