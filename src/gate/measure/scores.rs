@@ -88,8 +88,10 @@ pub fn measure<'a>(resolved: &Resolved<'a>, sides: &Sides<'a>) -> Result<Rows> {
             let test = match cases {
                 None => {
                     of_slices = slices::of_scores(&metric, resolved, sides, &mut rows.mismatch);
-                    let test = runs::test(&mut metric, sides);
+                    let mut test = runs::test(&mut metric, sides);
                     rows.warning = runs::warning(name, &test).or(rows.warning);
+                    let size = slices::size_of_an_average(name, sides);
+                    slices::add_sampling_noise(&mut test, &metric, resolved, size);
                     test
                 }
                 Some((paired, pairs, drops)) => {

@@ -134,6 +134,28 @@ fn sampling_spread(slice: &Metric, resolved: &Resolved, size: f64) -> Option<Run
     })
 }
 
+pub fn add_sampling_noise(
+    test: &mut Test,
+    metric: &Metric,
+    resolved: &Resolved,
+    size: Option<f64>,
+) {
+    if let Test::Runs(RunTest { spread, .. }) = test
+        && let Some(own) = size.and_then(|size| sampling_spread(metric, resolved, size))
+        && spread.is_none_or(|of_runs| of_runs.error < own.error)
+    {
+        *spread = Some(own);
+    }
+}
+
+/// How many cases a macro average is worth: a class of 40 moves it as much as one of 4,000.
+pub fn size_of_an_average(name: &str, sides: &Sides) -> Option<f64> {
+    let sizes = sides.current.slice_sizes.iter();
+    let sizes = Vec::from_iter(sizes.filter(|((own, _), size)| own == name && **size > 0.0));
+    let noise: f64 = sizes.iter().map(|(_, size)| size.recip()).sum();
+    (!sizes.is_empty()).then(|| (sizes.len() as f64).powi(2) / noise)
+}
+
 /// Slices that a harness scored without logging their cases.
 pub fn of_scores(
     headline: &Metric,
@@ -160,16 +182,11 @@ pub fn of_scores(
         if metric.delta.is_some() && metric.current.is_some_and(|now| resolved.scale.allows(now)) {
             metric.max_drop = Some(resolved.bands(*score).max_drop);
             let mut test = runs::test(&mut metric, sides);
-            if let Test::Runs(RunTest { spread, .. }) = &mut test
-                && let Some(&size) = sides
-                    .current
-                    .slice_sizes
-                    .get(&(name.clone(), slice.clone()))
-                && let Some(own) = sampling_spread(&metric, resolved, size)
-                && spread.is_none_or(|of_runs| of_runs.error < own.error)
-            {
-                *spread = Some(own);
-            }
+            let size = sides
+                .current
+                .slice_sizes
+                .get(&(name.clone(), slice.clone()));
+            add_sampling_noise(&mut test, &metric, resolved, size.copied());
             return tested(metric, test, resolved);
         }
         mismatch.get_or_insert(
