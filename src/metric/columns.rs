@@ -29,7 +29,7 @@ const BOOKKEEPING: &str = "seed timestamp date version step epoch shard level_0 
 const SETTINGS: &str = "config configuration args arguments params parameters hyperparameters \
     hparams settings options env environment meta metadata";
 /// In a long table, the column that names each row's metric, and the one that holds its value.
-const METRIC_NAMES: &str = "metric metrics metric_name measure variable stat statistic";
+const METRIC_NAMES: &str = "metric metrics metric_name metricname measure variable stat statistic";
 /// These name it too, where their values bear that out.
 const METRIC_LABELS: &str = "name key metric_type metric_key metric_id eval_metric score_type \
     score_name measure_name scorer scorer_name evaluator evaluator_name criterion";

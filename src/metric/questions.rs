@@ -97,12 +97,25 @@ pub fn flags_a_failed_judge(name: &str) -> bool {
         all => all,
     };
     match words {
-        [.., judge, step, fault] if among("parse parsing api call", step) => {
+        [.., judge, step, fault] if among("parse parsing api call status", step) => {
             among(JUDGES, judge) && among(FAULTS, fault)
+        }
+        [.., invalid, judge, reply] if invalid == "invalid" && among("response output", reply) => {
+            among(JUDGES, judge)
         }
         [.., judge, fault] => among(JUDGES, judge) && among(FAULTS, fault),
         _ => false,
     }
+}
+
+/// As `judge_status` is.
+pub fn is_a_judges_status(name: &str) -> bool {
+    name.ends_with("status") && matches!(&words(name)[..], [.., judge, _] if among(JUDGES, judge))
+}
+
+/// Whether a status says that the judge broke. `failed` may be its verdict on the case.
+pub fn is_a_breakdown(status: &str) -> bool {
+    has_word("error errored exception timeout crashed", status)
 }
 
 /// Whether it is the number of examples in each prompt.

@@ -193,7 +193,7 @@ pub const TIMED: &str = "wall load loading train training eval step epoch iter b
 pub const SUMMARIES: &str = "value mean avg average median min max std stddev stdev sum";
 
 pub const SHOT_COUNTS: &str = "num_fewshot num_few_shot n_fewshot fewshot few_shot fewshots n_shot \
-    n_shots nshot num_shot num_shots shots k_shot kshot fewshot_k";
+    n_shots nshot nshots num_shot num_shots shots k_shot kshot fewshot_k";
 
 pub const TIME_UNITS: &str = "s sec second ms min minute hour";
 

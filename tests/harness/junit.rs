@@ -179,6 +179,22 @@ fn a_tests_properties_are_its_metrics() {
 }
 
 #[test]
+fn the_scores_in_a_recorded_dict_are_metrics_too() {
+    let run = |f1| {
+        let dict = format!("{{'f1': np.float64({f1}), 'accuracy': 0.9, 'MARKER': 3}}");
+        recording(&properties(&[("metrics", &dict)]))
+    };
+    let outcome = judge_properties(&run(0.5), &run(0.9))
+        .exits(1)
+        .never_says("MARKER");
+    assert_eq!(outcome.metric("t::test_loss/metrics.f1")["current"], 0.5);
+    assert_eq!(
+        outcome.metric("t::test_loss/metrics.accuracy")["verdict"],
+        "pass"
+    );
+}
+
+#[test]
 fn a_property_that_is_gone_is_a_mismatch_unless_its_test_failed() {
     let before = recording(&properties(&[("accuracy", "0.9")]));
     let verdict =

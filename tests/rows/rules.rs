@@ -145,7 +145,12 @@ fn graded(flag: &str, failure: &str, fails: impl Fn(usize) -> bool, score: u32) 
 
 #[test]
 fn a_case_that_the_judge_failed_has_no_score_on_either_side() {
-    for (flag, failure) in [("judge_failed", "true"), ("grader_error", "\"HTTP 500\"")] {
+    for (flag, failure) in [
+        ("judge_failed", "true"),
+        ("grader_error", "\"HTTP 500\""),
+        ("judge_status", "\"api_error\""),
+        ("invalid_judge_response", "true"),
+    ] {
         let flawed = graded(flag, failure, |case| case % 5 == 0, 5);
         let whole = |score| graded(flag, failure, |_| false, score);
         let score = gate(whole(4), &flawed).exits(1).metric("score");
@@ -153,6 +158,14 @@ fn a_case_that_the_judge_failed_has_no_score_on_either_side() {
         gate(&flawed, &flawed).exits(0).says("is set in 6 cases");
         let outcome = gate(&flawed, whole(5));
         assert_eq!(outcome.report()["verdict"], "mismatch");
+    }
+}
+
+#[test]
+fn a_status_that_may_be_the_judges_verdict_takes_no_score_away() {
+    for status in ["\"failed\"", "1", "true"] {
+        let run = |every| graded("judge_status", status, move |case| case % every == 0, 5);
+        assert_eq!(gate(run(2), run(30)).exits(1).metric("score")["n"], 30);
     }
 }
 
@@ -314,7 +327,8 @@ fn stable_baselines_counts_its_steps_in_total_timesteps() {
 /// A report of four classes, of which the last has this precision.
 fn classes(support: u32, others: f64, last: f64) -> String {
     let figures = |precision| format!(r#"{{"precision": {precision}, "support": {support}}}"#);
-    let (others, last, average) = (figures(others), figures(last), figures(0.9));
+    let average = figures((3.0 * others + last) / 4.0);
+    let (others, last) = (figures(others), figures(last));
     format!(
         r#"{{"a": {others}, "b": {others}, "c": {others}, "d": {last}, "macro avg": {average}}}"#
     )
@@ -330,6 +344,17 @@ fn a_class_is_a_slice_whose_noise_follows_from_its_support() {
     assert_eq!(verdict(40, 0.7), "inconclusive");
     assert_eq!(verdict(40, 0.5), "regression");
     assert_eq!(verdict(4000, 0.83), "regression");
+}
+
+#[test]
+fn a_small_class_does_not_fail_the_macro_average_either() {
+    let verdict = |support, others, last| {
+        let outcome = gate(classes(support, others, last), classes(support, 0.9, 0.9));
+        outcome.metric("macro_avg.precision")["verdict"].clone()
+    };
+    assert_ne!(verdict(40, 0.9, 0.8), "regression");
+    assert_eq!(verdict(4000, 0.9, 0.8), "regression");
+    assert_eq!(verdict(40, 0.8, 0.8), "regression");
 }
 
 #[test]

@@ -13,7 +13,7 @@ use super::value::some_of;
 use super::{Harness, Input, Role};
 use crate::io::{limits, source};
 use crate::metric::columns::is_bookkeeping;
-use crate::metric::{is_a_score_among_settings, repeat_name, scoped_name};
+use crate::metric::{is_a_score, is_a_score_among_settings, repeat_name, scoped_name};
 use crate::model::{
     ABSENT, Better, CasesBuilder, Declared, Format, Quote, Results, excerpt, plain_name,
 };
@@ -58,6 +58,19 @@ struct Tests {
 impl Tests {
     /// A suite's own properties are mostly its environment, so of those only scores are kept.
     fn record(&mut self, test: Option<&str>, name: &str, text: &str) {
+        // A dict of numbers, as Python prints it, is YAML.
+        if text.starts_with('{') {
+            let dict = serde_yaml::from_str::<IndexMap<String, serde_yaml::Value>>(text);
+            for (key, value) in dict
+                .into_iter()
+                .flatten()
+                .filter(|(key, _)| is_a_score(key))
+            {
+                let text = value.as_f64().map(|it| it.to_string());
+                let text = text.as_deref().or(value.as_str()).unwrap_or_default();
+                self.record(test, &format!("{name}.{key}"), text);
+            }
+        }
         let (name, Some((value, unit))) = (plain_name(name), text::number(text)) else {
             return;
         };

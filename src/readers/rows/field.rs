@@ -8,6 +8,7 @@ use super::cell::Cell;
 use super::number::{Mark, Marks, Spelt, is_a_verdict, spelt};
 use super::role::Role;
 use crate::io::limits;
+use crate::metric::is_a_breakdown;
 use crate::model::{ABSENT, LabelsBuilder};
 use crate::readers::digest::digest;
 
@@ -78,6 +79,10 @@ impl Field {
     pub fn score(&mut self, row: usize, cell: Cell) -> Result<(), Conflict> {
         let value = match cell {
             Cell::Null => return Ok(()),
+            _ if self.role.is_a_status => {
+                let is_broken = matches!(cell, Cell::Text(text) if is_a_breakdown(text));
+                self.seen.typed(is_broken.into())
+            }
             Cell::Other if self.role.is_a_flag => self.seen.typed(1.0),
             Cell::Text(text) if self.role.is_a_flag => self.seen.typed(match spelt(text) {
                 Spelt::Number(value, _) | Spelt::Word(value) if value.is_finite() => value,

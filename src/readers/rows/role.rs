@@ -8,7 +8,7 @@ use crate::config::TextScore;
 use crate::metric::columns::{
     self, REFERENCES, USUAL_SLICES, id_rank, is_bookkeeping, is_free_text, unwrapped,
 };
-use crate::metric::{flags_a_failed_judge, is_a_score};
+use crate::metric::{flags_a_failed_judge, is_a_judges_status, is_a_score};
 use crate::model::{among, folded_name, has_word};
 use crate::readers::left_out::{BOOKKEEPING, FREE_TEXT};
 
@@ -51,6 +51,8 @@ pub struct Role {
     pub is_a_prediction: bool,
     /// It says whether the judge failed, which a message does as well as `true`.
     pub is_a_flag: bool,
+    /// Only some messages say so.
+    pub is_a_status: bool,
     /// It is left out, but may say which curve a row is of, as `run_id` and `gpu` do.
     pub tags_curves: bool,
     /// A survey notes its values, in case they name the rows.
@@ -150,8 +152,14 @@ impl Role {
         } else {
             Content::Metric
         };
+        let is_a_status =
+            content == Content::Metric && is_a_judges_status(name) && !reading.names_metric(name);
         Self {
-            name: name.to_owned(),
+            name: match is_a_status {
+                true => format!("{name}_error"),
+                false => name.to_owned(),
+            },
+            is_a_status,
             content,
             id_rank: if file.naming == Naming::Usual {
                 id_rank(name)
