@@ -1,11 +1,13 @@
 //! From the user's paths to workflow files.
 
 use std::fs;
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
 use crate::notice::Notice;
+use crate::workflow::words::pattern;
 
 const WORKFLOWS: &str = ".github/workflows";
 
@@ -16,6 +18,7 @@ pub fn list(paths: &[PathBuf]) -> Vec<Result<PathBuf>> {
     for path in if paths.is_empty() { &default } else { paths } {
         match files_of(path) {
             Ok(mut files) => {
+                files.retain(|file| !holds_nothing(file));
                 files.retain(|file| !listed.iter().flatten().any(|known| known == file));
                 listed.extend(files.into_iter().map(Ok));
             }
@@ -23,6 +26,18 @@ pub fn list(paths: &[PathBuf]) -> Vec<Result<PathBuf>> {
         }
     }
     listed
+}
+
+/// A workflow is often switched off by emptying it, or by making every line a comment.
+fn holds_nothing(file: &Path) -> bool {
+    let is_idle = |line: &str| pattern!(r"^\x{feff}?\s*(#|---$|$)").is_match(line);
+    // A pipe can be read only once.
+    let text = file.is_file().then(|| fs::File::open(file).ok()).flatten();
+    text.is_some_and(|text| {
+        BufReader::new(text)
+            .lines()
+            .all(|line| line.is_ok_and(|it| is_idle(&it)))
+    })
 }
 
 /// To the nearest folder that has workflows, or else is a repository's root.

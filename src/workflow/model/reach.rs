@@ -14,10 +14,10 @@ pub enum Access {
 }
 
 impl Workflow {
-    /// Whether neither the job nor one that it cannot do without is switched off.
+    /// Whether the workflow has a trigger, and neither the job nor one that it needs is switched off.
     pub fn can_run(&self, job: &Job) -> bool {
         let deciding = self.chain_while(job, |link| !Scenario::checks_status(link.condition()));
-        !deciding.iter().any(|link| link.is_off)
+        !self.root.get("on").is_blank() && !deciding.iter().any(|link| link.is_off)
     }
 
     /// Whether the job may run on this event.

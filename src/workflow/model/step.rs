@@ -82,6 +82,12 @@ impl Step {
         calls.any(|call| commands.contains(&&call[1]))
     }
 
+    /// Whether it builds an image, or gives one a name on this machine.
+    pub fn makes_image(&self) -> bool {
+        pattern!(r"\b(docker|podman)\s+(buildx?|load|tag|compose)\b").is_match(&self.script)
+            || pattern!(r"^docker/(build-push|bake)-action$").is_match(&self.action())
+    }
+
     /// Whether it fails on a machine that has no working GPU.
     pub fn asserts_gpu(&self) -> bool {
         if self.is_our("run") && self.input("require-gpu") != "false" {
@@ -89,9 +95,9 @@ impl Step {
         }
         let check = pattern!(concat!(
             r"\b(nvidia|rocm|amd|xpu)-smi\b|\brocminfo\b|\bdeviceQuery\b|\bgpu-ci\s+(doctor|run)\b",
-            r"|\b(assert|exit|raise|if not)\b.*(cuda\.(is_available|device_count)|CUDA\.functional",
+            r"|\b(assert|exit|raise|if not)\b.*((cuda|xpu)\.(is_available|device_count)|CUDA\.functional",
             r"|list_physical_devices|default_backend|jax\.devices)",
-            r"|cuda\.(get_device_name|get_device_properties|init)\(|jax\.devices\(.(gpu|cuda)"
+            r"|(cuda|xpu)\.(get_device_name|get_device_properties|init)\(|jax\.devices\(.(gpu|cuda)"
         ));
         let excused = pattern!(r"\|\|\s*(true|:|echo[^;]*)\s*$|--no-require-gpu");
         let local = self.local_action.as_deref().filter(|_| !self.is_ours);

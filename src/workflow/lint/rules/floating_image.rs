@@ -13,12 +13,8 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(workflow: &Workflow, job: &Job) -> Vec<Hit> {
-    let makes_image = pattern!(r"\b(docker|podman)\s+(buildx?|load|tag|compose)\b");
-    let builds = |step: &Step| {
-        makes_image.is_match(&step.script) || step.action() == "docker/build-push-action"
-    };
-    let built_here =
-        (workflow.chain(job).iter()).any(|link| link.has_step("builds an image", builds));
+    let built_here = (workflow.chain(job).iter())
+        .any(|link| link.has_step("builds an image", Step::makes_image));
     let hit = |container: &Container| {
         let image = &container.image;
         let is_own = built_here && container.kind == Kind::Command;

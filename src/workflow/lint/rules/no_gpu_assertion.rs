@@ -26,6 +26,7 @@ fn check(_: &Workflow, job: &Job) -> Vec<Hit> {
     if job.steps.iter().any(asserts)
         || job.containers.iter().any(needs_driver)
         || job.is_named_for_cpu()
+        || job.steps.iter().any(Step::makes_image) && !job.steps.iter().any(could_test)
     {
         return Vec::new();
     }
@@ -36,9 +37,21 @@ fn check(_: &Workflow, job: &Job) -> Vec<Hit> {
 /// A script or an action that cannot be read from here is taken at its name.
 fn is_named_as_check(step: &Step) -> bool {
     let script = pattern!(concat!(
-        r"(?i)\b((check|verify|assert|require)[-_](gpu|cuda)s?|(gpu|cuda)[-_](check|health\w*))",
+        r"(?i)\b((check|verify|assert|require)[-_](gpu|cuda|xpu)s?|(gpu|cuda|xpu)[-_](check|health\w*))",
         r"\.(py|sh)\b[^|]*$"
     ));
     step.script.lines().any(|line| script.is_match(line))
-        || pattern!(r"/setup-(nvidia|rocm)$").is_match(&step.action())
+        || pattern!(r"/setup-(nvidia|rocm|xpu)$").is_match(&step.action())
+}
+
+/// Whether a step does more than the chores around building an image.
+fn could_test(step: &Step) -> bool {
+    let chore = pattern!(concat!(
+        r"^(sudo )?((docker|podman) (buildx?|push|pull|tag|log(in|out)|save|load|images?|rmi|system)",
+        r"|echo|printf|cat|cd|ls|df|rm|cp|mv|mkdir|git|set|export|exit|true|else|fi|(el)?if \[+)(\s|$)",
+        r"|^\w+=([^\s(]*$|\$\((date|git|echo|cat)\b)"
+    ));
+    step.is_ours
+        || pattern!(r"^\./|^docker:|run|test|bench|eval").is_match(&step.action())
+        || step.commands().iter().any(|it| !chore.is_match(&it.bare))
 }
