@@ -145,6 +145,33 @@ fn a_repeated_finding_is_said_once_with_its_places() {
 }
 
 #[test]
+fn each_message_is_true_of_its_places_and_a_rule_gives_its_fix_once() {
+    let job = |image| format!("{{runs-on: gpu, container: {image}}}");
+    let (one, two) = (job("org/one"), job("org/two"));
+    let workflow = format!(
+        "on: pull_request\njobs:\n  a: {one}\n  b: {two}\n  c: {one}\n  d: {{runs-on: a100}}\n"
+    );
+    let text = lint(&workflow, "")
+        .says("`org/one` has no tag, so it means `latest`\n  also: .github/workflows/w.yml:5 in `c`\n.github/workflows/w.yml:4: advice[floating-image]: `org/two` has no tag")
+        .stdout;
+    assert_eq!(text.matches("fix: Name an exact version").count(), 1);
+    assert_eq!(text.matches("advice[fork-code]").count(), 1);
+    lint(&workflow, "--format markdown").says("org/two");
+}
+
+#[test]
+fn a_workflow_that_is_switched_off_is_passed_over() {
+    for text in [
+        "jobs: {a: {runs-on: gpu}}",
+        "---\n# on: push\n\n  # jobs:\n",
+        "\n",
+        "",
+    ] {
+        lint(text, "").exits(0).says("no findings (0 GPU jobs");
+    }
+}
+
+#[test]
 fn findings_that_need_different_options_are_not_repeats() {
     let job = |runner| format!("{{runs-on: {runner}, timeout-minutes: 5, container: 'a:1'}}");
     let (nvidia, amd) = (job("gpu"), job("mi300"));
@@ -226,7 +253,6 @@ fn what_cannot_be_checked_is_an_error_with_its_place() {
     let tower: String = (1..28).map(wrap).collect();
     for (text, message) in [
         (format!("a0: &a0 x\n{tower}"), "nested too deeply"),
-        (String::new(), "w.yml:1: the file is empty"),
         ("name: x".into(), "w.yml:1: not a workflow"),
         ("jobs:\n  a: [\n".into(), "w.yml:3: not valid YAML"),
         (

@@ -12,11 +12,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use indexmap::IndexMap;
-use regex_lite::Captures;
 use serde::Serialize;
 
 use super::model::Workflow;
-use super::words::pattern;
 use crate::notice::Notice;
 use crate::sys::files::portable;
 use crate::verdict::Verdict;
@@ -104,16 +102,11 @@ impl LintOutcome {
         self.workflows += 1;
     }
 
-    /// Each thing that was found, with every place where it was. Messages that differ only in the
-    /// names that they quote are one thing. An option is no name.
+    /// Each message, with every place of which it is true. Only the job's own name may differ.
     fn repeats(&self) -> Vec<Vec<&Finding>> {
         let mut groups = IndexMap::<_, Vec<_>>::new();
         for finding in &self.findings {
-            let name = |quoted: &Captures<'_>| match quoted[0].starts_with("`--") {
-                true => quoted[0].to_owned(),
-                false => String::new(),
-            };
-            let wording = pattern!(r"`[^`]*`").replace_all(&finding.message, name);
+            let wording = finding.message.replace(&format!("`{}`", finding.job), "");
             let kind = (finding.rule, finding.severity, wording);
             groups.entry(kind).or_default().push(finding);
         }

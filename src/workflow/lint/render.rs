@@ -1,6 +1,7 @@
 //! The outcome of a lint as text, markdown, JSON and annotations.
 
 use anyhow::Result;
+use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::{Finding, LintOutcome, Severity};
@@ -26,14 +27,14 @@ impl Finding {
 }
 
 /// A finding and its repeats, as lines.
-fn paragraph(repeats: &[&Finding]) -> String {
+fn lines(repeats: &[&Finding]) -> String {
     let first = repeats[0];
     let (place, severity) = (first.place(), first.severity.word());
     let mut text = format!("{place}: {severity}[{}]: {}\n", first.rule, first.message);
     for other in &repeats[1..] {
         text += &format!("  also: {} in `{}`\n", other.place(), other.job);
     }
-    text + &format!("  cost: {}\n  fix: {}\n\n", first.cost, first.fix)
+    text
 }
 
 /// A finding and its repeats, as a row of a table.
@@ -87,7 +88,16 @@ impl LintOutcome {
     }
 
     pub fn text(&self) -> String {
-        let mut text = String::from_iter(self.repeats().iter().map(|it| paragraph(it)));
+        // The cost and the fix are the rule's, so they follow all of its messages.
+        let mut by_rule = IndexMap::<_, String>::new();
+        for repeats in self.repeats() {
+            let Finding { cost, fix, .. } = repeats[0];
+            *by_rule.entry((*cost, *fix)).or_default() += &lines(&repeats);
+        }
+        let mut text = String::new();
+        for ((cost, fix), lines) in by_rule {
+            text += &format!("{lines}  cost: {cost}\n  fix: {fix}\n\n");
+        }
         text += &format!("gpu-ci lint: {}\n", self.headline());
         if !self.findings.is_empty() {
             text += &format!("{HOW_TO_SILENCE}\n");

@@ -12,8 +12,8 @@ pub const RULE: Rule = Rule {
     fix: "Run it only `if: github.event.pull_request.head.repo.full_name == github.repository`, or \
           have a maintainer approve each commit, as `gpu-ci init` does. A fork can edit the \
           workflow, so also require approval for all outside contributors in Settings > Actions. \
-          Lint cannot see settings: if that one is on, or the repository is private, put \
-          `# gpu-ci: ignore[fork-code]` on the job's line.",
+          Lint cannot see settings: if that one is on, the runner is discarded after each job, or \
+          the repository is private, put `# gpu-ci: ignore[fork-code]` on the job's line.",
     check,
 };
 
@@ -25,7 +25,7 @@ fn check(workflow: &Workflow, job: &Job) -> Vec<Hit> {
         return Vec::new();
     }
     let id = &job.id;
-    let mut message = match access {
+    let message = match access {
         Access::Open => {
             format!("nothing in the workflow keeps a fork's pull request off the GPU of `{id}`")
         }
@@ -42,7 +42,6 @@ fn check(workflow: &Workflow, job: &Job) -> Vec<Hit> {
         if is_t4 || job.has_fresh_runner() && workflow.needed_by(job).any(needs_secrets) {
             return Vec::new();
         }
-        message += "; that is safe only if the runner is discarded after each job";
     }
     // The repository may be private, or require approval.
     vec![Hit::advice(job.node.line, message)]
