@@ -152,6 +152,111 @@ fn cases_come_before_a_summary_and_stdout_is_for_an_eval_that_only_prints() {
 }
 
 #[test]
+fn the_guess_is_the_file_of_cases_however_its_path_is_written() {
+    let summary = "json.dump(s, open('metrics.json', 'w'))\nsummary.to_csv('metrics.csv')";
+    for (script, results) in [
+        ("CASES = 'cases.jsonl'\nopen(CASES, 'w')", "cases.jsonl"),
+        (
+            "path = Path('answers.jsonl')\npath.open('w')",
+            "answers.jsonl",
+        ),
+        ("df.to_json('cases.jsonl', lines=True)", "cases.jsonl"),
+        ("json.dump(rows, open('cases.json', 'w'))", "cases.json"),
+        ("open('./results.jsonl', mode='w')", "results.jsonl"),
+        (
+            "OUT = 'out'\nopen(f'{OUT}/cases.jsonl', 'w')",
+            "out/cases.jsonl",
+        ),
+        (
+            "(Path('out') / 'cases.jsonl').write_text(t)",
+            "out/cases.jsonl",
+        ),
+        (
+            "open(os.path.join('a', 'b', 'c.jsonl'), 'w')",
+            "a/b/c.jsonl",
+        ),
+        (
+            "D = os.getenv('D', 'a')\nopen(D + '/c.jsonl', 'w')",
+            "a/c.jsonl",
+        ),
+        (
+            "df.to_csv(\n    'cases.csv',\n    index=False,\n)",
+            "cases.csv",
+        ),
+        (
+            "open(Path(__file__).parent / 'c.jsonl', 'w')",
+            "eval/c.jsonl",
+        ),
+        ("open(os.path.join(root, 'c.jsonl'), 'w')", "c.jsonl"),
+        ("open(f'cases-{seed}.jsonl', 'w')", "cases-*.jsonl"),
+        (
+            "p.add_argument('--to-dir', default='a')\nopen(f'{args.to_dir}/c.csv', 'w')",
+            "a/c.csv",
+        ),
+        (
+            "with open('cases.jsonl') as a, open('b.jsonl', 'w') as b:",
+            "b.jsonl",
+        ),
+        ("open('a/' + name + '.jsonl', 'w')", "a/*.jsonl"),
+        // A test set is not results, whatever its name.
+        (
+            "CASES = 'out/cases.jsonl'\nopen(CASES, encoding='utf8')",
+            "metrics.csv",
+        ),
+        (
+            "GOLD = Path('scores.jsonl')\nGOLD.read_text()",
+            "metrics.csv",
+        ),
+        (
+            "p = 'cases.jsonl'\nopen(p)\ndef save(p): open(p, 'w')",
+            "metrics.csv",
+        ),
+    ] {
+        let project = scaffolded(&[("eval/run.py", &format!("{summary}\n{script}"))], "");
+        assert_eq!(inputs(&project, "gpu")["results"], results, "{script}");
+    }
+}
+
+#[test]
+fn a_shell_scripts_variables_are_followed_and_usage_text_is_not() {
+    for (file, script, results) in [
+        (
+            "eval.sh",
+            "OUT=${OUT:-a}\nmake > \"$OUT\"/c.jsonl",
+            "a/c.jsonl",
+        ),
+        (
+            "eval.sh",
+            "OUT=a\nmake < cases.jsonl | tee $OUT/c.csv",
+            "a/c.csv",
+        ),
+        ("eval.sh", "echo \"Usage: $0 > results.json\"", "stdout"),
+        (
+            "eval.py",
+            "\"\"\"Usage:\npython eval.py > results.json\n\"\"\"\nprint(a)",
+            "stdout",
+        ),
+        ("eval.py", "json.dump(scores, sys.stdout)", "stdout"),
+    ] {
+        let project = scaffolded(&[(file, script)], "");
+        assert_eq!(inputs(&project, "gpu")["results"], results, "{script}");
+    }
+}
+
+#[test]
+fn a_helper_module_is_not_the_eval() {
+    let files = [
+        ("eval_utils.py", ""),
+        ("eval_data.py", ""),
+        ("evaluate.py", "from eval_data import rows\n"),
+    ];
+    assert_eq!(
+        inputs(&scaffolded(&files, ""), "gpu")["run"],
+        "python evaluate.py"
+    );
+}
+
+#[test]
 fn committed_data_is_not_taken_for_results() {
     let project = Project::new()
         .file("eval.py", "run('test.jsonl', output='metrics.json')")

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::place::Place;
 use super::preset::Preset;
 use super::python::Python;
-use super::repository::matching;
+use super::repository::{matching, text_of};
 use super::results::{self, option_value};
 use super::{Options, quote};
 use crate::workflow::words::pattern;
@@ -144,7 +144,8 @@ impl Eval {
 /// What the repository has that this preset can run: its name, and the command.
 fn detect(preset: Preset, python: &Python) -> Option<(String, String)> {
     let script = |places: &[&str]| {
-        let script = matching(places).next()?;
+        let all = Vec::from_iter(matching(places));
+        let script = all.iter().find(|it| !is_library(it, &all))?.clone();
         let program = if script.ends_with(".sh") {
             "bash"
         } else {
@@ -176,4 +177,19 @@ fn detect(preset: Preset, python: &Python) -> Option<(String, String)> {
         Preset::Eval | Preset::Ephemeral => script(&EVAL_SCRIPTS).or_else(harness),
         _ => script(&EVAL_SCRIPTS),
     }
+}
+
+/// Whether a file is named as a helper, or is there for one of the others to import.
+fn is_library(script: &str, others: &[String]) -> bool {
+    let name = script.rsplit('/').next().unwrap_or(script);
+    let imports_it = |other: &String| {
+        let source = text_of(other);
+        let mut imports =
+            pattern!(r"(?m)^\s*(?:from|import) [\w.]*?(\w+)\s").captures_iter(&source);
+        other != script && imports.any(|it| name.strip_suffix(".py") == Some(&it[1]))
+    };
+    // `import evaluate` is most often Hugging Face's package.
+    let is_for_import = name != "evaluate.py" && !text_of(script).contains("__main__");
+    pattern!(r"[-_](util|helper|common|config|constant|lib)s?\.").is_match(name)
+        || is_for_import && others.iter().any(imports_it)
 }

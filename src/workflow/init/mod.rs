@@ -12,6 +12,7 @@ mod python;
 mod quote;
 mod repository;
 mod results;
+mod script;
 mod templates;
 mod warnings;
 
