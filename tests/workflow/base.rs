@@ -99,6 +99,67 @@ fn a_baseline_that_exists_or_is_asked_for_is_used_instead() {
 }
 
 #[test]
+fn a_file_of_another_name_is_the_baseline_only_if_it_has_scores() {
+    for (file, text, is_used) in [
+        (
+            "eval_data/baseline_config.json",
+            r#"{"lr": 0.1, "batch_size": 8}"#,
+            false,
+        ),
+        (
+            "evals/baseline.json",
+            r#"{"precision": 16, "seed": 1}"#,
+            false,
+        ),
+        (
+            "eval/baseline_prompts.jsonl",
+            r#"{"id": 1, "prompt": "a"}"#,
+            false,
+        ),
+        ("evals/baseline-t4.json", r#"{"accuracy": 0.9}"#, true),
+        ("eval/baseline.json", "{}", true),
+    ] {
+        let project = Project::new().file(file, text);
+        let said = project.gpu_ci("init").exits(0).stdout;
+        assert_eq!(
+            said.contains(&format!("; baseline {file}")),
+            is_used,
+            "{file}"
+        );
+        assert_eq!(
+            inputs(&project, "gpu")["against"].is_null(),
+            is_used,
+            "{file}"
+        );
+    }
+}
+
+#[test]
+fn a_suite_that_nothing_would_judge_is_pointed_out() {
+    for (first, second, warns) in [
+        ("results: r, baseline: b", "results: r", true),
+        ("results: r, against: base", "results: r", true),
+        ("timeout: 1m", "results: r", true),
+        ("results: r", "results: r", false),
+        ("results: r, baseline: b", "results: junit.xml", false),
+        (
+            "timeout: 1m",
+            "results: r, metrics: {f1: {min: 0.5}}",
+            false,
+        ),
+    ] {
+        let config = format!(
+            "suites:\n- {{name: a, run: make, {first}}}\n- {{name: b, run: make, {second}}}"
+        );
+        let project = Project::new().file("gpu-ci.config.yml", &config);
+        let outcome = project.gpu_ci("init").exits(0).never_says("suite `a`");
+        for words in ["gpu-ci.config.yml:3: suite `b`", "Add `against: base`"] {
+            assert_eq!(outcome.stderr.contains(words), warns, "{config}");
+        }
+    }
+}
+
+#[test]
 fn a_config_gets_the_base_only_if_it_compares_with_nothing() {
     for (keys, added, needs_history) in [
         ("results: r", &["setup", "against"][..], true),

@@ -1,10 +1,18 @@
 //! What a scaffolded workflow gates against: the base commit, or stored baselines.
 
+use std::path::Path;
+
 use serde::Serialize;
 
+use super::place::CONFIG;
 use super::preset::Preset;
 use super::{Options, quote, repository};
+use crate::config::Reading;
+use crate::io::source;
+use crate::metric::is_a_score_among_settings;
+use crate::notice::Notice;
 use crate::workflow::yaml::Node;
+use crate::{model, readers};
 
 #[derive(Default, Serialize)]
 pub struct Gate {
@@ -35,7 +43,8 @@ impl Gate {
             Preset::Pytest => "tests/gpu-baseline.json",
             _ => "eval/baseline.json",
         };
-        let found = repository::matching(&places).find(|_| usual == "eval/baseline.json");
+        let found = repository::matching(&places)
+            .find(|path| usual == "eval/baseline.json" && is_baseline(path));
         let is_optional = preset.prefers_the_base() || preset == Preset::Pytest;
         let baseline = match (preset, options.baseline.clone()) {
             (Preset::Smoke | Preset::Speed, _) => None,
@@ -75,6 +84,57 @@ impl Gate {
                 .collect(),
         }
     }
+
+    /// The stored baseline, if it is there already.
+    pub fn found(&self) -> Option<&str> {
+        self.baseline.as_deref().filter(|path| exists(path))
+    }
+
+    /// A warning for each suite of the config whose results nothing would judge.
+    pub fn ungated(&self, suites: &[Node], preset: Preset) -> Vec<Notice> {
+        let warning =
+            |suite: &Node| {
+                let name = suite.get("name").text();
+                let which = match name {
+                    "" => "the suite".to_owned(),
+                    _ => format!("suite `{name}`"),
+                };
+                let line = match (preset.prefers_the_base(), name) {
+                    (true, _) => "against: base".to_owned(),
+                    (false, "") => "baseline: eval/baseline.json".to_owned(),
+                    (false, _) => format!("baseline: eval/baseline-{name}.json"),
+                };
+                Notice::new(format!(
+                "{CONFIG}:{}: {which} is compared with nothing, so its run will end in an error",
+                suite.line
+            ))
+            .fix(format!("Add `{line}` to it, and run init again with --force."))
+            };
+        let ungated = suites.iter().filter(|it| !self.against && !is_judged(it));
+        ungated.map(warning).collect()
+    }
+}
+
+/// Whether a comparison, a bound, failed tests or the exit status decides the suite.
+fn is_judged(suite: &Node) -> bool {
+    let has = |node: &Node, keys: [&str; 2]| keys.iter().any(|key| !node.get(key).is_blank());
+    let results = suite.get("results");
+    has(suite, ["baseline", "against"])
+        || (suite.get("metrics").entries().iter()).any(|(_, rule)| has(rule, ["min", "max"]))
+        || results.is_blank()
+        || results.all_text().contains(".xml")
+}
+
+/// The usual names are believed. Any other may be a baseline model's settings, so it needs a score.
+fn is_baseline(path: &str) -> bool {
+    let has_a_score = || {
+        let results = readers::read(&[readers::locate(path).ok()?], &Reading::default()).ok()?;
+        let means = model::means(&results);
+        Some((means.iter()).any(|(name, value)| is_a_score_among_settings(name, *value)))
+    };
+    matches!(path, "baseline.json" | "eval/baseline.json")
+        || source::head(Path::new(path)).is_ok_and(|head| readers::stored::is_stored(&head))
+        || has_a_score() == Some(true)
 }
 
 fn exists(path: &str) -> bool {

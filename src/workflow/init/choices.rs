@@ -102,6 +102,7 @@ impl Choices {
             }),
             (python.manager).map(|manager| format!("dependencies through {}", manager.name())),
             (configured.then(|| format!("the suites of {CONFIG}"))).or(eval.found.clone()),
+            gate.found().map(|path| format!("baseline {path}")),
             (found_runner.as_ref()).map(|labels| format!("GPU runner {}", labels.join(", "))),
             lfs.then(|| "Git LFS".to_owned()),
             submodules.then(|| "submodules".to_owned()),
@@ -122,7 +123,10 @@ impl Choices {
                 .then(|| warnings::amd_without_torch(options))
                 .flatten(),
         );
-        let install = python.install(&eval.tools(preset), on_windows);
+        if configured {
+            warnings.extend(gate.ungated(&suites, preset));
+        }
+        let install = python.install(&eval.tools(preset), on_windows, on_amd);
         let torch_build = TorchBuild::of(options, &runner, on_windows, on_amd);
         // Another vendor's GPU is found through torch, which must be there before `setup`.
         let installs_in_setup =
@@ -205,12 +209,7 @@ fn installs_torch(preset: Preset, eval: &Eval, python: &Python) -> bool {
     let by_tool = ["vllm", "lm-eval[hf]", "garak"]
         .iter()
         .any(|tool| tools.contains(tool));
-    let needs_torch = "torch torchvision torchaudio vllm garak accelerate lightning pytorch-lightning sentence-transformers";
-    let by_project = python.manager.is_some()
-        && needs_torch
-            .split(' ')
-            .any(|package| python.mentions(package));
-    (by_tool || by_project) && !matches!(preset, Preset::Smoke | Preset::Docker)
+    (by_tool || python.uses_torch()) && !matches!(preset, Preset::Smoke | Preset::Docker)
 }
 
 /// The runner that the flags settle. A scale set has one name, and is made along with the workflow.

@@ -6,9 +6,11 @@ use serde::Serialize;
 
 use super::quote;
 use super::repository::{matching, text_of};
-use crate::workflow::words::pattern;
+use crate::workflow::words::{has_word, names_amd_gpu, names_gpu, pattern};
 
 const DEFAULT_VERSION: (u32, u32) = (3, 12);
+const BRING_TORCH: &str = "torch torchvision torchaudio vllm garak accelerate lightning \
+    pytorch-lightning sentence-transformers";
 
 #[derive(Serialize)]
 pub struct Python {
@@ -105,8 +107,54 @@ impl Python {
         texts.any(|text| names(&text, package))
     }
 
+    pub fn uses_torch(&self) -> bool {
+        self.manager.is_some() && BRING_TORCH.split(' ').any(|it| self.mentions(it))
+    }
+
+    /// The text of the requirements that pip is given.
+    fn pinned(&self) -> String {
+        let files = (self.requirements.iter()).filter(|_| self.manager == Some(Manager::Pip));
+        files.map(|file| text_of(file) + "\n").collect()
+    }
+
+    /// Whether a plain install leaves out torch, and if so the extra that has it, if one does.
+    fn optional_torch(&self, on_amd: bool) -> Option<Option<String>> {
+        let has_torch = |text: &str| BRING_TORCH.split(' ').any(|it| names(text, it));
+        let is_member = self.is_workspace() && !self.up.is_empty();
+        let member = is_member.then(|| text_of("pyproject.toml"));
+        let pyproject = format!("{}\n{}", self.pyproject, member.unwrap_or_default());
+        let setup = text_of(&format!("{}setup.py", self.up));
+        let mut is_required =
+            has_torch(&self.pinned()) || setup.split("extras_require").take(1).any(has_torch);
+        let mut extras = Vec::new();
+        for (table, key, text) in entries(&pyproject) {
+            match (table, key) {
+                ("project.optional-dependencies" | "tool.poetry.extras", _) if has_torch(&text) => {
+                    extras.push(key)
+                }
+                ("project", "dependencies") | ("tool.poetry.dependencies", _) => {
+                    is_required |=
+                        has_torch(&text) && !pattern!(r"optional\s*=\s*true").is_match(&text);
+                }
+                _ => {}
+            }
+        }
+        let best = extras.into_iter().min_by_key(|name| {
+            let is_for_a_gpu = names_gpu(name) || pattern!(r"^cu\d").is_match(name);
+            (
+                has_word(name, "cpu"),
+                names_amd_gpu(name) != on_amd,
+                !is_for_a_gpu,
+            )
+        });
+        (self.uses_torch() && !is_required).then(|| best.map(str::to_owned))
+    }
+
     /// The shell lines that install the dependencies, and then those of `tools` that may be missing.
-    pub fn install(&self, tools: &[&str], on_windows: bool) -> Vec<String> {
+    pub fn install(&self, tools: &[&str], on_windows: bool, on_amd: bool) -> Vec<String> {
+        let optional_torch = self.optional_torch(on_amd);
+        let extra = optional_torch.as_ref().and_then(Option::as_deref);
+        let option = |flag| extra.map(|it| format!(" {flag} {it}")).unwrap_or_default();
         let mut lines = Vec::new();
         match self.manager {
             Some(Manager::Uv) => {
@@ -117,20 +165,21 @@ impl Python {
                 if self.is_workspace() && !self.up.is_empty() {
                     line += " --all-packages";
                 }
-                lines.push(line);
+                lines.push(line + &option("--extra"));
             }
             // An earlier step has installed it, and activated an environment for it to fill.
             Some(Manager::Poetry) => {
                 let scripts = if on_windows { "Scripts" } else { "bin" };
                 let poetry = format!(r#""$RUNNER_TEMP/poetry/{scripts}/poetry""#);
-                lines.push(format!("{poetry} install"));
+                lines.push(format!("{poetry} install{}", option("--extras")));
             }
             Some(Manager::Pip) => {
                 let files = self
                     .requirements
                     .iter()
                     .map(|file| format!(" -r {}", quote::word(&file[self.up.len()..])));
-                let package = is_package(&self.pyproject, &self.up).then(|| " -e .".to_owned());
+                let package = extra.map_or(" -e .".to_owned(), |it| format!(" -e '.[{it}]'"));
+                let package = is_package(&self.pyproject, &self.up).then_some(package);
                 lines.push(format!(
                     "python -m pip install{}",
                     files.chain(package).collect::<String>()
@@ -138,17 +187,15 @@ impl Python {
             }
             None => {}
         }
+        if let Some(line) = lines.first_mut().filter(|_| optional_torch.is_some()) {
+            *line += " # CHOOSE: this must install torch";
+        }
         // A tool that pyproject.toml names may be in an extra that was not installed; installing
         // one that is already there changes nothing.
-        let pinned: String = self
-            .requirements
-            .iter()
-            .map(|file| text_of(file) + "\n")
-            .collect();
-        let installed = |tool: &str| self.manager == Some(Manager::Pip) && names(&pinned, tool);
+        let pinned = self.pinned();
         let missing = tools
             .iter()
-            .filter(|tool| !installed(tool.split('[').next().unwrap_or(tool)));
+            .filter(|tool| !names(&pinned, tool.split('[').next().unwrap_or(tool)));
         let missing: Vec<_> = missing.map(|tool| quote::word(tool)).collect();
         if !missing.is_empty() {
             let pip = if self.manager == Some(Manager::Uv) {
@@ -177,6 +224,26 @@ fn exists(path: &str) -> bool {
 /// A pyproject.toml may hold nothing but tools' settings.
 fn is_package(pyproject: &str, up: &str) -> bool {
     pattern!(r"(?m)^\[project\]").is_match(pyproject) || exists(&format!("{up}setup.py"))
+}
+
+/// Each key of a TOML file: its table, its name, and its lines.
+fn entries(toml: &str) -> Vec<(&str, &str, String)> {
+    let (mut table, mut entries) = ("", Vec::new());
+    let start = pattern!(r#"^\s*(?:\[+([\w.-]+)|["']?([\w.-]+)["']?\s*=[^=])"#);
+    for line in toml.lines() {
+        if let Some(found) = start.captures(line) {
+            table = found.get(1).map_or(table, |it| it.as_str());
+            entries.push((
+                table,
+                found.get(2).map_or("", |it| it.as_str()),
+                String::new(),
+            ));
+        }
+        if let Some((.., text)) = entries.last_mut() {
+            *text += &format!("{line}\n");
+        }
+    }
+    entries
 }
 
 fn names(text: &str, package: &str) -> bool {
