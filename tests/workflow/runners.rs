@@ -1,6 +1,6 @@
 //! What a scaffolded workflow adds for its runner and its image.
 
-use crate::support::Project;
+use crate::support::{Outcome, Project};
 use crate::{PRESETS, WORKFLOW, inputs, yaml};
 
 fn with_torch() -> Project {
@@ -12,6 +12,7 @@ fn an_image_without_git_gets_it_before_the_checkout_and_a_warning() {
     for (image, lacks) in [
         ("pytorch/pytorch:2.9.0-cuda12.8-cudnn9-runtime", true),
         ("python:3.12-slim", true),
+        ("rockylinux:9", true),
         ("nvcr.io/nvidia/pytorch:25.01-py3", false),
     ] {
         let project = Project::new();
@@ -20,10 +21,22 @@ fn an_image_without_git_gets_it_before_the_checkout_and_a_warning() {
             .exits(0);
         assert_eq!(outcome.stderr.contains("has no git"), lacks, "{image}");
         let first = &yaml(&project, WORKFLOW)["jobs"]["gpu"]["steps"][0];
-        assert_eq!(
-            first["run"].as_str().is_some_and(|it| it.ends_with(" git")),
-            lacks
-        );
+        assert_eq!(first["run"].is_string(), lacks);
+    }
+}
+
+#[test]
+fn git_is_installed_with_the_package_manager_that_the_image_has() {
+    for manager in ["apt-get", "dnf"] {
+        let project = Project::new().file(&format!("bin/{manager}"), "#!/bin/sh\necho \"$@\"\n");
+        project.prepare("chmod +x bin/*");
+        project
+            .gpu_ci("init --container nvidia/cuda:12.6.3-runtime-ubi9")
+            .exits(0);
+        let first = &yaml(&project, WORKFLOW)["jobs"]["gpu"]["steps"][0];
+        let script = format!("PATH=$PWD/bin\n{}", first["run"].as_str().unwrap());
+        let output = project.program("sh").args(["-ec", &script]).output();
+        Outcome::from(output.unwrap()).exits(0).says(" git\n");
     }
 }
 
@@ -36,7 +49,8 @@ fn torch_comes_from_an_index_that_suits_the_runner() {
         ("--runner self-hosted,mi300", Some("rocm7.2")),
     ] {
         let project = with_torch();
-        project.gpu_ci(&format!("init {flags}")).exits(0);
+        let steps = project.gpu_ci(&format!("init {flags}")).exits(0).stdout;
+        assert_eq!(steps.contains("Pin torch to"), index.is_some(), "{flags}");
         let url = &yaml(&project, WORKFLOW)["env"]["PIP_EXTRA_INDEX_URL"];
         assert_eq!(
             url.as_str().and_then(|url| url.rsplit('/').next()),
@@ -88,4 +102,39 @@ fn kubernetes_gets_its_controller_first_and_a_compiler() {
     let first = said.lines().find(|line| line.contains("helm install"));
     assert!(first.unwrap().contains("scale-set-controller"));
     assert!(project.read(WORKFLOW).contains(" gcc "));
+}
+
+#[test]
+fn torch_is_installed_from_its_extra_or_the_line_is_marked() {
+    let extras = "[project.optional-dependencies]\ndocs = ['sphinx']\ncpu = ['torch']\n\
+        rocm = ['torch']\ncu128 = [\n  'torch==2.9',\n]\n";
+    let optional = format!("[project]\n{extras}");
+    let required = format!("[project]\ndependencies = [\n  'torch',\n]\n{extras}");
+    let poetry = "[tool.poetry.dependencies]\ntorch = {version = '2', optional = true}\n\
+        [tool.poetry.extras]\ngpu = ['torch']\n";
+    let group = "[project]\n[dependency-groups]\ngpu = ['torch']\n";
+    for (pyproject, lock, flags, line) in [
+        (
+            &*optional,
+            "uv.lock",
+            "",
+            "uv sync --locked --extra cu128 # CHOOSE",
+        ),
+        (
+            &optional,
+            "uv.lock",
+            "--gpu MI300X",
+            "--extra rocm # CHOOSE",
+        ),
+        (&optional, "other", "", "pip install -e '.[cu128]' # CHOOSE"),
+        (poetry, "poetry.lock", "", "install --extras gpu # CHOOSE"),
+        (group, "uv.lock", "", "uv sync --locked # CHOOSE"),
+        (&required, "uv.lock", "", "uv sync --locked\n"),
+    ] {
+        let project = Project::new()
+            .file("pyproject.toml", pyproject)
+            .file(lock, "");
+        project.gpu_ci(&format!("init {flags}")).exits(0);
+        assert!(project.read(WORKFLOW).contains(line), "{line}");
+    }
 }

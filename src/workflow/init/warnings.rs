@@ -89,8 +89,8 @@ fn unused_flag(options: &Options) -> Option<Notice> {
 /// The usual images that come without git.
 pub fn lacks_git(image: &str) -> bool {
     let bare = pattern!(concat!(
-        r"(^|/)((nvidia/cuda|pytorch/pytorch|tensorflow/tensorflow|ubuntu|debian)($|[:@])",
-        r"|python:.*slim)"
+        r"(^|/)((nvidia/cuda|pytorch/pytorch|tensorflow/tensorflow|ubuntu|debian",
+        r"|rockylinux|almalinux|ubi\d*)($|[:@])|python:.*slim)"
     ));
     bare.is_match(image)
 }
@@ -106,7 +106,7 @@ fn image_without_git(options: &Options) -> Option<Notice> {
     );
     checks_out.then(|| {
         Notice::new(format!(
-            "`{image}` has no git, so the workflow installs it with apt in every run"
+            "`{image}` has no git, so the workflow installs it in every run"
         ))
         .cause("Without git the checkout has no history, and so no base commit.")
         .fix("An image that has git saves that step.")

@@ -1,6 +1,11 @@
 <% if installs_git %>
       - name: Install git, without which the checkout has no history
-        run: apt-get update && apt-get install -y --no-install-recommends ca-certificates git<< " git-lfs" if lfs else "" >>
+        run: |
+          if command -v apt-get; then
+            apt-get update && apt-get install -y --no-install-recommends ca-certificates git<< " git-lfs" if lfs else "" >>
+          else
+            dnf install -y git<< " git-lfs" if lfs else "" >>
+          fi
 <% endif %>
 <% include "parts/checkout.yml" %>
 <% if runs_base %>
