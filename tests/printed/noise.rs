@@ -198,7 +198,7 @@ fn text_with_no_score_gets_a_pattern_to_adapt_and_no_word_of_csv() {
     for (text, pattern) in [
         (
             "decoding, part 1\n%WER 12.3 [ 123 / 1000, 10 ins ]\n",
-            r"patterns: {wer: 'WER +(\S+)'}",
+            r"patterns: {wer: 'WER\s+(\S+)'}",
         ),
         ("All done, thanks\n", "patterns: {accuracy:"),
         // Neither a timing nor a detail stands in for the score.

@@ -2,7 +2,8 @@
 
 use crate::{gate, gate_with};
 
-const FORMS: [&str; 9] = [
+const FORMS: [&str; 10] = [
+    "Epoch 1\tacc\t#",
     "EM -> #",
     "Accuracy of the model on the test images # %",
     " * Acc@1 # Acc@5 95.5",

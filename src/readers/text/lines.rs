@@ -98,7 +98,7 @@ impl<Source: BufRead> Lines<Source> {
 /// text after a carriage return would hide a line that may hold a score, so both are read.
 fn redraws(old: &str, new: &str) -> bool {
     fn words(text: &str) -> impl Iterator<Item = &str> {
-        let words = text.split(|it: char| !it.is_alphanumeric());
+        let words = text.split(|it: char| !it.is_alphanumeric() && it != '_');
         // Units such as `s/it` come and go.
         words.filter(|it| it.starts_with(char::is_alphabetic) && !["s", "it"].contains(it))
     }

@@ -4,9 +4,10 @@
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
+use super::label;
 use super::mentions::Mentions;
-use super::names::Names;
-use super::{label, value};
+use super::names::{Name, Names};
+use super::value::{self, Value};
 use crate::metric::{Kind, is_a_score, of_name};
 use crate::model::among;
 use crate::notice::Notice;
@@ -47,60 +48,23 @@ impl Unmarked {
         if line.len() > LONGEST_LINE || memchr::memchr2(b'.', b'%', line.as_bytes()).is_none() {
             return false;
         }
-        let (mut start, mut end, mut found, mut has_a_stray) = (0, 0, false, false);
-        for word in line.split(' ') {
-            let (before, at) = (line[start..end].trim_end(), end);
-            end = line.len().min(at + word.len() + 1);
-            let bare = word.trim_start_matches('(');
-            if bare.starts_with(['\'', '"']) {
-                break;
-            } else if !bare
-                .trim_start_matches('-')
-                .starts_with(|it: char| it.is_ascii_digit())
-            {
-                if word.ends_with([',', ';', '|', '.']) {
-                    start = end;
-                } else if word.starts_with('(') && word != "(%)" {
-                    start = at;
-                }
-                continue;
-            }
-            start = end;
-            let value = value::find(&line[at + word.len() - bare.len()..]).filter(|it| {
-                it.is_a_decimal()
-                    && !before.trim_end_matches('*').ends_with([':', '='])
-                    && !it.is_a_time()
-            });
-            let Some(value) = value else {
-                continue;
-            };
-            let words = before.split_whitespace().map(plain);
+        let (mut found, mut has_a_stray) = (false, false);
+        for number in numbers(line) {
+            let words = number.phrase.split_whitespace().map(plain);
             let words = Vec::from_iter(words.filter(|it| !it.is_empty()));
-            let is_usual =
-                |word: &&str| label::is_usual(word) || is_a_verb(word) || is_a_score(word);
-            if is_in_a_passage
-                && (line[..at].trim() != before || !words.iter().all(is_usual))
-                && !found
-            {
+            let is_usual = |it: &&str| label::is_usual(it) || is_a_verb(it) || is_a_score(it);
+            if is_in_a_passage && !found && !(number.opens_the_line && words.iter().all(is_usual)) {
                 return false;
             }
-            let name = match words.split_last() {
-                Some((last, name)) if is_a_verb(last) => names.unmarked(&name.join(" ")),
-                Some((last, _)) => (names.unmarked(&words.join(" ")))
-                    .filter(|it| it.text.ends_with(last) || words.contains(&"on")),
-                None => None,
+            let name = name_of(&words, names);
+            let Some(name) = name.filter(|it| mentions.add(it, "", number.value, names)) else {
+                has_a_stray = true;
+                continue;
             };
-            match name.filter(|name| mentions.add(name, "", value, names)) {
-                Some(name) => {
-                    found = true;
-                    if self.patterns.len() < MOST_PATTERNS
-                        && !self.patterns.contains_key(&*name.text)
-                    {
-                        self.patterns
-                            .insert(name.text.to_string(), pattern(before, &name.text, word));
-                    }
-                }
-                None => has_a_stray = true,
+            found = true;
+            if self.patterns.len() < MOST_PATTERNS && !self.patterns.contains_key(&*name.text) {
+                let pattern = pattern(&number, &name.text);
+                self.patterns.insert(name.text.to_string(), pattern);
             }
         }
         if has_a_stray && !found && self.stray.is_none() {
@@ -150,25 +114,76 @@ impl Unmarked {
     }
 }
 
+/// A decimal that follows words, and no mark.
+struct Number<'t> {
+    phrase: &'t str,
+    opens_the_line: bool,
+    is_in_brackets: bool,
+    value: Value<'t>,
+}
+
+/// Those before any quoted text.
+fn numbers(line: &str) -> impl Iterator<Item = Number<'_>> {
+    let (mut start, mut end) = (0, 0);
+    let words = line.split([' ', '\t']);
+    let words = words.take_while(|it| !it.trim_start_matches('(').starts_with(['\'', '"']));
+    words.filter_map(move |word| {
+        let (first, at) = (start, end);
+        end = line.len().min(at + word.len() + 1);
+        let bare = word.trim_start_matches('(');
+        let is_a_number =
+            (bare.trim_start_matches('-')).starts_with(|it: char| it.is_ascii_digit());
+        if is_a_number || word.ends_with([',', ';', '|', '.']) {
+            start = end;
+        } else if word.starts_with('(') && word != "(%)" {
+            start = at;
+        }
+        let phrase = line[first..at].trim_end();
+        if !is_a_number || phrase.trim_end_matches('*').ends_with([':', '=']) {
+            return None;
+        }
+        let value = value::find(&line[at + word.len() - bare.len()..])?;
+        (value.is_a_decimal() && !value.is_a_time()).then_some(Number {
+            phrase,
+            opens_the_line: first == 0,
+            is_in_brackets: bare != word,
+            value,
+        })
+    })
+}
+
+/// `accuracy improved from 0.7` names none: the number must be the score itself.
+fn name_of(words: &[&str], names: &mut Names) -> Option<Name> {
+    match words.split_last()? {
+        (last, name) if is_a_verb(last) => names.unmarked(&name.join(" ")),
+        (last, _) => {
+            let name = names.unmarked(&words.join(" "))?;
+            (name.text.ends_with(last) || words.contains(&"on")).then_some(name)
+        }
+    }
+}
+
 fn is_a_verb(word: &str) -> bool {
     among("is was of", word)
 }
 
-/// For the number after `phrase`. Of its words, only those of the name reach the report.
-fn pattern(phrase: &str, name: &str, number: &str) -> String {
+/// Of the words before the number, only those of its name reach the report.
+fn pattern(number: &Number, name: &str) -> String {
     let is_of_the_name = |word: &str| name.contains(plain(word)) && !plain(word).is_empty();
-    let words = phrase
-        .split_whitespace()
-        .skip_while(|it| !is_of_the_name(it));
+    let words = number.phrase.split_whitespace();
     let shown = |word: &str| match plain(word) {
         own if is_of_the_name(word) || is_a_verb(word) => {
             let mark = if word.ends_with(own) { "" } else { r"\S*" };
-            format!("{}{mark} +", regex_lite::escape(own))
+            format!(r"{}{mark}\s+", regex_lite::escape(own))
         }
-        _ => r"\S+ +".to_owned(),
+        _ => r"\S+\s+".to_owned(),
     };
-    let bracket = if number.starts_with('(') { r"\(" } else { "" };
-    String::from_iter(words.map(shown)) + bracket + r"(\S+)"
+    let lead = String::from_iter(words.skip_while(|it| !is_of_the_name(it)).map(shown));
+    lead + if number.is_in_brackets {
+        r"\((\S+)"
+    } else {
+        r"(\S+)"
+    }
 }
 
 /// As in `Achieved 81.2% accuracy`.
