@@ -164,11 +164,10 @@ fn decide<'a>(
             {
                 against.peak_memory_bytes = Some([base, head]);
             }
-            let reference = judgement.reference;
-            let other = (runs.other_side(reference)).filter(|_| reference != Reference::Stored);
-            let parts = match reference {
-                Reference::Base => &*commits.base_parts,
-                Reference::Stored | Reference::Record => &[],
+            let (other, parts) = match judgement.reference {
+                Reference::Stored => (None, &[][..]),
+                Reference::Record => (runs.other_side(Reference::Record), &[][..]),
+                Reference::Base => (runs.base_results(), &*commits.base_parts),
             };
             outcome.other_side = other.map(|other| {
                 let side = Side {

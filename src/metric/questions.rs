@@ -97,7 +97,7 @@ pub fn flags_a_failed_judge(name: &str) -> bool {
         all => all,
     };
     match words {
-        [.., judge, step, fault] if among("parse parsing api call status", step) => {
+        [.., judge, step, fault] if among("parse parsing api call", step) => {
             among(JUDGES, judge) && among(FAULTS, fault)
         }
         [.., invalid, judge, reply] if invalid == "invalid" && among("response output", reply) => {
@@ -115,7 +115,11 @@ pub fn is_a_judges_status(name: &str) -> bool {
 
 /// Whether a status says that the judge broke. `failed` may be its verdict on the case.
 pub fn is_a_breakdown(status: &str) -> bool {
-    has_word("error errored exception timeout crashed", status)
+    let words = words(status);
+    any_of(
+        "error errored exception timeout timed crashed limited",
+        &words,
+    ) && !any_of("no", &words)
 }
 
 /// Whether it is the number of examples in each prompt.

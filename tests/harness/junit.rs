@@ -181,7 +181,9 @@ fn a_tests_properties_are_its_metrics() {
 #[test]
 fn the_scores_in_a_recorded_dict_are_metrics_too() {
     let run = |f1| {
-        let dict = format!("{{'f1': np.float64({f1}), 'accuracy': 0.9, 'MARKER': 3}}");
+        let dict = format!(
+            "{{'f1': np.float64({f1}), 'accuracy': 0.9, 'MARKER': 3, 'Is MARKER correct': 1}}"
+        );
         recording(&properties(&[("metrics", &dict)]))
     };
     let outcome = judge_properties(&run(0.5), &run(0.9))

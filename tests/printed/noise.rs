@@ -115,7 +115,7 @@ fn a_progress_bars_running_values_are_no_results() {
             "Epoch: [3][10/50]\tAcc@1  90.62 ( 88.10)\nf1: 0.9\n",
             "f1=0.9",
         ),
-        ("[1/2] f1: 0.6 (0.01)\n", "f1=0.6"),
+        ("Fold: [1/2] f1: 0.6 (0.01)\n", "f1=0.6"),
         (
             "1/2 ━━━━ 0s 2ms/step - accuracy: 0.1\n2/2 ━━━━ 0s 2ms/step - accuracy: 0.9\n",
             "accuracy=0.9",
@@ -149,6 +149,7 @@ fn generated_text_names_no_score() {
         "Prompt: sum up\nMARKER is ill\nrouge1: @\n",
         "Answer:\nMARKER\nrouge1: @\n",
         "Model output:\nIt says so.\n\n## MARKER\nrouge1: @\n",
+        "Response from model:\nMARKER\nrouge1: @\n",
         "Pred:\nMARKER\nrouge1: @\n",
         "MARKER failed a test\nrouge1: @\n",
         "MARKER is ill, rouge1: @\n",

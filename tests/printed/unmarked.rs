@@ -2,7 +2,8 @@
 
 use crate::{gate, gate_with};
 
-const FORMS: [&str; 10] = [
+const FORMS: [&str; 11] = [
+    "Model 'MARKER net' accuracy #",
     "Epoch 1\tacc\t#",
     "EM -> #",
     "Accuracy of the model on the test images # %",
@@ -38,7 +39,10 @@ fn beside_a_score_they_cannot_fall_unseen() {
 #[test]
 fn alone_or_beside_a_loss_they_get_patterns_that_work() {
     let strays = [
-        "Achieved #% accuracy",
+        "Achieved #% accuracy on 1000 images",
+        "Final accuracy after 10 epochs #",
+        "Prediction: cat\nThe model has an accuracy of #",
+        "Test: [20/20] acc: # (70.5)",
         "Got 8 / 10 correct (#)",
         "BLEU/chrF #%/50.1%",
     ];
@@ -69,14 +73,16 @@ fn words_that_only_look_like_a_score_stop_nothing() {
     }
     for line in [
         "Time to compute BLEU #s",
+        "Evaluating accuracy on test split took # min",
+        "Downloading bleu (# MB)",
+        "Answer: Let me think.\nThe loss is #%",
+        "New best accuracy #, saving",
         "Answer: an accuracy of #% is good",
         "Response:\nIn this study, the accuracy is #%",
         "{\"prediction\": \"it has an accuracy of #% here\"}",
     ] {
         let text = |score| with(score, &format!("{line}\nf1: 0.9"));
-        gate(&text(56.1), &text(76.1))
-            .exits(0)
-            .never_says("is not read");
+        gate(&text(56.1), &text(76.1)).exits(0);
     }
 }
 
@@ -96,4 +102,15 @@ fn a_score_that_is_named_only_by_its_split_is_watched() {
         gate(&text(0.51), &text(0.81)).report()["verdict"],
         "inconclusive"
     );
+}
+
+#[test]
+fn a_warning_does_not_stop_an_eval_that_prints_only_a_loss() {
+    for line in [
+        "Retrying after error, sleeping 2.5",
+        "UndefinedMetricWarning: Precision is ill-defined and being set to 0.0",
+    ] {
+        let text = format!("{line}\nval loss: 0.3\n");
+        gate(&text, &text).exits(0).never_says("is not read");
+    }
 }

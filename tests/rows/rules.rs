@@ -162,11 +162,17 @@ fn a_case_that_the_judge_failed_has_no_score_on_either_side() {
 }
 
 #[test]
-fn a_status_that_may_be_the_judges_verdict_takes_no_score_away() {
-    for status in ["\"failed\"", "1", "true"] {
-        let run = |every| graded("judge_status", status, move |case| case % every == 0, 5);
-        assert_eq!(gate(run(2), run(30)).exits(1).metric("score")["n"], 30);
-    }
+fn a_judges_status_keeps_its_verdicts_beside_its_breakdowns() {
+    let run = |failing| {
+        table("id,f1,judge_status", 60, move |case| match case {
+            0 => format!("{case},0,TimeoutError"),
+            _ if case <= failing => format!("{case},0.9,fail"),
+            _ => format!("{case},0.9,pass"),
+        })
+    };
+    let outcome = gate(run(30), run(2)).exits(1);
+    assert_eq!(outcome.metric("judge_status")["worse"], 28);
+    assert_eq!(outcome.metric("f1")["n"], 59);
 }
 
 #[test]
@@ -355,6 +361,18 @@ fn a_small_class_does_not_fail_the_macro_average_either() {
     assert_ne!(verdict(40, 0.9, 0.8), "regression");
     assert_eq!(verdict(4000, 0.9, 0.8), "regression");
     assert_eq!(verdict(40, 0.8, 0.8), "regression");
+}
+
+#[test]
+fn a_tiny_class_that_holds_still_hides_no_drop_of_the_others() {
+    let report = |recall: f64| {
+        let class = |it| format!(r#""c{it}": {{"recall": {recall}, "support": 100}}"#);
+        let classes = Vec::from_iter((0..9).map(class)).join(", ");
+        format!(r#"{{{classes}, "rare": {{"recall": 1, "support": 1}}}}"#)
+    };
+    gate(report(0.74), report(0.8))
+        .exits(1)
+        .says("macro_avg.recall");
 }
 
 #[test]

@@ -90,7 +90,7 @@ pub fn measure<'a>(resolved: &Resolved<'a>, sides: &Sides<'a>) -> Result<Rows> {
                     of_slices = slices::of_scores(&metric, resolved, sides, &mut rows.mismatch);
                     let mut test = runs::test(&mut metric, sides);
                     rows.warning = runs::warning(name, &test).or(rows.warning);
-                    let size = slices::size_of_an_average(name, sides);
+                    let size = slices::size_of_an_average(&of_slices, sides);
                     slices::add_sampling_noise(&mut test, &metric, resolved, size);
                     test
                 }

@@ -148,12 +148,21 @@ pub fn add_sampling_noise(
     }
 }
 
-/// How many cases a macro average is worth: a class of 40 moves it as much as one of 4,000.
-pub fn size_of_an_average(name: &str, sides: &Sides) -> Option<f64> {
-    let sizes = sides.current.slice_sizes.iter();
-    let sizes = Vec::from_iter(sizes.filter(|((own, _), size)| own == name && **size > 0.0));
-    let noise: f64 = sizes.iter().map(|(_, size)| size.recip()).sum();
-    (!sizes.is_empty()).then(|| (sizes.len() as f64).powi(2) / noise)
+/// How many cases a macro average's move rests on: a class of 40 moves it as much as one of 4,000.
+/// A class that held still adds no noise, however small it is.
+pub fn size_of_an_average(slices: &[Evidence], sides: &Sides) -> Option<f64> {
+    let moved = slices
+        .iter()
+        .map(|it| &it.metric)
+        .filter(|it| it.delta != Some(0.0));
+    let size = |it: &Metric| {
+        sides
+            .current
+            .slice_sizes
+            .get(&(it.name.clone(), it.slice.clone()?))
+    };
+    let noise: f64 = moved.filter_map(size).map(|it| it.max(1.0).recip()).sum();
+    (noise > 0.0).then(|| (slices.len() as f64).powi(2) / noise)
 }
 
 /// Slices that a harness scored without logging their cases.

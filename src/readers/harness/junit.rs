@@ -13,7 +13,7 @@ use super::value::some_of;
 use super::{Harness, Input, Role};
 use crate::io::{limits, source};
 use crate::metric::columns::is_bookkeeping;
-use crate::metric::{is_a_score, is_a_score_among_settings, repeat_name, scoped_name};
+use crate::metric::{is_a_score_among_settings, repeat_name, scoped_name};
 use crate::model::{
     ABSENT, Better, CasesBuilder, Declared, Format, Quote, Results, excerpt, plain_name,
 };
@@ -61,11 +61,13 @@ impl Tests {
         // A dict of numbers, as Python prints it, is YAML.
         if text.starts_with('{') {
             let dict = serde_yaml::from_str::<IndexMap<String, serde_yaml::Value>>(text);
-            for (key, value) in dict
-                .into_iter()
-                .flatten()
-                .filter(|(key, _)| is_a_score(key))
-            {
+            // A longer key may be a case's text.
+            let is_kept = |key: &str, value: &serde_yaml::Value| {
+                let value = value.as_f64().unwrap_or_default();
+                key.len() <= 32 && !key.contains(' ') && is_a_score_among_settings(key, value)
+            };
+            let entries = dict.into_iter().flatten();
+            for (key, value) in entries.filter(|(key, value)| is_kept(key, value)) {
                 let text = value.as_f64().map(|it| it.to_string());
                 let text = text.as_deref().or(value.as_str()).unwrap_or_default();
                 self.record(test, &format!("{name}.{key}"), text);

@@ -93,7 +93,8 @@ impl Columns {
                 }
             } else if columns.is_metric(table, &field, &mut text_in_values)? {
                 settle_thousands(table, &mut field, marks)?;
-                let is_graded = field.seen.verdicts && field.seen.typed + field.seen.spelt == 0;
+                let is_graded = field.seen.verdicts
+                    && (field.seen.typed + field.seen.spelt == 0 || field.role.is_a_status);
                 let (values, units) = (field.values, field.units.finish());
                 columns.metrics.insert(
                     name,
@@ -212,8 +213,8 @@ impl Columns {
         let name = &role.name;
         let numbers = seen.typed + seen.spelt;
         // Grades are scores only in a column of words, and `error` alone grades nothing.
-        let is_graded =
-            numbers + seen.measures == 0 && (seen.verdicts || field.values.contains(&1.0));
+        let is_graded = (numbers + seen.measures == 0 || role.is_a_status)
+            && (seen.verdicts || field.values.contains(&1.0));
         let (texts, text) = match is_graded {
             true => (seen.texts, seen.text),
             false => (

@@ -11,6 +11,7 @@ use crate::io::limits;
 use crate::metric::is_a_breakdown;
 use crate::model::{ABSENT, LabelsBuilder};
 use crate::readers::digest::digest;
+use crate::readers::failed_judges::BROKEN;
 
 const MOST_CURVE_NAMES: usize = 64;
 
@@ -79,9 +80,11 @@ impl Field {
     pub fn score(&mut self, row: usize, cell: Cell) -> Result<(), Conflict> {
         let value = match cell {
             Cell::Null => return Ok(()),
-            _ if self.role.is_a_status => {
-                let is_broken = matches!(cell, Cell::Text(text) if is_a_breakdown(text));
-                self.seen.typed(is_broken.into())
+            Cell::Text(text) if self.role.is_a_status && is_a_breakdown(text) => {
+                self.seen.typed(BROKEN)
+            }
+            Cell::Text(text) if self.role.is_a_status && matches!(spelt(text), Spelt::Text) => {
+                return Ok(());
             }
             Cell::Other if self.role.is_a_flag => self.seen.typed(1.0),
             Cell::Text(text) if self.role.is_a_flag => self.seen.typed(match spelt(text) {

@@ -51,7 +51,7 @@ pub struct Role {
     pub is_a_prediction: bool,
     /// It says whether the judge failed, which a message does as well as `true`.
     pub is_a_flag: bool,
-    /// Only some messages say so.
+    /// It holds the judge's verdict, or says that the judge broke.
     pub is_a_status: bool,
     /// It is left out, but may say which curve a row is of, as `run_id` and `gpu` do.
     pub tags_curves: bool,
@@ -152,14 +152,9 @@ impl Role {
         } else {
             Content::Metric
         };
-        let is_a_status =
-            content == Content::Metric && is_a_judges_status(name) && !reading.names_metric(name);
         Self {
-            name: match is_a_status {
-                true => format!("{name}_error"),
-                false => name.to_owned(),
-            },
-            is_a_status,
+            name: name.to_owned(),
+            is_a_status: is_a_judges_status(name),
             content,
             id_rank: if file.naming == Naming::Usual {
                 id_rank(name)

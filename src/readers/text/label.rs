@@ -55,11 +55,7 @@ pub fn starts_a_passage(line: &str) -> bool {
     let Some(colon) = memchr::memchr(b':', &line.as_bytes()[..line.len().min(24)]) else {
         return false;
     };
-    // `Model output` and `Prompt 3` do, and `Output dir` does not.
-    let mut words = line[..colon].rsplit(' ');
-    let says_something =
-        |it: &&str| it.contains(char::is_alphabetic) && !["text", "is"].contains(it);
-    words.find(says_something).is_some_and(opens_a_passage)
+    line[..colon].split(' ').take(2).any(opens_a_passage)
 }
 
 /// Adds a label to those before it, as it is written in a name.

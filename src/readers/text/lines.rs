@@ -3,7 +3,7 @@
 use std::io::{self, BufRead};
 use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex_lite::{Captures, Regex};
 
 /// A longer line is passed over.
 pub const LONGEST: usize = 1 << 20;
@@ -163,11 +163,7 @@ pub fn without_bar(line: &str) -> &str {
         None => match memchr::memchr_iter(b'%', bytes).find(starts_a_bar) {
             Some(percent) => (percent + 1, ""),
             None => {
-                return if is_unfinished(line) || is_a_meter(line) {
-                    ""
-                } else {
-                    line
-                };
+                return if is_unfinished(line) { "" } else { line };
             }
         },
     };
@@ -191,11 +187,22 @@ fn is_unfinished(line: &str) -> bool {
         && (count.split_once('/')).is_some_and(|(done, all)| done != all)
 }
 
-/// `Test: [10/196] Acc@1 92.1 (90.3)` gives one batch's value, and the mean so far.
-fn is_a_meter(line: &str) -> bool {
-    static METER: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"[:\]] *\[ *\d+/\d+\].*\d +\( *\d+\.\d+(e[+-]\d+)?\)").expect("a valid pattern")
+/// `Test: [10/196] Acc@1 92.1 (90.3)` gives one batch's value, and the mean so far. A much smaller
+/// number in brackets is a result's spread.
+pub fn is_a_meter(line: &str) -> bool {
+    static PATTERNS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
+        [
+            r"[:\]] *\[ *\d+/\d+\]",
+            r"(\d[\d.e+-]*)\S* +\( *(\d[\d.e+-]*)",
+        ]
+        .map(|it| Regex::new(it).expect("a valid pattern"))
     });
+    let [counter, value_and_mean] = &*PATTERNS;
+    let are_alike = |found: Captures| {
+        let [value, mean] = [1, 2].map(|it| found[it].parse().unwrap_or(f64::NAN));
+        value <= 2.0 * mean && mean <= 2.0 * value
+    };
     memchr::memchr(b']', line.as_bytes()).is_some_and(|at| line[at..].contains('('))
-        && METER.is_match(line)
+        && counter.is_match(line)
+        && value_and_mean.captures_iter(line).any(are_alike)
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use super::lines::{self, Lines, without_bar};
+use super::lines::{self, Lines, is_a_meter, without_bar};
 use super::mentions::Mentions;
 use super::names::Names;
 use super::pairs::{Pairs, with_plain_dicts};
@@ -134,6 +134,8 @@ impl Reader<'_> {
         } = self;
         if is_a_rule(line) || (table.continues(line) && table.read(line, names, mentions)) {
             return;
+        } else if is_a_meter(line) {
+            return self.unmarked.pass_over(line, names);
         }
         let step = step::take(line, &mut self.stepless);
         mentions.step = step.or(mentions.step);

@@ -9,12 +9,13 @@ use super::mentions::Mentions;
 use super::names::{Name, Names};
 use super::value::{self, Value};
 use crate::metric::{Kind, is_a_score, of_name};
-use crate::model::among;
+use crate::model::{Unit, among};
 use crate::notice::Notice;
 
 const LONGEST_LINE: usize = 200;
 /// More would not be one line to paste.
 const MOST_PATTERNS: usize = 12;
+const DECIMAL: &str = r"(\d+\.\d+|\d+%)";
 
 #[derive(Default)]
 pub struct Unmarked {
@@ -52,11 +53,9 @@ impl Unmarked {
         for number in numbers(line) {
             let words = number.phrase.split_whitespace().map(plain);
             let words = Vec::from_iter(words.filter(|it| !it.is_empty()));
-            let is_usual = |it: &&str| label::is_usual(it) || is_a_verb(it) || is_a_score(it);
-            if is_in_a_passage && !found && !(number.opens_the_line && words.iter().all(is_usual)) {
-                return false;
-            }
-            let name = name_of(&words, names);
+            let is_usual = |it: &&str| label::is_usual(it) || is_a_score(it);
+            let is_prose = !(found || (number.opens_the_line && words.iter().all(is_usual)));
+            let name = name_of(&words, names).filter(|_| !(is_in_a_passage && is_prose));
             let Some(name) = name.filter(|it| mentions.add(it, "", number.value, names)) else {
                 has_a_stray = true;
                 continue;
@@ -67,10 +66,33 @@ impl Unmarked {
                 self.patterns.insert(name.text.to_string(), pattern);
             }
         }
-        if has_a_stray && !found && self.stray.is_none() {
-            self.stray = stray(line, names);
+        if has_a_stray && !found {
+            self.pass_over(line, names);
         }
         found
+    }
+
+    /// Notes a score's name on a line whose numbers are not read, as in `Achieved 81.2% accuracy`.
+    pub fn pass_over(&mut self, line: &str, names: &mut Names) {
+        if self.stray.is_some() || line.contains("Warning") {
+            return;
+        }
+        let is_a_name = |word: &&str| {
+            word.chars()
+                .all(|it| it.is_ascii_alphanumeric() || "_-@".contains(it))
+                && !word.eq_ignore_ascii_case("error")
+                && names.unmarked(word).is_some_and(|it| it.kind != Kind::Loss)
+        };
+        let Some(name) = line.split([' ', '\t', '/']).map(plain).find(is_a_name) else {
+            return;
+        };
+        let after = line.split_once(name).map_or("", |it| it.1);
+        let mut words = after.split([' ', '\t']);
+        let pattern = match words.any(|it| value::find(it).is_some_and(|it| it.is_a_decimal())) {
+            true => format!("{name}.*?{DECIMAL}"),
+            false => format!(r"{DECIMAL}\D*{name}"),
+        };
+        self.stray = Some((name.to_owned(), pattern));
     }
 
     /// The weightiest of the scores that nothing marks.
@@ -122,15 +144,23 @@ struct Number<'t> {
     value: Value<'t>,
 }
 
-/// Those before any quoted text.
+/// Those outside quotes.
 fn numbers(line: &str) -> impl Iterator<Item = Number<'_>> {
-    let (mut start, mut end) = (0, 0);
-    let words = line.split([' ', '\t']);
-    let words = words.take_while(|it| !it.trim_start_matches('(').starts_with(['\'', '"']));
-    words.filter_map(move |word| {
+    let (mut start, mut end, mut is_quoted) = (0, 0, false);
+    line.split([' ', '\t']).filter_map(move |word| {
         let (first, at) = (start, end);
         end = line.len().min(at + word.len() + 1);
         let bare = word.trim_start_matches('(');
+        let opened = bare
+            .trim_start_matches(['{', '['])
+            .strip_prefix(['\'', '"']);
+        if is_quoted || opened.is_some() {
+            let text = opened
+                .unwrap_or(word)
+                .trim_end_matches([',', ':', '.', ')', ']', '}']);
+            (is_quoted, start) = (!text.ends_with(['\'', '"']), end);
+            return None;
+        }
         let is_a_number =
             (bare.trim_start_matches('-')).starts_with(|it: char| it.is_ascii_digit());
         if is_a_number || word.ends_with([',', ';', '|', '.']) {
@@ -139,11 +169,14 @@ fn numbers(line: &str) -> impl Iterator<Item = Number<'_>> {
             start = at;
         }
         let phrase = line[first..at].trim_end();
-        if !is_a_number || phrase.trim_end_matches('*').ends_with([':', '=']) {
+        let is_a_key = first == at && line[..at].trim_end().ends_with(':');
+        if !is_a_number || is_a_key || phrase.trim_end_matches('*').ends_with([':', '=']) {
             return None;
         }
         let value = value::find(&line[at + word.len() - bare.len()..])?;
-        (value.is_a_decimal() && !value.is_a_time()).then_some(Number {
+        // `Downloading bleu (5.9 MB)`.
+        let is_a_cost = Unit::parse(value.suffix).and_then(Unit::better).is_some();
+        (value.is_a_decimal() && !is_a_cost && !value.is_a_time()).then_some(Number {
             phrase,
             opens_the_line: first == 0,
             is_in_brackets: bare != word,
@@ -152,13 +185,14 @@ fn numbers(line: &str) -> impl Iterator<Item = Number<'_>> {
     })
 }
 
-/// `accuracy improved from 0.7` names none: the number must be the score itself.
+/// `accuracy improved from 0.7` names none, and a best score is printed in some runs more often.
 fn name_of(words: &[&str], names: &mut Names) -> Option<Name> {
     match words.split_last()? {
+        _ if words.iter().any(|it| it.eq_ignore_ascii_case("best")) => None,
         (last, name) if is_a_verb(last) => names.unmarked(&name.join(" ")),
         (last, _) => {
             let name = names.unmarked(&words.join(" "))?;
-            (name.text.ends_with(last) || words.contains(&"on")).then_some(name)
+            (name.text.ends_with(last) || among("set data split images", last)).then_some(name)
         }
     }
 }
@@ -184,20 +218,4 @@ fn pattern(number: &Number, name: &str) -> String {
     } else {
         r"(\S+)"
     }
-}
-
-/// As in `Achieved 81.2% accuracy`.
-fn stray(line: &str, names: &mut Names) -> Option<(String, String)> {
-    let mut words = line.split([' ', '/']).map(plain);
-    let name = words.find(|word| {
-        word.chars()
-            .all(|it| it.is_ascii_alphanumeric() || "_-@".contains(it))
-            && names.unmarked(word).is_some_and(|it| it.kind != Kind::Loss)
-    })?;
-    let (_, after) = line.split_once(name)?;
-    let pattern = match after.contains(|it: char| it.is_ascii_digit()) {
-        true => format!(r"{name}\D*(\d[\d.e-]*)"),
-        false => format!(r"(\d[\d.e-]*)\D* {name}"),
-    };
-    Some((name.to_owned(), pattern))
 }

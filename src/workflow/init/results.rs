@@ -27,7 +27,11 @@ pub fn guess(run: &str) -> Option<String> {
     let uses = Vec::from_iter(resolved.iter().flat_map(|it| files_in(it)));
     let mut files = Vec::from_iter(uses.iter().map(|(path, _)| path));
     files.sort_by_cached_key(|path| rank(path));
-    let written = files.into_iter().find(|path| is_written(path, &uses));
+    // Each may cost a call of git.
+    let written = files
+        .into_iter()
+        .take(100)
+        .find(|path| is_written(path, &uses));
 
     let prints = pattern!(r"\b(p?print\(|echo |printf |stdout\b)");
     let saves =
@@ -54,7 +58,7 @@ fn is_named_as_results(path: &str) -> bool {
 /// A file of cases comes before a summary, since only cases tell a drop from noise.
 fn rank(path: &str) -> (bool, bool, bool) {
     let is_json = path.ends_with(".json");
-    let of_cases = pattern!(r"(case|pred|sample|example|rows|generations)[^/]*$").is_match(path)
+    let of_cases = pattern!(r"(case|sample|example|rows)[^/]*$").is_match(path)
         || !is_json && !pattern!(r"(metric|summar|stats|report|log)[^/]*$").is_match(path);
     (!of_cases, is_json, !is_named_as_results(path))
 }
