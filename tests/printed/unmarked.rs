@@ -42,7 +42,7 @@ fn alone_or_beside_a_loss_they_get_patterns_that_work() {
         "Achieved #% accuracy on 1000 images",
         "Final accuracy after 10 epochs #",
         "Prediction: cat\nThe model has an accuracy of #",
-        "Test: [20/20] acc: # (70.5)",
+        "Test: [20/20] acc: 70.5 (#)",
         "Got 8 / 10 correct (#)",
         "BLEU/chrF #%/50.1%",
     ];

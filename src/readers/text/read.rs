@@ -135,7 +135,7 @@ impl Reader<'_> {
         if is_a_rule(line) || (table.continues(line) && table.read(line, names, mentions)) {
             return;
         } else if is_a_meter(line) {
-            return self.unmarked.pass_over(line, names);
+            return self.unmarked.pass_over(line, r"\( *", names);
         }
         let step = step::take(line, &mut self.stepless);
         mentions.step = step.or(mentions.step);

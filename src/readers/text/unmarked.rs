@@ -67,13 +67,14 @@ impl Unmarked {
             }
         }
         if has_a_stray && !found {
-            self.pass_over(line, names);
+            self.pass_over(line, "", names);
         }
         found
     }
 
     /// Notes a score's name on a line whose numbers are not read, as in `Achieved 81.2% accuracy`.
-    pub fn pass_over(&mut self, line: &str, names: &mut Names) {
+    /// `lead` is a pattern for what stands just before the value.
+    pub fn pass_over(&mut self, line: &str, lead: &str, names: &mut Names) {
         if self.stray.is_some() || line.contains("Warning") {
             return;
         }
@@ -89,7 +90,7 @@ impl Unmarked {
         let after = line.split_once(name).map_or("", |it| it.1);
         let mut words = after.split([' ', '\t']);
         let pattern = match words.any(|it| value::find(it).is_some_and(|it| it.is_a_decimal())) {
-            true => format!("{name}.*?{DECIMAL}"),
+            true => format!("{name}.*?{lead}{DECIMAL}"),
             false => format!(r"{DECIMAL}\D*{name}"),
         };
         self.stray = Some((name.to_owned(), pattern));
