@@ -38,7 +38,7 @@ fn is_a_suite_change(runs: &Runs, reference: Reference, suite: &Suite) -> bool {
         ..Accepted::default()
     };
     let suite = suite.between_commits(&accepted);
-    super::compare(runs.other_side(reference), &runs.head, &suite)
+    super::compare(reference.results(runs), &runs.head, &suite)
         .is_ok_and(|it| it.mismatches.is_empty())
 }
 

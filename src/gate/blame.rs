@@ -43,6 +43,16 @@ pub enum Reference {
     Base,
 }
 
+impl Reference {
+    pub fn results<'r>(self, runs: &'r Runs) -> Option<&'r Results> {
+        match self {
+            Self::Stored => runs.stored,
+            Self::Record => runs.base.as_ref()?.record,
+            Self::Base => runs.base_results(),
+        }
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Judgement {
     /// It may be milder or sterner than the comparison's own.

@@ -166,8 +166,8 @@ fn decide<'a>(
             }
             let (other, parts) = match judgement.reference {
                 Reference::Stored => (None, &[][..]),
-                Reference::Record => (runs.other_side(Reference::Record), &[][..]),
-                Reference::Base => (runs.base_results(), &*commits.base_parts),
+                Reference::Record => (judgement.reference.results(&runs), &[][..]),
+                Reference::Base => (judgement.reference.results(&runs), &*commits.base_parts),
             };
             outcome.other_side = other.map(|other| {
                 let side = Side {

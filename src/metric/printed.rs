@@ -42,9 +42,8 @@ pub fn printed(name: &str) -> Printed {
     };
     let is_one = match meaning.kind {
         // A server logs its cache's hit rate by the clock.
-        _ if meaning.better.is_some() => {
-            !is_a_setting() && !(has_word("cache", name) && has_word("hit", name))
-        }
+        _ if has_word("cache", name) && has_word("hit", name) => false,
+        _ if meaning.better.is_some() => !is_a_setting(),
         Kind::Work => words(name).len() > 1 || counts_shots(name) || has_word("support", name),
         Kind::Unknown | Kind::Bookkeeping => {
             (counts_work(name) && has_word("tokens", name) && words(name).len() > 1)

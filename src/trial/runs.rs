@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use super::request::{Failure, Purpose, Repeat, Tree};
 use crate::config::Accepted;
-use crate::gate::blame::Reference;
 use crate::gate::measure::recheck::Recheck;
 use crate::gate::measure::rounds::{Round, RoundKind};
 use crate::model::{Results, case_count};
@@ -84,15 +83,6 @@ impl<'a> Runs<'a> {
 
     pub fn base_results(&self) -> Option<&Results> {
         self.base.as_ref()?.results.as_ref()
-    }
-
-    /// The results that a judgement by `reference` compares the head with.
-    pub fn other_side(&self, reference: Reference) -> Option<&Results> {
-        match reference {
-            Reference::Stored => self.stored,
-            Reference::Record => self.base.as_ref()?.record,
-            Reference::Base => self.base_results(),
-        }
     }
 
     pub fn recheck(&self) -> Option<&Recheck> {
