@@ -21,7 +21,6 @@ LOG_LINES = (
     'b"2026-01-05 10:00:00,123 - server - INFO - Received request 41: '
     'prompt of 128 tokens, temperature=0.7\\n" * 10**4'
 )
-ROUNDS = 9
 
 
 def seconds(command: list[str]) -> float:
@@ -44,12 +43,12 @@ def seconds(command: list[str]) -> float:
         return time.perf_counter() - start
 
 
-def is_within_twice(name: str, block: str) -> bool:
+def is_within_twice(name: str, block: str, count: int) -> bool:
     command = EVAL.format(block=block)
     gpu_ci = [os.path.abspath(sys.argv[1]), "run", "--no-require-gpu", "--run", command]
     reading = [*gpu_ci, "--results", "stdout", "--baseline", "baseline.json"]
     commands = [["sh", "-c", command], gpu_ci, reading]
-    rounds = [[seconds(each) for each in commands] for _ in range(ROUNDS)]
+    rounds = [[seconds(each) for each in commands] for _ in range(count)]
     alone, through, read = (statistics.median(times) for times in zip(*rounds))
     print(
         f"{name}: to a file {alone:.2f} s, under gpu-ci {through:.2f} s, read {read:.2f} s"
@@ -58,8 +57,8 @@ def is_within_twice(name: str, block: str) -> bool:
 
 
 def main() -> None:
-    is_met = is_within_twice("no newline", NO_NEWLINE)
-    is_within_twice("log lines", LOG_LINES)
+    is_met = is_within_twice("no newline", NO_NEWLINE, count=9)
+    is_within_twice("log lines", LOG_LINES, count=3)
     sys.exit(not is_met)
 
 
