@@ -2,7 +2,8 @@
 
 use crate::{gate, gate_with};
 
-const FORMS: [&str; 11] = [
+const FORMS: [&str; 12] = [
+    "Best test accuracy #",
     "Model 'MARKER net' accuracy #",
     "Epoch 1\tacc\t#",
     "EM -> #",

@@ -186,10 +186,10 @@ fn numbers(line: &str) -> impl Iterator<Item = Number<'_>> {
     })
 }
 
-/// `accuracy improved from 0.7` names none, and a best score is printed in some runs more often.
+/// `accuracy improved from 0.7` names none, and a new best is printed in some runs more often.
 fn name_of(words: &[&str], names: &mut Names) -> Option<Name> {
     match words.split_last()? {
-        _ if words.iter().any(|it| it.eq_ignore_ascii_case("best")) => None,
+        _ if words.iter().any(|it| it.eq_ignore_ascii_case("new")) => None,
         (last, name) if is_a_verb(last) => names.unmarked(&name.join(" ")),
         (last, _) => {
             let name = names.unmarked(&words.join(" "))?;
