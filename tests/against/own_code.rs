@@ -88,6 +88,16 @@ fn a_copy_that_was_installed_from_the_checkout_is_an_error() {
 }
 
 #[test]
+fn so_is_a_copy_that_was_installed_under_another_name() {
+    let repository =
+        in_an_environment("cp -r src/model $SITE/acme; echo 'from acme import *' > $SITE/model.py");
+    repository
+        .gpu_ci(&format!("{RUN} 'python eval.py'"))
+        .exits(2)
+        .says("acme/__init__.py, which was installed from the checkout");
+}
+
+#[test]
 fn an_installed_copy_never_passes_whatever_installed_it_and_whatever_hides_the_hook() {
     let repository = package();
     repository.sh("python3 -m venv --without-pip ../v; cp -r src/model ../v/lib/*/site-packages");

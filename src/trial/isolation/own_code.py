@@ -15,10 +15,17 @@ FOLDER = os.path.dirname(os.path.abspath(__file__))
 with open(os.path.join(FOLDER, "trees"), "rb") as trees:
     FIELDS = [os.fsdecode(field) for field in trees.read().split(b"\0")]
 CHECKOUT, TREE = (root + os.sep for root in FIELDS[:2])
+# Copies of the changed modules, since gpu-ci refuses a base that opens the checkout's own.
+HEADS = os.path.join(FOLDER, "heads", "")
 # In a bisection no doubt is raised, so any installed copy of the project is refused.
 REFUSES_COPIES = bool(FIELDS[2])
 # The path of each module that the change touches, by its name.
 CHANGED = dict(zip(FIELDS[3::2], FIELDS[4::2]))
+# Those that both sides have, by their file's name: an installer may rename their package.
+EDITED: "dict[str, set[str]]" = {}
+for changed in CHANGED.values():
+    if os.path.exists(TREE + changed):
+        EDITED.setdefault(os.path.basename(changed), set()).add(changed)
 
 counterparts: "dict[str, str | None]" = {}
 
@@ -69,9 +76,13 @@ def content(path: str) -> "bytes | None":
 
 def is_the_heads(name: str, origin: str) -> bool:
     """Whether an installed module is a copy of the change, however it was installed."""
+    paths = [CHANGED[name]] if name in CHANGED else EDITED.get(os.path.basename(origin))
+    copy = content(origin) if paths else None
+    for path in paths or []:
+        if copy and copy == content(HEADS + path) != content(TREE + path):
+            return True
     if name in CHANGED:
-        copy, path = content(origin), CHANGED[name]
-        return bool(copy) and content(TREE + path) != copy == content(CHECKOUT + path)
+        return False
     if not REFUSES_COPIES or "." in name or origin.startswith(os.path.dirname(FOLDER)):
         return False
     packages = (CHECKOUT + os.path.join(up, name) for up in ("", "src", "python"))

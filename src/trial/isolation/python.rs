@@ -37,6 +37,12 @@ pub fn install_hook(
     let mut fields = Vec::from(roots);
     fields.push(Vec::from_iter(refuses_copies.then_some(b'1')));
     for path in changed.iter().filter(|path| path.ends_with(".py")) {
+        // A file that the change deletes has no copy.
+        if let Ok(content) = fs::read(checkout.join(path)) {
+            let copy = folder.join("heads").join(path);
+            fs::create_dir_all(copy.parent().unwrap_or(&folder))?;
+            fs::write(copy, content)?;
+        }
         for module in module_paths(checkout, path) {
             let name = module.trim_end_matches(".py").trim_end_matches("/__init__");
             fields.extend([
