@@ -8,7 +8,9 @@ from pathlib import Path, PureWindowsPath
 
 
 def for_linux(text: str) -> str:
-    return re.sub(r"Z:([\\/].*)", lambda path: path[1].replace("\\", "/"), text)
+    # Git's settings are several quoted words, with a backslash before a quote in one.
+    paths = r"Z:([\\/][^']*)" if text.startswith("GIT_CONFIG_") else r"Z:([\\/].*)"
+    return re.sub(paths, lambda path: path[1].replace("\\", "/"), text)
 
 
 call = sys.argv[1]

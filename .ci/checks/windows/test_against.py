@@ -92,7 +92,7 @@ class Against(Project):
         self.finish(self.python(LAUNCHER, python, ".venv/Scripts"))
         self.path.insert(0, self.folder / ".venv/Scripts")
         output = self.against(1, "--run", "exec where-am-i")
-        self.assertRegex(output, r"prefix \S*gpu-ci-trees")
+        self.assertRegex(output, r"prefix \S*gpu-ci-base")
 
     def test_the_base_has_its_own_python_where_setup_python_laid_one_out(self) -> None:
         python = self.home / "x64"
@@ -113,7 +113,7 @@ class Against(Project):
         for command in ("where-am-i", "python3 -c 'import where; where.main()'"):
             with self.subTest(command):
                 output = self.against(1, "--run", "exec " + command)
-                self.assertRegex(output, r"prefix \S*gpu-ci-trees")
+                self.assertRegex(output, r"prefix \S*gpu-ci-base")
 
     def test_only_the_cases_that_moved_are_run_again(self) -> None:
         self.write("eval.py", CASES)
@@ -144,10 +144,7 @@ class Against(Project):
             self.start(PROGRAMS / "python.exe", "-m", "venv", "--without-pip", ".venv")
         )
         packages = ".venv/Lib/site-packages/"
-        origin = {"url": self.folder.as_uri().replace("///", "///Z:/"), "dir_info": {}}
-        self.write(packages + "model/__init__.py", "ACCURACY = 0.5")
-        self.write(packages + "model-1.dist-info/RECORD", "model/__init__.py,,\n")
-        self.write(packages + "model-1.dist-info/direct_url.json", json.dumps(origin))
+        self.write(packages + "model.py", self.read("src/model.py"))
         self.path.insert(0, self.folder / ".venv/Scripts")
         self.assertIn("installed from the checkout", self.against(2, "--run", EVAL))
 

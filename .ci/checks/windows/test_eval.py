@@ -115,7 +115,7 @@ class Eval(Project):
             "import csv, os\n"
             "seed = int(os.environ['GPU_CI_SEED'])\n"
             # Without newline='', each line ends in two carriage returns.
-            "with open('results.csv', 'w') as file:\n"
+            "with open('results.csv', 'w', encoding='utf-8') as file:\n"
             "    csv.writer(file).writerows([('id', 'accuracy'), ('é', seed % 2), ('b', 1)])\n",
         )
         record = ["--run", EVAL, "--results", "results.csv", "--output", "b.json"]

@@ -198,7 +198,7 @@ class Files(Project):
             0, "init", "--runner", "gpu-windows-t4", "--action", "example/gpu-ci@v0"
         )
         self.assertIn(
-            "run: &eval python eval/run.py", self.read(".github/workflows/gpu-ci.yml")
+            "run: python eval/run.py", self.read(".github/workflows/gpu-ci.yml")
         )
         self.gpu_ci(0, "lint")
         self.write("results.jsonl", ROWS)
