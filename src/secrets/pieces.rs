@@ -32,7 +32,13 @@ const FOLDED: [u8; 256] = {
 pub struct Pieces {
     pieces: HashSet<u128>,
     samples: HashSet<u32>,
+    /// By [`pair`], whether a sample may start with two characters. It spares most lookups.
+    openings: Vec<bool>,
     lengths: Vec<usize>,
+}
+
+fn pair(first: u8, second: u8) -> usize {
+    usize::from(first) << 7 | usize::from(second)
 }
 
 impl Pieces {
@@ -43,6 +49,10 @@ impl Pieces {
             let packed = |piece: &[u8]| piece.iter().fold(0, |all, it| all << 8 | u128::from(*it));
             self.pieces.extend(characters.windows(length).map(packed));
             (self.samples).extend(characters.windows(SAMPLE).map(|it| packed(it) as u32));
+            self.openings.resize(1 << 14, false);
+            for two in characters.windows(2) {
+                self.openings[pair(two[0], two[1])] = true;
+            }
             (self.lengths).extend((!self.lengths.contains(&length)).then_some(length));
         }
     }
@@ -65,6 +75,11 @@ impl Pieces {
     fn sample(&self, text: &[u8], stride: usize, suspects: &mut Vec<usize>) {
         let mut start = 0;
         while let Some(bytes) = text.get(start..).and_then(<[u8]>::first_chunk::<SAMPLE>) {
+            let [first, second] = [0, 1].map(|at| FOLDED[usize::from(bytes[at])]);
+            if first != 0 && second != 0 && !self.openings[pair(first, second)] {
+                start += stride;
+                continue;
+            }
             let mut sample = bytes.map(|byte| FOLDED[usize::from(byte)]);
             if sample[0] == 0 {
                 start += 1;
