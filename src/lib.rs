@@ -19,6 +19,7 @@ pub mod log;
 pub mod metric;
 pub mod model;
 pub mod notice;
+mod pattern;
 pub mod readers;
 pub mod report;
 pub mod secrets;

@@ -19,15 +19,16 @@ const EVERY_METRIC: &str = "*";
 /// The trailers to offer in a report.
 pub fn offered(judgement: &Judgement, runs: &Runs, suite: &Suite) -> Vec<String> {
     let (reference, verdict) = (judgement.reference, judgement.verdict);
-    // Where the stored baseline fails too, no trailer excuses that.
-    if judgement.blame == Some(Blame::ThisChange) && verdict != Verdict::Error {
+    if verdict == Verdict::Error {
+        return vec![SUITE_CHANGE.to_owned()];
+    } else if judgement.blame == Some(Blame::ThisChange) {
+        // The stored baseline fails too, and no trailer excuses that.
         return Vec::new();
     }
     let wanted = trailers_for(&judgement.comparison, reference, verdict, suite);
-    match verdict {
-        Verdict::Error => vec![SUITE_CHANGE.to_owned()],
-        _ if wanted == [SUITE_CHANGE] && !is_a_suite_change(runs, reference, suite) => Vec::new(),
-        _ => wanted,
+    match wanted == [SUITE_CHANGE] && !is_a_suite_change(runs, reference, suite) {
+        true => Vec::new(),
+        false => wanted,
     }
 }
 

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::model::{Job, Step, Workflow};
-use super::words::pattern;
 use super::yaml::{self, Node};
+use crate::pattern::pattern;
 
 const FOLDER: &str = ".github/workflows";
 

@@ -1,14 +1,6 @@
 //! Recognising things by the words that workflows use for them.
 
-/// A regular expression, compiled on first use.
-macro_rules! pattern {
-    ($source:expr) => {{
-        static PATTERN: std::sync::LazyLock<regex_lite::Regex> =
-            std::sync::LazyLock::new(|| regex_lite::Regex::new($source).expect("a valid pattern"));
-        &*PATTERN
-    }};
-}
-pub(super) use pattern;
+use crate::pattern::pattern;
 
 /// Whether a name has this word, in any case, between punctuation.
 pub fn has_word(name: &str, word: &str) -> bool {

@@ -134,6 +134,12 @@ fn sampling_spread(slice: &Metric, resolved: &Resolved, size: f64) -> Option<Run
     })
 }
 
+/// How many cases a class has.
+fn size_of(slice: &Metric, sides: &Sides) -> Option<f64> {
+    let key = (slice.name.clone(), slice.slice.clone()?);
+    sides.current.slice_sizes.get(&key).copied()
+}
+
 pub fn add_sampling_noise(
     test: &mut Test,
     metric: &Metric,
@@ -155,13 +161,10 @@ pub fn size_of_an_average(slices: &[Evidence], sides: &Sides) -> Option<f64> {
         .iter()
         .map(|it| &it.metric)
         .filter(|it| it.delta != Some(0.0));
-    let size = |it: &Metric| {
-        sides
-            .current
-            .slice_sizes
-            .get(&(it.name.clone(), it.slice.clone()?))
-    };
-    let noise: f64 = moved.filter_map(size).map(|it| it.max(1.0).recip()).sum();
+    let noise: f64 = moved
+        .filter_map(|it| size_of(it, sides))
+        .map(|it| it.max(1.0).recip())
+        .sum();
     (noise > 0.0).then(|| (slices.len() as f64).powi(2) / noise)
 }
 
@@ -191,11 +194,7 @@ pub fn of_scores(
         if metric.delta.is_some() && metric.current.is_some_and(|now| resolved.scale.allows(now)) {
             metric.max_drop = Some(resolved.bands(*score).max_drop);
             let mut test = runs::test(&mut metric, sides);
-            let size = sides
-                .current
-                .slice_sizes
-                .get(&(name.clone(), slice.clone()));
-            add_sampling_noise(&mut test, &metric, resolved, size.copied());
+            add_sampling_noise(&mut test, &metric, resolved, size_of(&metric, sides));
             return tested(metric, test, resolved);
         }
         mismatch.get_or_insert(

@@ -1,9 +1,10 @@
 //! From a stream to the lines that a terminal would be left showing, in bounded memory.
 
 use std::io::{self, BufRead};
-use std::sync::LazyLock;
 
-use regex_lite::{Captures, Regex};
+use regex_lite::Captures;
+
+use crate::pattern::pattern;
 
 /// A longer line is passed over.
 pub const LONGEST: usize = 1 << 20;
@@ -162,9 +163,7 @@ pub fn without_bar(line: &str) -> &str {
         Some(clock) => (clock, line[clock..].split_once(']').map_or("", |it| it.1)),
         None => match memchr::memchr_iter(b'%', bytes).find(starts_a_bar) {
             Some(percent) => (percent + 1, ""),
-            None => {
-                return if is_unfinished(line) { "" } else { line };
-            }
+            None => return if is_unfinished(line) { "" } else { line },
         },
     };
     // Ultralytics gives a table's line as the description of a bar.
@@ -190,19 +189,13 @@ fn is_unfinished(line: &str) -> bool {
 /// `Test: [10/196] Acc@1 92.1 (90.3)` gives one batch's value, and the mean so far. A much smaller
 /// number in brackets is a result's spread.
 pub fn is_a_meter(line: &str) -> bool {
-    static PATTERNS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
-        [
-            r"[:\]] *\[ *\d+/\d+\]",
-            r"(\d[\d.e+-]*)\S* +\( *(\d[\d.e+-]*)",
-        ]
-        .map(|it| Regex::new(it).expect("a valid pattern"))
-    });
-    let [counter, value_and_mean] = &*PATTERNS;
     let are_alike = |found: Captures| {
         let [value, mean] = [1, 2].map(|it| found[it].parse().unwrap_or(f64::NAN));
         value <= 2.0 * mean && mean <= 2.0 * value
     };
     memchr::memchr(b']', line.as_bytes()).is_some_and(|at| line[at..].contains('('))
-        && counter.is_match(line)
-        && value_and_mean.captures_iter(line).any(are_alike)
+        && pattern!(r"[:\]] *\[ *\d+/\d+\]").is_match(line)
+        && pattern!(r"(\d[\d.e+-]*)\S* +\( *(\d[\d.e+-]*)")
+            .captures_iter(line)
+            .any(are_alike)
 }

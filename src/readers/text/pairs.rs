@@ -2,9 +2,6 @@
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
-use std::sync::LazyLock;
-
-use regex_lite::Regex;
 
 use super::mentions::Mentions;
 use super::names::{self, Name, Names};
@@ -16,6 +13,7 @@ use crate::metric::columns::{
 use crate::metric::is_a_score;
 use crate::metric::printed_words::{is_a_split, lists_settings, may_be_a_limit, opens_a_passage};
 use crate::model::folded_name;
+use crate::pattern::pattern;
 
 /// The most that a name's brackets or quotes hold.
 const LONGEST_PART: usize = 80;
@@ -56,12 +54,10 @@ struct Scan<'s, 'a> {
 
 /// Before Python 3.12, an `OrderedDict` is printed as a list of tuples.
 pub fn with_plain_dicts(line: &str) -> Cow<'_, str> {
-    static KEY: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\(('[^']*'), ").expect("a valid pattern"));
     if !line.contains("OrderedDict([") {
         return line.into();
     }
-    let line = KEY.replace_all(line, "$1: ");
+    let line = pattern!(r"\(('[^']*'), ").replace_all(line, "$1: ");
     (line.replace("OrderedDict([", "{").replace(")])", "}")).into()
 }
 

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::workflow::words::pattern;
+use crate::pattern::pattern;
 
 const PLACEHOLDER: &str = "OWNER/gpu-ci@v0";
 

@@ -8,7 +8,7 @@ use super::python::Python;
 use super::repository::{matching, text_of};
 use super::results::{self, option_value};
 use super::{Options, quote};
-use crate::workflow::words::pattern;
+use crate::pattern::pattern;
 
 /// With `GPU_CI_SEED` 0, the seeds are lm-eval's defaults. The few-shot examples never change.
 const LM_EVAL: &str = "lm_eval --model hf --model_args \"pretrained=$MODEL,revision=$MODEL_REVISION\" \

@@ -1,7 +1,7 @@
 //! What the user asks of `init`, checked at the edge.
 
 use super::preset::Preset;
-use crate::workflow::words::pattern;
+use crate::pattern::pattern;
 
 #[derive(clap::Args)]
 pub struct Options {

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::repository;
 use crate::notice::Notice;
-use crate::workflow::words::pattern;
+use crate::pattern::pattern;
 
 pub const CONFIG: &str = crate::config::DEFAULT_FILE;
 pub const HISTORY: &str = "history";

@@ -6,7 +6,8 @@ use serde::Serialize;
 
 use super::quote;
 use super::repository::{matching, text_of};
-use crate::workflow::words::{has_word, names_amd_gpu, names_gpu, pattern};
+use crate::pattern::pattern;
+use crate::workflow::words::{has_word, names_amd_gpu, names_gpu};
 
 const DEFAULT_VERSION: (u32, u32) = (3, 12);
 const BRING_TORCH: &str = "torch torchvision torchaudio vllm garak accelerate lightning \

@@ -1,6 +1,6 @@
 //! Keeping users' text as text in YAML, in a workflow's expressions and in the shell.
 
-use crate::workflow::words::pattern;
+use crate::pattern::pattern;
 
 /// A YAML scalar that reads back as this string, in a block or in a `[list]`.
 pub fn scalar(text: &str) -> String {

@@ -4,9 +4,10 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use crate::config::DEFAULT_FILE as CONFIG;
+use crate::pattern::pattern;
 use crate::sys::files::portable;
 use crate::workflow::model::Workflow;
-use crate::workflow::words::{names_windows, pattern};
+use crate::workflow::words::names_windows;
 use crate::workflow::yaml::{self, Node};
 
 /// A file's text; empty if it is absent or cannot be read.

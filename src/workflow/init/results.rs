@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::repository::{is_tracked, text_of};
 use super::script;
-use crate::workflow::words::pattern;
+use crate::pattern::pattern;
 
 /// The path that the command is told to write to.
 pub fn option_value(run: &str) -> Option<String> {

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use regex_lite::Captures;
 
-use crate::workflow::words::pattern;
+use crate::pattern::pattern;
 
 const LONGEST_PATH: usize = 255;
 

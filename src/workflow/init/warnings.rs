@@ -6,7 +6,8 @@ use super::place::CONFIG;
 use super::preset::Preset;
 use super::python::{Manager, Python};
 use crate::notice::Notice;
-use crate::workflow::words::{is_standard_runner, pattern};
+use crate::pattern::pattern;
+use crate::workflow::words::is_standard_runner;
 
 pub fn all(
     options: &Options,

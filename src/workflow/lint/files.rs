@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use crate::notice::Notice;
-use crate::workflow::words::pattern;
+use crate::pattern::pattern;
 
 const WORKFLOWS: &str = ".github/workflows";
 

@@ -2,7 +2,7 @@
 
 use super::rules;
 use crate::notice::Notice;
-use crate::workflow::words::pattern;
+use crate::pattern::pattern;
 
 pub struct Silences(Vec<Silence>);
 

@@ -3,7 +3,7 @@
 use std::iter::Peekable;
 use std::vec;
 
-use crate::workflow::words::pattern;
+use crate::pattern::pattern;
 
 /// Deeper than GitHub allows, and shallow enough for the stack.
 const MAX_DEPTH: usize = 64;

@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use super::{Document, Step};
-use crate::workflow::words::{names_gpu, pattern};
+use crate::pattern::pattern;
+use crate::workflow::words::names_gpu;
 use crate::workflow::yaml::Node;
 
 pub struct Container {

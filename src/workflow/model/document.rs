@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::workflow::words::pattern;
+use crate::pattern::pattern;
 use crate::workflow::yaml::{self, Node};
 
 pub struct Document {

@@ -6,9 +6,8 @@ use std::collections::HashMap;
 use regex_lite::Captures;
 
 use super::{Container, Document, Scenario, Status, Step};
-use crate::workflow::words::{
-    has_word, is_standard_runner, names_gpu, names_unhosted_gpu, pattern,
-};
+use crate::pattern::pattern;
+use crate::workflow::words::{has_word, is_standard_runner, names_gpu, names_unhosted_gpu};
 use crate::workflow::yaml::Node;
 
 pub struct Job {

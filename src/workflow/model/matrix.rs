@@ -3,7 +3,7 @@
 use regex_lite::Captures;
 
 use super::limits::Room;
-use crate::workflow::words::pattern;
+use crate::pattern::pattern;
 use crate::workflow::yaml::{self, Node, Value};
 
 /// GitHub runs at most 256 jobs of a matrix; the rest is room for `exclude`.

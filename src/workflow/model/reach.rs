@@ -2,7 +2,7 @@
 
 use super::condition::Fact;
 use super::{Job, Scenario, Step, Workflow};
-use crate::workflow::words::pattern;
+use crate::pattern::pattern;
 
 /// What a stranger needs in order to reach a job.
 #[derive(Clone, Copy, PartialEq, Eq)]

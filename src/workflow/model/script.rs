@@ -1,7 +1,7 @@
 //! A shell script cut into its commands. Compound commands are not nested: `fi` and `}` are
 //! commands like any other.
 
-use crate::workflow::words::pattern;
+use crate::pattern::pattern;
 
 #[derive(Default)]
 pub struct Command {

@@ -2,7 +2,8 @@
 
 use super::script::Command;
 use super::{Job, Step, Workflow};
-use crate::workflow::words::{names_windows, pattern};
+use crate::pattern::pattern;
+use crate::workflow::words::names_windows;
 
 /// What a step's shell does about failures, at some point of its script.
 #[derive(Clone)]

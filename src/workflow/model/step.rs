@@ -1,7 +1,7 @@
 //! One step: the action that it uses, or the commands that it runs.
 
 use super::{Command, Document, script};
-use crate::workflow::words::pattern;
+use crate::pattern::pattern;
 use crate::workflow::yaml::Node;
 
 /// The inputs of `action.yml`, which tell `uses: ./` in this project from the same in another.

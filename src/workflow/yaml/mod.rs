@@ -11,9 +11,9 @@ use saphyr::{LoadableYamlNode, MarkedYaml, ScanError, YamlData};
 
 pub use node::{Node, Value};
 
-use super::words::pattern;
 use crate::io::source::{open_text, unreadable};
 use crate::notice::Notice;
+use crate::pattern::pattern;
 
 const MAX_BYTES: u64 = 1 << 20;
 const MAX_INDENT: usize = 256;

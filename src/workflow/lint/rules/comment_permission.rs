@@ -1,8 +1,8 @@
 //! A pull-request comment from a job whose token may not write one.
 
 use super::{Hit, Rule, Scope};
+use crate::pattern::pattern;
 use crate::workflow::model::{Job, Step, Workflow};
-use crate::workflow::words::pattern;
 
 pub const RULE: Rule = Rule {
     id: "comment-permission",

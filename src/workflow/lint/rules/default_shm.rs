@@ -1,8 +1,8 @@
 //! A GPU container left with Docker's 64 MB of shared memory.
 
 use super::{Hit, Rule, Scope};
+use crate::pattern::pattern;
 use crate::workflow::model::{Container, Job, Kind, Workflow};
-use crate::workflow::words::pattern;
 
 pub const RULE: Rule = Rule {
     id: "default-shm",

@@ -1,8 +1,8 @@
 //! A gate whose failure does not fail the workflow.
 
 use super::{Hit, Rule, Scope};
+use crate::pattern::pattern;
 use crate::workflow::model::{Command, Job, Shell, Step, Workflow};
-use crate::workflow::words::pattern;
 
 pub const RULE: Rule = Rule {
     id: "ignored-gate",

@@ -1,8 +1,8 @@
 //! A GPU job that would not notice a missing GPU.
 
 use super::{Hit, Rule, Scope};
+use crate::pattern::pattern;
 use crate::workflow::model::{Container, Job, Kind, Step, Workflow};
-use crate::workflow::words::pattern;
 
 pub const RULE: Rule = Rule {
     id: "no-gpu-assertion",

@@ -1,8 +1,8 @@
 //! A GPU job that runs whatever was changed.
 
 use super::{Hit, Rule, Scope};
+use crate::pattern::pattern;
 use crate::workflow::model::{Job, Step, Workflow};
-use crate::workflow::words::pattern;
 use crate::workflow::yaml::Node;
 
 pub const RULE: Rule = Rule {

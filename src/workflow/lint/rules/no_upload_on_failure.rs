@@ -1,8 +1,8 @@
 //! Results that are lost exactly when they are needed.
 
 use super::{Hit, Rule, Scope};
+use crate::pattern::pattern;
 use crate::workflow::model::{Job, Scenario, Status, Step, Workflow};
-use crate::workflow::words::pattern;
 
 pub const RULE: Rule = Rule {
     id: "no-upload-on-failure",

@@ -1,8 +1,8 @@
 //! A stranger's pull request that reaches a GPU with the repository's own rights, or one that is gated without being checked out.
 
 use super::{Hit, Rule, Scope};
+use crate::pattern::pattern;
 use crate::workflow::model::{Job, Workflow};
-use crate::workflow::words::pattern;
 
 pub const RULE: Rule = Rule {
     id: "pull-request-target",

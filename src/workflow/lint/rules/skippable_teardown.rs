@@ -1,8 +1,8 @@
 //! A cloud runner that is left running when its job fails or is cancelled.
 
 use super::{Hit, Rule, Scope};
+use crate::pattern::pattern;
 use crate::workflow::model::{Job, Scenario, Status, Step, Workflow};
-use crate::workflow::words::pattern;
 
 pub const RULE: Rule = Rule {
     id: "skippable-teardown",

@@ -1,8 +1,8 @@
 //! Weights that are downloaded again on every run.
 
 use super::{Hit, Rule, Scope};
+use crate::pattern::pattern;
 use crate::workflow::model::{Job, Step, Workflow};
-use crate::workflow::words::pattern;
 
 pub const RULE: Rule = Rule {
     id: "uncached-weights",
