@@ -97,6 +97,40 @@ fn so_is_a_copy_that_was_installed_under_another_name() {
         .says("acme/__init__.py, which was installed from the checkout");
 }
 
+/// Installs `src/model` as `acme`, does `then` in that folder, and records where it came from.
+fn installed_as_acme(then: &str) -> Repository {
+    in_an_environment(&format!(
+        r#"URL=file://${{PWD%l}}%6C; cp -r src/model $SITE/acme; cd $SITE
+           echo 'from acme import *' > model.py; mkdir acme-1.dist-info
+           (cd acme; {then}); ls acme/* | sed 's/$/,,/' > acme-1.dist-info/RECORD
+           echo "{{\"url\": \"$URL\"}}" > acme-1.dist-info/direct_url.json"#
+    ))
+}
+
+#[test]
+fn so_is_one_that_its_installer_rewrote_or_compiled() {
+    let stamped = "echo >> __init__.py; echo 'VERSION = 1' >> __init__.py";
+    for build in [stamped, "python3 -m compileall -qb .; rm __init__.py"] {
+        installed_as_acme(build)
+            .gpu_ci(&format!("{RUN} 'python eval.py'"))
+            .exits(2)
+            .says("which was installed from the checkout");
+    }
+}
+
+#[test]
+fn a_copy_that_only_shares_its_name_with_a_changed_file_is_none_of_the_change() {
+    let repository = installed_as_acme("true");
+    for content in ["", "import os"] {
+        repository.write("tests/__init__.py", content);
+        repository.sh("git add tests; git commit -qm Tests");
+    }
+    repository
+        .gpu_ci(&format!("{RUN} 'python eval.py'"))
+        .exits(0)
+        .says("(pass)");
+}
+
 #[test]
 fn an_installed_copy_never_passes_whatever_installed_it_and_whatever_hides_the_hook() {
     let repository = package();
