@@ -2,7 +2,10 @@
 
 use crate::{gate, gate_with};
 
-const FORMS: [&str; 12] = [
+const FORMS: [&str; 15] = [
+    "Achieved #% accuracy on 1000 images",
+    "The MARKER net got #% top-1 accuracy, and 95.5% top-5 accuracy.",
+    "Reached # test F1",
     "Best test accuracy #",
     "Model 'MARKER net' accuracy #",
     "Epoch 1\tacc\t#",
@@ -40,7 +43,6 @@ fn beside_a_score_they_cannot_fall_unseen() {
 #[test]
 fn alone_or_beside_a_loss_they_get_patterns_that_work() {
     let strays = [
-        "Achieved #% accuracy on 1000 images",
         "Final accuracy after 10 epochs #",
         "Prediction: cat\nThe model has an accuracy of #",
         "Test: [20/20] acc: 70.5 (#)",
@@ -62,6 +64,26 @@ fn alone_or_beside_a_loss_they_get_patterns_that_work() {
 }
 
 #[test]
+fn so_it_is_with_a_whole_number_that_ends_a_line_of_plain_words() {
+    for form in ["Average reward #", "Test accuracy #", "Epoch 3, val acc #"] {
+        let text = |score| with(score, &format!("f1: 0.5\n{form}"));
+        gate(&text(76.0), &text(76.0)).exits(0);
+        gate(&text(56.0), &text(76.0)).exits(1);
+    }
+    for form in [
+        "Error #",
+        "CUDA error #",
+        "Pass #",
+        "Computing accuracy for shard #",
+        "Saved the best accuracy at #",
+    ] {
+        let text = |score| with(score, &format!("val loss: 0.5\n{form}"));
+        gate(&text(56.0), &text(76.0)).exits(0);
+        gate(&text(76.0), &text(56.0)).exits(0);
+    }
+}
+
+#[test]
 fn words_that_only_look_like_a_score_stop_nothing() {
     for line in [
         "=> loaded checkpoint 'best.pth' (best acc 76.15)",
@@ -78,6 +100,10 @@ fn words_that_only_look_like_a_score_stop_nothing() {
         "Downloading bleu (# MB)",
         "Answer: Let me think.\nThe loss is #%",
         "New best accuracy #, saving",
+        "New best of #% accuracy",
+        "lr # acc 0.9",
+        "took # to compute accuracy",
+        "Answer: it has #% accuracy",
         "Answer: an accuracy of #% is good",
         "Response:\nIn this study, the accuracy is #%",
         "{\"prediction\": \"it has an accuracy of #% here\"}",
@@ -89,7 +115,7 @@ fn words_that_only_look_like_a_score_stop_nothing() {
 
 #[test]
 fn a_score_that_stands_apart_from_its_number_is_named() {
-    let text = "f1: 0.5\nAchieved 81.2% accuracy\n";
+    let text = "f1: 0.5\nFinal accuracy after 10 epochs 81.2\n";
     gate(text, text)
         .exits(0)
         .says("accuracy is printed, and is not read");

@@ -46,7 +46,12 @@ impl Unmarked {
         names: &mut Names,
         mentions: &mut Mentions,
     ) -> bool {
-        if line.len() > LONGEST_LINE || memchr::memchr2(b'.', b'%', line.as_bytes()).is_none() {
+        let ends_in_a_digit = line
+            .trim_ascii_end()
+            .ends_with(|it: char| it.is_ascii_digit());
+        let may_have_one =
+            ends_in_a_digit || memchr::memchr2(b'.', b'%', line.as_bytes()).is_some();
+        if line.len() > LONGEST_LINE || !may_have_one {
             return false;
         }
         let (mut found, mut has_a_stray) = (false, false);
@@ -54,15 +59,29 @@ impl Unmarked {
             let words = number.phrase.split_whitespace().map(plain);
             let words = Vec::from_iter(words.filter(|it| !it.is_empty()));
             let is_usual = |it: &&str| label::is_usual(it) || is_a_score(it);
-            let is_prose = !(found || (number.opens_the_line && words.iter().all(is_usual)));
-            let name = name_of(&words, names).filter(|_| !(is_in_a_passage && is_prose));
+            let is_plain = || words.iter().all(is_usual);
+            let is_a_decimal = number.value.is_a_decimal();
+            let before = name_of(&words, names).filter(|name| {
+                // Most whole numbers count something, as in `Error 404` and `Pass 2`.
+                is_a_decimal || (is_plain() && !ends_in_a_counter(&name.text))
+            });
+            let comes_first = before.is_some();
+            let name = before.or_else(|| name_after(&number, &words, names));
+            let is_prose = || !(found || (number.opens_the_line && is_plain()));
+            let name = name.filter(|_| !(is_in_a_passage && is_prose()));
             let Some(name) = name.filter(|it| mentions.add(it, "", number.value, names)) else {
-                has_a_stray = true;
+                has_a_stray |= is_a_decimal;
                 continue;
             };
             found = true;
             if self.patterns.len() < MOST_PATTERNS && !self.patterns.contains_key(&*name.text) {
-                let pattern = pattern(&number, &name.text);
+                let pattern = match comes_first {
+                    true => pattern(&number, &name.text),
+                    false => format!(
+                        r"{DECIMAL}\W+{}",
+                        regex_lite::escape(&name.text).replace('_', "[ _]")
+                    ),
+                };
                 self.patterns.insert(name.text.to_string(), pattern);
             }
         }
@@ -72,7 +91,7 @@ impl Unmarked {
         found
     }
 
-    /// Notes a score's name on a line whose numbers are not read, as in `Achieved 81.2% accuracy`.
+    /// Notes a score's name on a line whose numbers are not read, as in `Got 8 / 10 correct (0.8)`.
     /// `lead` is a pattern for what stands just before the value.
     pub fn pass_over(&mut self, line: &str, lead: &str, names: &mut Names) {
         if self.stray.is_some() || line.contains("Warning") {
@@ -137,7 +156,7 @@ impl Unmarked {
     }
 }
 
-/// A decimal that follows words, and no mark.
+/// A decimal that follows no mark, or a whole number that ends its line.
 struct Number<'t> {
     phrase: &'t str,
     opens_the_line: bool,
@@ -177,7 +196,8 @@ fn numbers(line: &str) -> impl Iterator<Item = Number<'_>> {
         let value = value::find(&line[at + word.len() - bare.len()..])?;
         // `Downloading bleu (5.9 MB)`.
         let is_a_cost = Unit::parse(value.suffix).and_then(Unit::better).is_some();
-        (value.is_a_decimal() && !is_a_cost && !value.is_a_time()).then_some(Number {
+        let may_be_a_score = value.is_a_decimal() || value.rest.trim_ascii().is_empty();
+        (may_be_a_score && !is_a_cost && !value.is_a_time()).then_some(Number {
             phrase,
             opens_the_line: first == 0,
             is_in_brackets: bare != word,
@@ -186,10 +206,40 @@ fn numbers(line: &str) -> impl Iterator<Item = Number<'_>> {
     })
 }
 
-/// `accuracy improved from 0.7` names none, and a new best is printed in some runs more often.
+/// A new best is printed in some runs more often.
+fn is_news(words: &[&str]) -> bool {
+    words.iter().any(|it| it.eq_ignore_ascii_case("new"))
+}
+
+fn ends_in_a_counter(name: &str) -> bool {
+    let last = name.rsplit('_').next().unwrap_or(name);
+    among("error pass", &last.to_ascii_lowercase())
+}
+
+/// The score that the words just after a decimal name, as in `81.2% top-1 accuracy`.
+fn name_after(number: &Number, before: &[&str], names: &mut Names) -> Option<Name> {
+    let rest = number.value.rest.strip_prefix(' ')?;
+    let clause = rest.split([',', ';', '|', '(', ')', ':', '=']).next()?;
+    let words = Vec::from_iter(clause.split_whitespace().take(4).map(plain));
+    let length = words.iter().position(|it| is_a_score(it))? + 1;
+    // In `lr 0.1 acc 0.9`, the name is the next number's.
+    let has_its_own = || {
+        let (_, after) = rest.split_once(words[length - 1]).unwrap_or_default();
+        let after = after.trim_ascii_start();
+        after.starts_with([':', '=']) || value::find(after).is_some()
+    };
+    let is_usual = |it: &&str| label::is_usual(it) || it.to_ascii_lowercase().starts_with("top");
+    let is_its_name = number.value.is_a_decimal()
+        && words[..length - 1].iter().all(is_usual)
+        && !is_news(before)
+        && !has_its_own();
+    is_its_name.then(|| names.unmarked(&words[..length].join(" ")))?
+}
+
+/// `accuracy improved from 0.7` names none.
 fn name_of(words: &[&str], names: &mut Names) -> Option<Name> {
     match words.split_last()? {
-        _ if words.iter().any(|it| it.eq_ignore_ascii_case("new")) => None,
+        _ if is_news(words) => None,
         (last, name) if is_a_verb(last) => names.unmarked(&name.join(" ")),
         (last, _) => {
             let name = names.unmarked(&words.join(" "))?;
