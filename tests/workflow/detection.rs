@@ -49,15 +49,21 @@ fn dependencies_are_installed_the_repositorys_way() {
             "[tool.ruff]\n",
             "CHOOSE: what installs or builds",
         ),
+        ("pyproject.toml", "tool.uv.package = false", "uv sync"),
+        (
+            "pyproject.toml",
+            "\u{feff}# once [tool.poetry]\r\n[ project ]\r\n",
+            "pip install -e .\n",
+        ),
         (".python-version", "3.10\n", "python-version: \"3.10\""),
         (
             "pyproject.toml",
-            "requires-python = \">=3.9,<3.12\"",
+            "[project]\nrequires-python = \">=3.9,<3.12\"",
             "python-version: \"3.11\"",
         ),
         (
             "pyproject.toml",
-            "python = '^3.13'",
+            "[tool.poetry.dependencies]\npython = '^3.13'",
             "python-version: \"3.13\"",
         ),
     ] {
@@ -68,6 +74,15 @@ fn dependencies_are_installed_the_repositorys_way() {
             "{file}: {line}"
         );
     }
+}
+
+#[test]
+fn a_broken_pyproject_is_named_with_its_line() {
+    Project::new()
+        .file("pyproject.toml", "[project]\nname = 'a'\nversion 1\n")
+        .gpu_ci("init")
+        .exits(2)
+        .says("pyproject.toml:3: ");
 }
 
 #[test]

@@ -62,9 +62,13 @@ pub struct Choices {
 }
 
 impl Choices {
-    pub fn settle(options: &Options, place: Place, files: Vec<String>) -> (Self, Vec<Notice>) {
+    pub fn settle(
+        options: &Options,
+        python: Python,
+        place: Place,
+        files: Vec<String>,
+    ) -> (Self, Vec<Notice>) {
         let preset = options.preset;
-        let python = Python::detect(&place.up);
         let eval = Eval::settle(options, &python, &place);
         let mut suites = repository::suites();
         let has_setup = suites.iter().any(|it| it.get("setup").exists());

@@ -8,6 +8,7 @@ mod history;
 mod options;
 mod place;
 mod preset;
+mod pyproject;
 mod python;
 mod quote;
 mod repository;
@@ -55,7 +56,8 @@ pub fn scaffold(options: &Options) -> Result<Scaffolded> {
         let settled = History::settle(options, &place, &paths[0]);
         return write(&files, "extra/history-steps.txt", settled);
     }
-    let settled = Choices::settle(options, place, paths);
+    let python = python::Python::detect(&place.up)?;
+    let settled = Choices::settle(options, python, place, paths);
     write(&files, "extra/next-steps.txt", settled)
 }
 

@@ -4,8 +4,10 @@ use std::path::Path;
 
 use serde::Serialize;
 
+use super::pyproject::Pyproject;
 use super::quote;
 use super::repository::{matching, text_of};
+use crate::notice::Notice;
 use crate::pattern::pattern;
 use crate::workflow::words::{has_word, names_amd_gpu, names_gpu};
 
@@ -20,7 +22,10 @@ pub struct Python {
     /// The way up to its files, when the folder has none of its own.
     up: String,
     #[serde(skip)]
-    pyproject: String,
+    pyproject: Pyproject,
+    /// That of the working directory, in a workspace whose root is above it.
+    #[serde(skip)]
+    member: Option<Pyproject>,
     #[serde(skip)]
     requirements: Vec<String>,
 }
@@ -45,20 +50,21 @@ impl Manager {
 
 impl Python {
     /// The working directory's own dependencies, else those of the root, which is `up` from it.
-    pub fn detect(up: &str) -> Self {
-        let (own, shared) = (Self::at(""), Self::at(up));
+    pub fn detect(up: &str) -> Result<Self, Notice> {
+        let (own, shared) = (Self::at("")?, Self::at(up)?);
         let is_member =
             shared.is_workspace() && is_package(&own.pyproject, "") && !exists("uv.lock");
         if shared.manager.is_some() && (own.manager.is_none() || is_member) {
-            shared
+            let member = (shared.is_workspace() && !up.is_empty()).then_some(own.pyproject);
+            Ok(Self { member, ..shared })
         } else {
-            own
+            Ok(own)
         }
     }
 
-    fn at(up: &str) -> Self {
+    fn at(up: &str) -> Result<Self, Notice> {
         let there = |file: &str| format!("{up}{file}");
-        let pyproject = text_of(&there("pyproject.toml"));
+        let pyproject = Pyproject::read(up)?;
         let files = [
             "requirements.txt",
             "requirements[-_]gpu.txt",
@@ -69,28 +75,29 @@ impl Python {
         let manager = [
             (exists(&there("uv.lock")), Manager::Uv),
             (
-                exists(&there("poetry.lock")) || pyproject.contains("[tool.poetry"),
+                exists(&there("poetry.lock")) || pyproject.has("/tool/poetry"),
                 Manager::Poetry,
             ),
-            (pyproject.contains("[tool.uv"), Manager::Uv),
+            (pyproject.has("/tool/uv"), Manager::Uv),
             (
                 !requirements.is_empty() || is_package(&pyproject, up),
                 Manager::Pip,
             ),
         ];
-        Self {
+        Ok(Self {
             manager: manager
                 .into_iter()
                 .find_map(|(used, manager)| used.then_some(manager)),
-            version: version(&pyproject, &text_of(&there(".python-version"))),
+            version: version(pyproject.pythons(), &text_of(&there(".python-version"))),
             up: up.to_owned(),
             pyproject,
+            member: None,
             requirements,
-        }
+        })
     }
 
     fn is_workspace(&self) -> bool {
-        self.pyproject.contains("[tool.uv.workspace]")
+        self.pyproject.has("/tool/uv/workspace")
     }
 
     /// Whether a file of dependencies names this package.
@@ -121,26 +128,14 @@ impl Python {
     /// Whether a plain install leaves out torch, and if so the extra that has it, if one does.
     fn optional_torch(&self, on_amd: bool) -> Option<Option<String>> {
         let has_torch = |text: &str| BRING_TORCH.split(' ').any(|it| names(text, it));
-        let is_member = self.is_workspace() && !self.up.is_empty();
-        let member = is_member.then(|| text_of("pyproject.toml"));
-        let pyproject = format!("{}\n{}", self.pyproject, member.unwrap_or_default());
+        let pyprojects = || [&self.pyproject].into_iter().chain(&self.member);
         let setup = text_of(&format!("{}setup.py", self.up));
-        let mut is_required =
-            has_torch(&self.pinned()) || setup.split("extras_require").take(1).any(has_torch);
-        let mut extras = Vec::new();
-        for (table, key, text) in entries(&pyproject) {
-            match (table, key) {
-                ("project.optional-dependencies" | "tool.poetry.extras", _) if has_torch(&text) => {
-                    extras.push(key)
-                }
-                ("project", "dependencies") | ("tool.poetry.dependencies", _) => {
-                    is_required |=
-                        has_torch(&text) && !pattern!(r"optional\s*=\s*true").is_match(&text);
-                }
-                _ => {}
-            }
-        }
-        let best = extras.into_iter().min_by_key(|name| {
+        let is_required = has_torch(&self.pinned())
+            || setup.split("extras_require").take(1).any(has_torch)
+            || pyprojects().any(|it| has_torch(&it.required()));
+        let extras = pyprojects().flat_map(Pyproject::extras);
+        let extras = extras.filter_map(|(name, list)| has_torch(&list).then_some(name));
+        let best = extras.min_by_key(|name| {
             let is_for_a_gpu = names_gpu(name) || pattern!(r"^cu\d").is_match(name);
             (
                 has_word(name, "cpu"),
@@ -155,7 +150,11 @@ impl Python {
     pub fn install(&self, tools: &[&str], on_windows: bool, on_amd: bool) -> Vec<String> {
         let optional_torch = self.optional_torch(on_amd);
         let extra = optional_torch.as_ref().and_then(Option::as_deref);
-        let option = |flag| extra.map(|it| format!(" {flag} {it}")).unwrap_or_default();
+        let option = |flag| {
+            extra
+                .map(|it| format!(" {flag} {}", quote::word(it)))
+                .unwrap_or_default()
+        };
         let mut lines = Vec::new();
         match self.manager {
             Some(Manager::Uv) => {
@@ -163,7 +162,7 @@ impl Python {
                 if exists(&format!("{}uv.lock", self.up)) {
                     line += " --locked";
                 }
-                if self.is_workspace() && !self.up.is_empty() {
+                if self.member.is_some() {
                     line += " --all-packages";
                 }
                 lines.push(line + &option("--extra"));
@@ -179,7 +178,9 @@ impl Python {
                     .requirements
                     .iter()
                     .map(|file| format!(" -r {}", quote::word(&file[self.up.len()..])));
-                let package = extra.map_or(" -e .".to_owned(), |it| format!(" -e '.[{it}]'"));
+                let package = extra.map_or(" -e .".to_owned(), |it| {
+                    format!(" -e {}", quote::word(&format!(".[{it}]")))
+                });
                 let package = is_package(&self.pyproject, &self.up).then_some(package);
                 lines.push(format!(
                     "python -m pip install{}",
@@ -223,28 +224,8 @@ fn exists(path: &str) -> bool {
 }
 
 /// A pyproject.toml may hold nothing but tools' settings.
-fn is_package(pyproject: &str, up: &str) -> bool {
-    pattern!(r"(?m)^\[project\]").is_match(pyproject) || exists(&format!("{up}setup.py"))
-}
-
-/// Each key of a TOML file: its table, its name, and its lines.
-fn entries(toml: &str) -> Vec<(&str, &str, String)> {
-    let (mut table, mut entries) = ("", Vec::new());
-    let start = pattern!(r#"^\s*(?:\[+([\w.-]+)|["']?([\w.-]+)["']?\s*=[^=])"#);
-    for line in toml.lines() {
-        if let Some(found) = start.captures(line) {
-            table = found.get(1).map_or(table, |it| it.as_str());
-            entries.push((
-                table,
-                found.get(2).map_or("", |it| it.as_str()),
-                String::new(),
-            ));
-        }
-        if let Some((.., text)) = entries.last_mut() {
-            *text += &format!("{line}\n");
-        }
-    }
-    entries
+fn is_package(pyproject: &Pyproject, up: &str) -> bool {
+    pyproject.has("/project") || exists(&format!("{up}setup.py"))
 }
 
 fn names(text: &str, package: &str) -> bool {
@@ -255,17 +236,13 @@ fn names(text: &str, package: &str) -> bool {
 }
 
 /// The version in `.python-version`, else the nearest to the default that the project allows.
-fn version(pyproject: &str, python_version: &str) -> String {
+fn version(allowed: &str, python_version: &str) -> String {
     if let Some(pinned) = pattern!(r"(?m)^\d+\.\d+(\.\d+)?").find(python_version) {
         return pinned.as_str().to_owned();
     }
     let (major, mut minor) = DEFAULT_VERSION;
-    let required = pattern!(r#"(?m)^(?:requires-)?python\s*=\s*["']([^"']*)"#).captures(pyproject);
     let bounds = pattern!(r"([<>=~^!]*)\s*3\.(\d+)(\.[\d*]+)?");
-    for bound in required
-        .iter()
-        .flat_map(|required| bounds.captures_iter(&required[1]))
-    {
+    for bound in bounds.captures_iter(allowed) {
         let Ok(named) = bound[2].parse::<u32>() else {
             continue;
         };
