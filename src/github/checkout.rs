@@ -7,9 +7,9 @@ use super::runner::variable;
 use crate::git::{Checkout, Mirror, short};
 use crate::notice::Notice;
 
-/// Some events are about a pull request, but check out the default branch. Comparing that with a
-/// base would pass code that never ran.
-pub fn require_the_change() -> Result<()> {
+/// Some events are about a pull request, but check out the default branch. Judging that would pass
+/// code that never ran, unless the job `may_fetch_it` in some other way.
+pub fn require_the_change(may_fetch_it: impl FnOnce() -> bool) -> Result<()> {
     let event = Event::current();
     let proposed = match event.name.as_str() {
         "pull_request_target" => event.text("/pull_request/head/sha"),
@@ -20,6 +20,9 @@ pub fn require_the_change() -> Result<()> {
         "issue_comment" if event.has("/issue/pull_request") => None,
         _ => return Ok(()),
     };
+    if may_fetch_it() {
+        return Ok(());
+    }
     let mirror = Mirror::of(Checkout::around(&std::env::current_dir()?)?)?;
     let is_there = match proposed {
         _ if event.is_true("/pull_request/merged")

@@ -61,7 +61,6 @@ impl BaseCommit {
         suite: &Suite,
         machine: &Machine,
     ) -> Result<Self, Stop> {
-        github::require_the_change()?;
         let mut base = Self {
             revision: revision.to_owned(),
             occasion: github::occasion(),

@@ -41,6 +41,11 @@ pub fn is_standard_runner(label: &str) -> bool {
         .is_match(label)
 }
 
+/// Whether a ref or a script names a pull request's own commit.
+pub fn names_the_head(text: &str) -> bool {
+    pattern!(r"head[._](sha|ref|branch)|merge_commit_sha|\bpull/|gh pr checkout").is_match(text)
+}
+
 pub fn names_windows(label: &str) -> bool {
     pattern!(r"(?i)(^|[^a-z0-9])win(dows)?\d*($|[^a-z0-9])").is_match(label)
 }

@@ -191,6 +191,39 @@ fn an_event_that_checks_out_the_default_branch_passes_no_pull_request() {
 }
 
 #[test]
+fn nor_does_it_by_a_stored_baseline_unless_the_job_may_fetch_the_change() {
+    let gate = "{uses: o/gpu-ci@v0, with: {run: sh eval.sh}}";
+    let told = "{uses: o/gpu-ci@v0, env: {AT: '${{ github.event.pull_request.head.sha }}'}}";
+    let beside = "{run: 'gh run download ${{ github.event.workflow_run.id }}'}";
+    let jobs = [
+        (
+            format!("runs-on: gpu, steps: [{{uses: actions/checkout@v6}}, {gate}]"),
+            2,
+        ),
+        (format!("runs-on: gpu, steps: [{told}]"), 0),
+        (format!("runs-on: gpu, steps: [{beside}, {gate}]"), 0),
+        ("uses: o/shared/.github/workflows/gpu.yml@v1".to_owned(), 0),
+    ];
+    for (job, code) in jobs {
+        let repository = branched();
+        let payload = json!({"pull_request": {"head": {"sha": repository.hash("topic")}}});
+        repository.sh("git checkout -q main");
+        let workflow = format!(
+            "on: pull_request_target\nconcurrency: ${{{{ github.head_ref }}}}\njobs: {{gpu: {{{job}}}}}"
+        );
+        repository.commit(&[(".github/workflows/gpu.yml", &workflow)]);
+        let running = "o/r/.github/workflows/gpu.yml@refs/heads/main";
+        let outcome = (repository.on("pull_request_target", payload))
+            .env("GITHUB_WORKFLOW_REF", running)
+            .gpu_ci("run --baseline answers --results out.jsonl --run 'cp answers out.jsonl'");
+        match code {
+            0 => outcome.exits(0).says("(pass)"),
+            _ => outcome.exits(2).says("the checkout lacks the pull request"),
+        };
+    }
+}
+
+#[test]
 fn a_pull_request_that_moved_on_or_was_merged_by_hand_is_in_the_checkout() {
     let on_target = |repository: Repository, base: &str, head: &str| {
         let payload = json!({"pull_request": {"base": {"sha": base}, "head": {"sha": head}}});

@@ -3,6 +3,7 @@
 use super::{Hit, Rule, Scope};
 use crate::pattern::pattern;
 use crate::workflow::model::{Job, Workflow};
+use crate::workflow::words::names_the_head;
 
 pub const RULE: Rule = Rule {
     id: "pull-request-target",
@@ -16,11 +17,10 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(workflow: &Workflow, job: &Job) -> Vec<Hit> {
-    let head = pattern!(r"head[._](sha|ref|branch)|merge_commit_sha|\bpull/|gh pr checkout");
     let fetches_fork = job.steps.iter().any(|step| {
         let fetches = pattern!(r"\b(git|gh pr) ").is_match(&step.script);
-        step.action() == "actions/checkout" && head.is_match(step.input("ref"))
-            || fetches && head.is_match(&(step.node.get("env").all_text() + &step.script))
+        step.action() == "actions/checkout" && names_the_head(step.input("ref"))
+            || fetches && names_the_head(&(step.node.get("env").all_text() + &step.script))
     });
     let gate = (job.steps.iter()).find(|step| step.is_our("run") || step.runs_ours(&["run"]));
     let id = &job.id;
