@@ -7,10 +7,10 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use regex_lite::Regex;
 
 use crate::cancel;
 use crate::notice::Notice;
+use crate::pattern::pattern;
 use crate::sys::pipe;
 use crate::sys::process::Group;
 use crate::sys::tree::Tree;
@@ -163,9 +163,9 @@ fn complaint(errors: &str) -> String {
     let is_reason = |line: &&str| line.starts_with("fatal:") || line.starts_with("error:");
     let line = (errors.lines().find(is_reason)).or(errors.lines().last());
     let line = line.unwrap_or("git failed").trim();
-    Regex::new(r"://[^/\s]*@").map_or(String::new(), |credentials| {
-        credentials.replace_all(line, "://").into_owned()
-    })
+    pattern!(r"://[^/\s]*@")
+        .replace_all(line, "://")
+        .into_owned()
 }
 
 /// A commit's hash as reports show it.

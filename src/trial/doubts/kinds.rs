@@ -3,11 +3,11 @@
 use std::fs;
 use std::path::Path;
 
-use regex_lite::Regex;
 use serde_yaml::Value;
 
 use crate::io::source;
 use crate::model::among;
+use crate::pattern::pattern;
 use crate::readers::stored;
 use crate::trial::isolation::source::{is_compiled, starts_with};
 
@@ -98,7 +98,7 @@ pub fn install_command(path: &str, spelt: &str) -> Option<String> {
 
 /// Whether these commands install what a list names.
 pub fn installs_packages(commands: &str) -> bool {
-    let installers = Regex::new(INSTALLERS).expect("a valid pattern");
+    let installers = pattern!(INSTALLERS);
     let commands = commands.split(['\n', ';', '&']);
     let mut calls = commands.filter(|command| installers.is_match(command));
     let skips_them = |call: &str| {
@@ -109,8 +109,7 @@ pub fn installs_packages(commands: &str) -> bool {
 
 /// Whether these commands give each side an image of its own.
 pub fn builds_own_image(commands: &str) -> bool {
-    let builds = Regex::new(r"\b(docker|podman)\s.*\bbuild\b.*GPU_CI_SIDE");
-    builds.is_ok_and(|it| it.is_match(commands))
+    pattern!(r"\b(docker|podman)\s.*\bbuild\b.*GPU_CI_SIDE").is_match(commands)
 }
 
 /// It stands for a file that git does not hold.

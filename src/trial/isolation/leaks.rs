@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use regex_lite::{Captures, Regex};
+use regex_lite::Captures;
 
 use super::opened::Opened;
 use super::python;
@@ -13,6 +13,7 @@ use super::source::{is_code, real};
 use super::variables::{is_shared, is_turned};
 use crate::git::{ChangedFile, Worktree, short};
 use crate::notice::Notice;
+use crate::pattern::pattern;
 use crate::sys::files::portable;
 use crate::sys::shell;
 
@@ -210,14 +211,12 @@ fn words(commands: &str, checkout: &Path) -> Vec<String> {
         _ if is_turned(name) => None,
         _ => env::var(name).ok(),
     };
-    let variable = Regex::new(r"\$(?:env:|\{)?(\w+)\}?|^~").ok();
+    let variable = pattern!(r"\$(?:env:|\{)?(\w+)\}?|^~");
     let filled = |word: &str| {
         let fill = |found: &Captures| {
             value(found.get(1).map_or("HOME", |name| name.as_str())).unwrap_or(found[0].to_owned())
         };
-        (variable.as_ref()).map_or(word.to_owned(), |it| {
-            it.replace_all(word, fill).into_owned()
-        })
+        variable.replace_all(word, fill).into_owned()
     };
     // The checkout's path may hold a space, which must not end the word.
     let commands = commands.replace(&checkout.display().to_string(), "${GPU_CI_CHECKOUT}");

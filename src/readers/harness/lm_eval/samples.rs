@@ -4,11 +4,9 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::f64::consts::LN_2;
 use std::path::Path;
-use std::sync::LazyLock;
 
 use anyhow::{Result, bail};
 use indexmap::IndexSet;
-use regex_lite::Regex;
 use serde_json::{Map, Value};
 
 use super::quote::quote;
@@ -16,6 +14,7 @@ use super::summary::{Summary, split};
 use crate::io::json_lines;
 use crate::model::series::{Digits, is_mean};
 use crate::notice::Notice;
+use crate::pattern::pattern;
 use crate::readers::harness::Input;
 use crate::readers::harness::metadata::{Metadata, USUAL_SLICES};
 use crate::readers::harness::quoting::is_sought;
@@ -244,11 +243,8 @@ fn open(row: &Map<String, Value>, input: &Input) -> Document {
 /// that address differs from run to run. A document may also merely quote such text, as code does,
 /// so only a string that is nothing else counts.
 fn without_addresses(doc: &str) -> Cow<'_, str> {
-    static PRINTED: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"("<[A-Za-z_][^"<>]*) at 0x[0-9A-Fa-f]+>""#).expect("a valid pattern")
-    });
     if !doc.contains(" at 0x") {
         return doc.into();
     }
-    PRINTED.replace_all(doc, "$1>\"")
+    pattern!(r#"("<[A-Za-z_][^"<>]*) at 0x[0-9A-Fa-f]+>""#).replace_all(doc, "$1>\"")
 }
