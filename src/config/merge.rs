@@ -12,7 +12,6 @@ use super::units::TimeLimit;
 use super::validate::{SET_RESULTS, contradiction, refuse_blanks};
 use super::yaml;
 use crate::notice::Notice;
-use crate::pattern::pattern;
 use crate::sys::files::portable;
 
 pub const DEFAULT_FILE: &str = "gpu-ci.config.yml";
@@ -65,20 +64,14 @@ pub fn plan(flags: Flags) -> Result<Plan> {
 
 /// Passing over a config that is only misnamed would turn its gate off.
 fn default_file() -> Result<Option<String>> {
-    let exists = Path::new(DEFAULT_FILE).exists();
-    let is_misnamed = |name: &String| {
-        let is_alike = || pattern!(r"(?i)^\.?gpu[-_]?ci([-_.]config)?\.ya?ml$").is_match(name);
-        // A pipeline or a Compose file may have such a name too.
-        *name == DEFAULT_FILE.replace(".yml", ".yaml")
-            || (!exists && is_alike() && yaml::read(name).is_ok())
-    };
-    let entries = Path::new(".").read_dir().into_iter().flatten().flatten();
-    let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
-    if let Some(misnamed) = names.filter(is_misnamed).min() {
+    let misnamed = DEFAULT_FILE.replace(".yml", ".yaml");
+    if Path::new(&misnamed).exists() {
         let fix = format!("Move its settings to {DEFAULT_FILE}, or name it with --config.");
         bail!(Notice::new(format!("{misnamed} is not read")).fix(fix));
     }
-    Ok(exists.then(|| DEFAULT_FILE.to_owned()))
+    Ok(Path::new(DEFAULT_FILE)
+        .exists()
+        .then(|| DEFAULT_FILE.to_owned()))
 }
 
 fn requirements(file: GpuSection, flags: GpuFlags) -> Result<GpuRequirements> {

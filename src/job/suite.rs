@@ -8,7 +8,6 @@ use super::shard::Part;
 use super::{against, proposal, quotes};
 use crate::config::Suite;
 use crate::gate::blame::Reference;
-use crate::git::Checkout;
 use crate::notice::Notice;
 use crate::report::{Repeats, Side, SuiteReport};
 use crate::trial::base_commit::BaseCommit;
@@ -21,8 +20,7 @@ use crate::trial::repeat::run_until_decided;
 use crate::trial::request::{Failure, Request, Tree};
 use crate::trial::runs::Runs;
 use crate::verdict::{Stop, Verdict};
-use crate::workflow::surroundings::Surroundings;
-use crate::{cancel, github, log};
+use crate::{cancel, log};
 
 pub fn run(suite: &Suite, stem: &str, machine: &Machine, part: Option<&mut Part>) -> SuiteReport {
     let started = Instant::now();
@@ -32,19 +30,6 @@ pub fn run(suite: &Suite, stem: &str, machine: &Machine, part: Option<&mut Part>
     }
     report.seconds = started.elapsed().as_secs_f64();
     report
-}
-
-/// Whether the running workflow may get the pull request otherwise than as this checkout. One that
-/// cannot be read here may.
-fn may_fetch_the_change() -> bool {
-    let here = std::env::current_dir().unwrap_or_default();
-    let found = Checkout::around(&here)
-        .ok()
-        .zip(github::this_workflow_file());
-    found.is_none_or(|(checkout, file)| {
-        let workflow = Surroundings::of(&checkout.root, Some(file));
-        workflow.files.is_empty() || workflow.may_fetch_the_change()
-    })
 }
 
 fn carry_out(
@@ -92,7 +77,6 @@ fn carry_out(
             )
         }
         Some(eval) => {
-            github::require_the_change(|| suite.against.is_none() && may_fetch_the_change())?;
             let base = suite
                 .against
                 .as_ref()

@@ -82,6 +82,12 @@ impl Evaluator<'_> {
         !used.is_empty() && used.iter().all(|it| python::is_separate(it.as_ref()))
     }
 
+    /// Where its own environments keep their packages.
+    pub(super) fn package_folders(&self) -> Vec<std::path::PathBuf> {
+        let folders = (self.environments.iter()).filter_map(|it| std::path::Path::new(it).parent());
+        folders.flat_map(python::packages_of).collect()
+    }
+
     /// Gives none when the eval succeeded and the suite has no results.
     pub fn run(&mut self, request: &Request) -> Result<Option<Run>, Failure> {
         let mut run = self.run_once(request);

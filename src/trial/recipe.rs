@@ -111,6 +111,7 @@ impl<'a> Recipe<'a> {
             has_setup: self.suite.setup.is_some(),
             config: self.machine.context.config.as_deref(),
             package_folders: other.guard.package_folders(),
+            own_package_folders: base.package_folders(),
             has_its_own_python: base.has_its_own_python(),
         })
     }

@@ -3,6 +3,7 @@
 pub mod init;
 pub mod lint;
 mod model;
+pub mod pyproject;
 pub mod surroundings;
 mod words;
 mod yaml;

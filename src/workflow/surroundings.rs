@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::model::{Job, Step, Workflow};
-use super::words::names_the_head;
 use super::yaml::{self, Node};
 use crate::pattern::pattern;
 
@@ -22,8 +21,6 @@ pub struct Surroundings {
     pub settings: String,
     /// Where its steps run.
     pub folders: Vec<String>,
-    /// All the text of gpu-ci's own steps.
-    own_steps: String,
 }
 
 impl Surroundings {
@@ -40,16 +37,6 @@ impl Surroundings {
             }
         }
         found
-    }
-
-    /// Whether a step is told which pull request or run the event is about, or cannot be seen.
-    pub fn may_fetch_the_change(&self) -> bool {
-        let other_ways = pattern!(concat!(
-            r"\.number|workflow_run\.id|\.(diff|patch)_url|pull_request\.url|GITHUB_EVENT_PATH",
-            r"|context\.|toJSON\(github|/\.github/workflows/.*@"
-        ));
-        let texts = [&self.scripts, &self.settings, &self.own_steps];
-        (texts.iter()).any(|text| names_the_head(text) || other_ways.is_match(text))
     }
 
     fn add_workflow(&mut self, root: &Path, path: &str) {
@@ -77,11 +64,8 @@ impl Surroundings {
             }
             let last = job.steps.iter().rposition(is_our_step);
             let earlier = job.steps.iter().take(last.map_or(usize::MAX, |it| it + 1));
-            for step in earlier {
-                match step.is_ours {
-                    true => self.own_steps += &step.node.all_text(),
-                    false => self.add_step(root, &step.node),
-                }
+            for step in earlier.filter(|step| !step.is_ours) {
+                self.add_step(root, &step.node);
             }
         }
         let calls = workflow.jobs.iter().filter_map(|job| local(&job.node));
@@ -90,7 +74,7 @@ impl Surroundings {
 
     fn add_step(&mut self, root: &Path, step: &Node) {
         if step.get("uses").text().contains("gpu-ci@") {
-            return self.own_steps += &step.all_text();
+            return;
         }
         self.add_settings(step);
         self.scripts += &format!("{}\n", without_path_filter(step.get("run").text()));

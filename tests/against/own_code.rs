@@ -97,37 +97,64 @@ fn so_is_a_copy_that_was_installed_under_another_name() {
         .says("acme/__init__.py, which was installed from the checkout");
 }
 
-/// Installs `src/model` as `acme`, does `then` in that folder, and records where it came from.
-fn installed_as_acme(then: &str) -> Repository {
-    in_an_environment(&format!(
-        r#"URL=file://${{PWD%l}}%6C; cp -r src/model $SITE/acme; cd $SITE
-           echo 'from acme import *' > model.py; mkdir acme-1.dist-info
-           (cd acme; {then}); ls acme/* | sed 's/$/,,/' > acme-1.dist-info/RECORD
-           echo "{{\"url\": \"$URL\"}}" > acme-1.dist-info/direct_url.json"#
-    ))
+/// Installs `src/model` as `acme` with a line added, and leaves the record of package `name`.
+fn rewritten_by_its_installer(name: &str) -> Repository {
+    let repository = in_an_environment(&format!(
+        "cp -r src/model $SITE/acme; cd $SITE; mkdir {name}-1.0.dist-info
+         echo 'from acme import *' > model.py; printf '\\nVERSION = 1' >> acme/__init__.py"
+    ));
+    repository.sh("echo .venv > .git/info/exclude");
+    repository
 }
 
 #[test]
-fn so_is_one_that_its_installer_rewrote_or_compiled() {
-    let stamped = "echo >> __init__.py; echo 'VERSION = 1' >> __init__.py";
-    for build in [stamped, "python3 -m compileall -qb .; rm __init__.py"] {
-        installed_as_acme(build)
+fn a_copy_that_its_installer_rewrote_puts_the_base_in_doubt() {
+    for build in [
+        ("pyproject.toml", "[project]\nname = 'Acme-Model'"),
+        ("setup.py", "NAME = 'acme.model'\nsetup(name=NAME)"),
+        ("setup.cfg", "[metadata]\nname = acme-model"),
+    ] {
+        let repository = rewritten_by_its_installer("acme_model");
+        repository.commit(&[build]);
+        let after = |file| {
+            repository.commit(&[(file, "SCORE = 0.1")]);
+            repository.gpu_ci(&format!("{RUN} 'python eval.py'"))
+        };
+        for file in ["src/model/__init__.py", "src/model/plugin.py"] {
+            after(file)
+                .says(&format!("the change to {file} (inconclusive)"))
+                .says("setup: pip install .");
+        }
+        after("tests/__init__.py").says("(pass)");
+    }
+}
+
+#[test]
+fn a_dependency_or_an_editable_install_is_no_such_copy() {
+    let editable =
+        r#"echo '{"dir_info": {"editable": true}}' > $(echo .venv/lib/*/*/acme-*)/direct_url.json"#;
+    for (name, then) in [("acme_kernels", "true"), ("acme", editable)] {
+        let repository = rewritten_by_its_installer(name);
+        repository.sh(then);
+        repository.commit(&[("pyproject.toml", "[project]\nname = 'acme'")]);
+        repository.commit(&[("scripts/plot.py", "")]);
+        repository
             .gpu_ci(&format!("{RUN} 'python eval.py'"))
-            .exits(2)
-            .says("which was installed from the checkout");
+            .says("(pass)");
     }
 }
 
 #[test]
-fn a_copy_that_only_shares_its_name_with_a_changed_file_is_none_of_the_change() {
-    let repository = installed_as_acme("true");
-    for content in ["", "import os"] {
-        repository.write("tests/__init__.py", content);
-        repository.sh("git add tests; git commit -qm Tests");
-    }
+fn nor_is_one_that_the_base_installs_for_itself() {
+    let repository = in_an_environment("echo .venv > .git/info/exclude");
+    let setup = r#"S=$(python -c "import site; print(site.getsitepackages()[0])"); cp -r src/model $S; mkdir $S/acme-1.dist-info"#;
+    repository.commit(&[
+        ("pyproject.toml", "[project]\nname = 'acme'"),
+        ("gpu-ci.config.yml", &format!("suites:\n- setup: {setup}")),
+    ]);
+    repository.commit(&[("scripts/plot.py", "")]);
     repository
         .gpu_ci(&format!("{RUN} 'python eval.py'"))
-        .exits(0)
         .says("(pass)");
 }
 

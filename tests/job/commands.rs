@@ -95,16 +95,11 @@ fn a_setting_that_would_do_nothing_is_an_error() {
 }
 
 #[test]
-fn a_misnamed_config_is_not_passed_over() {
-    let names = "gpu-ci.config.yaml gpu-ci.yml .gpu-ci.yaml gpu_ci_config.yml";
-    for name in names.split(' ') {
-        let project = crate::project().file(name, "suites: [{run: 'false'}]");
-        project
-            .gpu_ci("run")
-            .exits(2)
-            .says("Move its settings to gpu-ci.config.yml");
-        project.gpu_ci(&format!("run --config {name}")).exits(1);
-    }
-    let project = crate::project().file(".gpu-ci.yml", "stages: [test]");
-    project.gpu_ci("run --run true").exits(0);
+fn a_config_with_the_other_ending_is_not_passed_over() {
+    let project = crate::project().file("gpu-ci.config.yaml", "suites: [{run: 'false'}]");
+    project
+        .gpu_ci("run")
+        .exits(2)
+        .says("Move its settings to gpu-ci.config.yml");
+    project.gpu_ci("run --config gpu-ci.config.yaml").exits(1);
 }

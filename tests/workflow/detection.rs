@@ -55,6 +55,11 @@ fn dependencies_are_installed_the_repositorys_way() {
             "\u{feff}# once [tool.poetry]\r\n[ project ]\r\n",
             "pip install -e .\n",
         ),
+        (
+            "pyproject.toml",
+            "project.requires-python = '>=3.9,!=3.12.*'",
+            "python-version: \"3.11\"",
+        ),
         (".python-version", "3.10\n", "python-version: \"3.10\""),
         (
             "pyproject.toml",
@@ -73,6 +78,24 @@ fn dependencies_are_installed_the_repositorys_way() {
                 .contains(line),
             "{file}: {line}"
         );
+    }
+}
+
+#[test]
+fn the_project_itself_is_installed_only_where_that_can_work() {
+    let (requirements, package) = (("requirements.txt", "numpy"), ("my_net/a.py", ""));
+    let poetry = "[tool.poetry]\nname = 'my-net'";
+    for (pyproject, other, line) in [
+        ("[project]", requirements, "-r requirements.txt\n"),
+        ("[tool.uv.pip]", requirements, "-r requirements.txt\n"),
+        ("[project]\n[build-system]", requirements, ".txt -e .\n"),
+        ("[build-system]", ("setup.cfg", ""), "pip install -e .\n"),
+        (poetry, ("eval.py", ""), "poetry\" install --no-root"),
+        (poetry, package, "poetry\" install'\n"),
+        ("[project]\n[tool.uv.workspace]", package, "--all-packages"),
+    ] {
+        let workflow = scaffolded(&[("pyproject.toml", pyproject), other], "").read(WORKFLOW);
+        assert!(workflow.contains(line), "{line} is not in\n{workflow}");
     }
 }
 

@@ -112,6 +112,11 @@ fn torch_is_installed_from_its_extra_or_the_line_is_marked() {
     let required = format!("[project]\ndependencies = [\n  'torch',\n]\n{extras}");
     let poetry = "[tool.poetry.dependencies]\ntorch = {version = '2', optional = true}\n\
         [tool.poetry.extras]\ngpu = ['torch']\n";
+    let sourced = "[project.optional-dependencies]\ngpu = ['torch>=2']\n\
+        [tool.poetry.dependencies]\ntorch = {source = 'pt'}\n";
+    let poetrys_group = "[tool.poetry.group.ml.dependencies]\ntorch = '*'\n";
+    let tied = "[project.optional-dependencies]\nall = ['torch']\ntorch = ['torch']\n";
+    let misnamed = "[project.optional-dependencies]\n'${{ x }}' = ['torch']\n";
     let group = "[project]\n[dependency-groups]\ngpu = ['torch']\n";
     for (pyproject, lock, flags, line) in [
         (
@@ -127,8 +132,18 @@ fn torch_is_installed_from_its_extra_or_the_line_is_marked() {
             "--extra rocm # CHOOSE",
         ),
         (&optional, "other", "", "pip install -e '.[cu128]' # CHOOSE"),
-        (poetry, "poetry.lock", "", "install --extras gpu # CHOOSE"),
-        (group, "uv.lock", "", "uv sync --locked # CHOOSE"),
+        (poetry, "poetry.lock", "", "--extras gpu # CHOOSE"),
+        (sourced, "poetry.lock", "", "--extras gpu # CHOOSE"),
+        (poetrys_group, "poetry.lock", "", "--with ml # CHOOSE"),
+        (tied, "other", "", "-e '.[torch]' # CHOOSE"),
+        (misnamed, "uv.lock", "", "uv sync --locked # CHOOSE"),
+        (group, "other", "", "-e . --group gpu # CHOOSE"),
+        (
+            group,
+            "uv.lock",
+            "",
+            "uv sync --locked --group gpu # CHOOSE",
+        ),
         (&required, "uv.lock", "", "uv sync --locked\n"),
     ] {
         let project = Project::new()

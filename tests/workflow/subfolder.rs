@@ -125,7 +125,10 @@ fn only_its_folder_its_workflow_and_the_dependencies_that_it_uses_start_the_gpu(
 
 #[test]
 fn dependencies_are_the_folders_own_else_the_roots() {
-    let workspace = ("pyproject.toml", "[tool.uv.workspace]");
+    let workspace = (
+        "pyproject.toml",
+        "[tool.uv.workspace]\nmembers = ['models/*']",
+    );
     for (files, line, folder) in [
         (
             &[("requirements.txt", "")][..],
@@ -161,6 +164,40 @@ fn dependencies_are_the_folders_own_else_the_roots() {
             .unwrap();
         assert_eq!(install["run"], line);
         assert_eq!(install["working-directory"].as_str(), folder);
+    }
+}
+
+#[test]
+fn a_workspace_between_the_folder_and_the_root_is_found_if_it_has_the_folder() {
+    for (listed, setup, folder) in [
+        (
+            "members = ['r*']",
+            "cd ../\nuv sync --locked --all-packages",
+            "models",
+        ),
+        (
+            "members = ['r*']\nexclude = ['ranker']",
+            "uv sync",
+            "models/ranker",
+        ),
+        ("members = ['other']", "uv sync", "models/ranker"),
+    ] {
+        let project = repository(&[
+            (
+                "models/pyproject.toml",
+                &format!("[tool.uv.workspace]\n{listed}"),
+            ),
+            ("models/uv.lock", ""),
+            ("models/ranker/pyproject.toml", "[project]\n[tool.uv]"),
+        ]);
+        in_folder(&project, "models/ranker", "init").exits(0);
+        let workflow = yaml(&project, RANKER);
+        let input = |name| steps(&workflow).find_map(|step| step["with"][name].as_str());
+        assert_eq!(input("setup").unwrap().trim(), setup);
+        // The first such step is setup-uv, which activates the environment in that folder.
+        assert_eq!(input("working-directory"), Some(folder));
+        let watches_the_lock = project.read(RANKER).contains("':(glob)../'{");
+        assert_eq!(watches_the_lock, folder == "models");
     }
 }
 

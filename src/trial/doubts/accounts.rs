@@ -3,8 +3,8 @@
 use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
-use super::kinds;
 use super::reach::Reach;
+use super::{installed, kinds};
 use crate::git::ChangedFile;
 use crate::github;
 use crate::report::doubts::{Doubt, Why};
@@ -43,6 +43,8 @@ pub struct Evidence<'a> {
     pub config: Option<&'a str>,
     /// Where the user's Pythons keep their packages.
     pub package_folders: Vec<PathBuf>,
+    /// Where the base's own environments keep theirs.
+    pub own_package_folders: Vec<PathBuf>,
     /// The base ran in an environment that does not see the head's packages.
     pub has_its_own_python: bool,
 }
@@ -194,10 +196,18 @@ impl<'a> Accounts<'a> {
         let Evidence {
             change,
             package_folders,
+            own_package_folders,
             ..
         } = self.evidence;
         let is_installed = |name: &&str| package_folders.iter().any(|it| it.join(name).is_file());
+        let is_a_copied_project = |folder: &Path| {
+            let folder = change.root.join(folder);
+            installed::is_shared_as_a_copy(&folder, package_folders, own_package_folders)
+        };
         module_paths(&change.root, path).iter().any(is_installed)
+            || (path.ends_with(".py")
+                && !kinds::is_of_the_tests(path)
+                && Path::new(path).ancestors().skip(1).any(is_a_copied_project))
     }
 
     fn relative(&self, path: &str) -> String {

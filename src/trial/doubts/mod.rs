@@ -2,6 +2,7 @@
 //! each changed file is accounted for.
 
 mod accounts;
+mod installed;
 mod kinds;
 mod makefile;
 mod reach;

@@ -145,18 +145,17 @@ impl Guard {
             return Ok(());
         };
         let (commit, name) = (&self.commit, self.relative(path.as_ref()));
-        let fix = "Install the project with `setup`, which runs in each tree:";
         Err(match kind {
             "installed" => Notice::new(format!(
                 "commit {commit} imports {name}, which was installed from the checkout"
             ))
             .cause(SAME_FILE)
-            .fix(fix)
+            .fix("Install the project with `setup`, which runs in each tree. A wheel needs `--force-reinstall`:")
             .snippet("setup: pip install ."),
             "unbuilt" => Notice::new(format!(
                 "commit {commit} imports {name}, which was built only in the checkout"
             ))
-            .fix(fix)
+            .fix("Install the project with `setup`, which runs in each tree:")
             .snippet("setup: pip install -e ."),
             _ => self.loaded(path.as_ref()),
         })

@@ -21,19 +21,13 @@ HEADS = os.path.join(FOLDER, "heads", "")
 REFUSES_COPIES = bool(FIELDS[2])
 # The path of each module that the change touches, by its name.
 CHANGED = dict(zip(FIELDS[3::2], FIELDS[4::2]))
-counterparts: "dict[str, str | None]" = {}
-installed: "dict[str, set[str]]" = {}
-
-
-def stem(path: str) -> str:
-    return os.path.basename(path).partition(".")[0]
-
-
-# Those that both sides have, by their stem: an installer may rename their package, or compile them.
+# Those that both sides have, by their file's name: an installer may rename their package.
 EDITED: "dict[str, set[str]]" = {}
 for changed in CHANGED.values():
     if os.path.exists(TREE + changed):
-        EDITED.setdefault(stem(changed), set()).add(changed)
+        EDITED.setdefault(os.path.basename(changed), set()).add(changed)
+
+counterparts: "dict[str, str | None]" = {}
 
 
 def report(kind: str, path: str) -> None:
@@ -80,51 +74,12 @@ def content(path: str) -> "bytes | None":
         return None
 
 
-def files_from_the_checkout(record: str) -> "list[str]":
-    """What a package's `.dist-info` lists, if it says that its source was the checkout."""
-    source = content(os.path.join(record, "direct_url.json")) or b""
-    if b'"file://' not in source or b'"editable":true' in source.replace(b" ", b""):
-        return []
-    # urllib cannot be imported here, since the import may be its own.
-    first, *escaped = source.split(b'"file://')[1].split(b'"')[0].split(b"%")
-    path = first + b"".join(bytes([int(it[:2], 16)]) + it[2:] for it in escaped)
-    place = os.fsdecode(path[1:] if path[2:3] == b":" else path)
-    own = counterpart(place)
-    # A wheel that git tracks is a dependency.
-    if own is None or os.path.isfile(own):
-        return []
-    lines = (content(os.path.join(record, "RECORD")) or b"").splitlines()
-    return [os.path.normpath(os.fsdecode(it.rsplit(b",", 2)[0])) for it in lines]
-
-
-def was_built_from_the_checkout(name: str, origin: str) -> bool:
-    site = origin
-    for _ in range(name.count(".") + 1 + (stem(origin) == "__init__")):
-        site = os.path.dirname(site)
-    if site not in installed:
-        entries = os.listdir(site) if os.path.isdir(site) else []
-        records = (os.path.join(site, it) for it in entries if it.endswith(".dist-info"))
-        installed[site] = {it for own in records for it in files_from_the_checkout(own)}
-    return origin[len(site) + 1 :] in installed[site]
-
-
-def copies_an_unchanged_file(origin: str) -> bool:
-    name, copy = os.path.basename(origin), content(origin)
-    edited = {os.path.normpath(TREE + it) for it in CHANGED.values()}
-    found = (os.path.join(it, name) for it, _, files in os.walk(TREE) if name in files)
-    return any(it not in edited and content(it) == copy for it in found)
-
-
 def is_the_heads(name: str, origin: str) -> bool:
     """Whether an installed module is a copy of the change, however it was installed."""
-    paths = [CHANGED[name]] if name in CHANGED else EDITED.get(stem(origin))
+    paths = [CHANGED[name]] if name in CHANGED else EDITED.get(os.path.basename(origin))
     copy = content(origin) if paths else None
     for path in paths or []:
         if copy and copy == content(HEADS + path) != content(TREE + path):
-            return True
-    # An installer may rewrite what it copies, so its word counts too.
-    if paths and was_built_from_the_checkout(name, origin):
-        if name in CHANGED or not copies_an_unchanged_file(origin):
             return True
     if name in CHANGED:
         return False
@@ -141,10 +96,10 @@ def note_if_built(name: str, folders: "Any") -> None:
 
     for folder in folders:
         if isinstance(folder, str) and (folder + os.sep).startswith(TREE):
-            path = os.path.join(CHECKOUT + folder[len(TREE) :], name.rpartition(".")[2])
+            stem = os.path.join(CHECKOUT + folder[len(TREE) :], name.rpartition(".")[2])
             for suffix in _imp.extension_suffixes():
-                if os.path.exists(path + suffix):
-                    report("unbuilt", path + suffix)
+                if os.path.exists(stem + suffix):
+                    report("unbuilt", stem + suffix)
 
 
 class Finder:

@@ -94,7 +94,7 @@ pub fn package_folders(checkout: &Path, named: &[PathBuf]) -> Vec<PathBuf> {
     folders
 }
 
-fn packages_of(prefix: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+pub fn packages_of(prefix: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let prefix = glob::Pattern::escape(&prefix.to_string_lossy());
     let found = glob::glob(&format!("{prefix}/{PYTHON_PACKAGES}"));
     found.into_iter().flatten().flatten()

@@ -8,7 +8,6 @@ mod history;
 mod options;
 mod place;
 mod preset;
-mod pyproject;
 mod python;
 mod quote;
 mod repository;
@@ -56,7 +55,7 @@ pub fn scaffold(options: &Options) -> Result<Scaffolded> {
         let settled = History::settle(options, &place, &paths[0]);
         return write(&files, "extra/history-steps.txt", settled);
     }
-    let python = python::Python::detect(&place.up)?;
+    let python = python::Python::detect(&place.folder)?;
     let settled = Choices::settle(options, python, place, paths);
     write(&files, "extra/next-steps.txt", settled)
 }

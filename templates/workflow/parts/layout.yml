@@ -74,7 +74,7 @@ jobs:
           paths+=(:/.github/workflows/gpu-ci<< suffix >>.yml)
 <% endif %>
 <% if python.up %>
-          paths+=(:/pyproject.toml :/setup.py :/.python-version ':(top,glob)*.lock' ':(top,glob)requirements*.txt' :/eval/requirements.txt)
+          paths+=(':(glob)<< python.up >>'{pyproject.toml,setup.py,setup.cfg,.python-version,'*.lock','requirements*.txt','requirements/*',eval/requirements.txt})
 <% endif %>
 <% endblock %>
           if [ -n "$BASE" ] && git diff-tree --quiet -r "$BASE" HEAD -- "${paths[@]}"; then

@@ -4,9 +4,9 @@
       - uses: << uses.setup_uv >>
         with:
           activate-environment: true
-<% if not python.up %>
+<% with folder = python.folder %>
 <% include "parts/directory.yml" %>
-<% endif %>
+<% endwith %>
 <% elif not container %>
       - uses: << uses.setup_python >>
         with:
@@ -27,11 +27,9 @@
 <% endif %>
 <% if install and not installs_in_setup %>
       - name: Install
-<% if not python.up %>
-<% with indent = 8 %>
+<% with folder = python.folder, indent = 8 %>
 <% include "parts/directory.yml" %>
 <% endwith %>
-<% endif %>
         run: |
 <% for line in install %>
           << line >>
