@@ -2,7 +2,8 @@
 
 use crate::{gate, gate_with};
 
-const FORMS: [&str; 15] = [
+const FORMS: [&str; 16] = [
+    "Reached # % top 1 accuracy",
     "Achieved #% accuracy on 1000 images",
     "The MARKER net got #% top-1 accuracy, and 95.5% top-5 accuracy.",
     "Reached # test F1",
@@ -43,6 +44,7 @@ fn beside_a_score_they_cannot_fall_unseen() {
 #[test]
 fn alone_or_beside_a_loss_they_get_patterns_that_work() {
     let strays = [
+        "Achieved #% +/- 0.2% accuracy",
         "Final accuracy after 10 epochs #",
         "Prediction: cat\nThe model has an accuracy of #",
         "Test: [20/20] acc: 70.5 (#)",
@@ -64,8 +66,31 @@ fn alone_or_beside_a_loss_they_get_patterns_that_work() {
 }
 
 #[test]
+fn a_suggested_pattern_takes_the_whole_number() {
+    for (form, before, now) in [
+        ("Reached # reward", "21.5", "-21.5"),
+        ("# mean reward", "-21.5", "-400.5"),
+        ("Reward after 10 episodes #", "21.5", "-21.5"),
+        ("got # perplexity", "934.5", "1,234.5"),
+        ("# perplexity", "934.5", "1,234.5"),
+        ("# MSE", "1.5e-3", "1.5e-1"),
+    ] {
+        let [before, now] = [before, now].map(|it| form.replace('#', it) + "\n");
+        let report = gate(&before, &before).exits(2).report();
+        let patterns = report["suites"][0]["problem"]["snippet"].as_str().unwrap();
+        gate_with(patterns, &now, &before).exits(1);
+    }
+}
+
+#[test]
 fn so_it_is_with_a_whole_number_that_ends_a_line_of_plain_words() {
-    for form in ["Average reward #", "Test accuracy #", "Epoch 3, val acc #"] {
+    for form in [
+        "Average reward #",
+        "Mean episode reward #",
+        "Total reward is #",
+        "Test accuracy #",
+        "Epoch 3, val acc #",
+    ] {
         let text = |score| with(score, &format!("f1: 0.5\n{form}"));
         gate(&text(76.0), &text(76.0)).exits(0);
         gate(&text(56.0), &text(76.0)).exits(1);
@@ -74,6 +99,8 @@ fn so_it_is_with_a_whole_number_that_ends_a_line_of_plain_words() {
         "Error #",
         "CUDA error #",
         "Pass #",
+        "Errors #",
+        "Answer: Let me see.\nScore #",
         "Computing accuracy for shard #",
         "Saved the best accuracy at #",
     ] {
@@ -102,6 +129,12 @@ fn words_that_only_look_like_a_score_stop_nothing() {
         "New best accuracy #, saving",
         "New best of #% accuracy",
         "lr # acc 0.9",
+        "epoch 1 time # F1 score 0.9",
+        "Epoch 1 took # Accuracy on test set: 0.9",
+        "Got #% accuracy drop",
+        "Response:\n#% accuracy is what it got",
+        "The shop made a #% loss on the sale.",
+        "test_a.py::test_b PASSED [ #%]",
         "took # to compute accuracy",
         "Answer: it has #% accuracy",
         "Answer: an accuracy of #% is good",

@@ -15,7 +15,11 @@ use crate::notice::Notice;
 const LONGEST_LINE: usize = 200;
 /// More would not be one line to paste.
 const MOST_PATTERNS: usize = 12;
-const DECIMAL: &str = r"(\d+\.\d+|\d+%)";
+const DECIMAL: &str = r"(-?[\d,]*\d\.\d+(?:e-?\d+)?|\d+ ?%)";
+const SPREAD: &str = r"%? *(?:±|\+/-) *\S+";
+/// After one of these, a number is a result though its name comes later.
+const RESULT_VERBS: &str =
+    "achieved achieves reached reaches got gets scored scores obtained obtains";
 
 #[derive(Default)]
 pub struct Unmarked {
@@ -59,29 +63,24 @@ impl Unmarked {
             let words = number.phrase.split_whitespace().map(plain);
             let words = Vec::from_iter(words.filter(|it| !it.is_empty()));
             let is_usual = |it: &&str| label::is_usual(it) || is_a_score(it);
-            let is_plain = || words.iter().all(is_usual);
             let is_a_decimal = number.value.is_a_decimal();
-            let before = name_of(&words, names).filter(|name| {
-                // Most whole numbers count something, as in `Error 404` and `Pass 2`.
-                is_a_decimal || (is_plain() && !ends_in_a_counter(&name.text))
-            });
-            let comes_first = before.is_some();
-            let name = before.or_else(|| name_after(&number, &words, names));
-            let is_prose = || !(found || (number.opens_the_line && is_plain()));
-            let name = name.filter(|_| !(is_in_a_passage && is_prose()));
+            let is_prose = || !(found || (number.opens_the_line && words.iter().all(is_usual)));
+            let (name, pattern) = match name_of(&words, names) {
+                _ if is_in_a_passage && (is_prose() || !is_a_decimal) => (None, None),
+                Some(name) => (
+                    Some(name).filter(|_| is_a_decimal || may_be_whole(&words)),
+                    None,
+                ),
+                None if is_in_a_passage || !is_a_decimal => (None, None),
+                None => name_after(&number, &words, found, names).unzip(),
+            };
             let Some(name) = name.filter(|it| mentions.add(it, "", number.value, names)) else {
                 has_a_stray |= is_a_decimal;
                 continue;
             };
             found = true;
             if self.patterns.len() < MOST_PATTERNS && !self.patterns.contains_key(&*name.text) {
-                let pattern = match comes_first {
-                    true => pattern(&number, &name.text),
-                    false => format!(
-                        r"{DECIMAL}\W+{}",
-                        regex_lite::escape(&name.text).replace('_', "[ _]")
-                    ),
-                };
+                let pattern = pattern.unwrap_or_else(|| pattern_of(&number, &name.text));
                 self.patterns.insert(name.text.to_string(), pattern);
             }
         }
@@ -110,6 +109,9 @@ impl Unmarked {
         let mut words = after.split([' ', '\t']);
         let pattern = match words.any(|it| value::find(it).is_some_and(|it| it.is_a_decimal())) {
             true => format!("{name}.*?{lead}{DECIMAL}"),
+            false if line.contains('±') || line.contains("+/-") => {
+                format!(r"{DECIMAL}{SPREAD}\D*{name}")
+            }
             false => format!(r"{DECIMAL}\D*{name}"),
         };
         self.stray = Some((name.to_owned(), pattern));
@@ -196,7 +198,9 @@ fn numbers(line: &str) -> impl Iterator<Item = Number<'_>> {
         let value = value::find(&line[at + word.len() - bare.len()..])?;
         // `Downloading bleu (5.9 MB)`.
         let is_a_cost = Unit::parse(value.suffix).and_then(Unit::better).is_some();
-        let may_be_a_score = value.is_a_decimal() || value.rest.trim_ascii().is_empty();
+        // pytest ends a line with its progress: `PASSED [ 50%]`.
+        let may_be_a_score =
+            (value.is_a_decimal() && !phrase.ends_with('[')) || value.rest.trim_ascii().is_empty();
         (may_be_a_score && !is_a_cost && !value.is_a_time()).then_some(Number {
             phrase,
             opens_the_line: first == 0,
@@ -211,29 +215,42 @@ fn is_news(words: &[&str]) -> bool {
     words.iter().any(|it| it.eq_ignore_ascii_case("new"))
 }
 
-fn ends_in_a_counter(name: &str) -> bool {
-    let last = name.rsplit('_').next().unwrap_or(name);
-    among("error pass", &last.to_ascii_lowercase())
+/// Most whole numbers count something, as in `Error 404`, `Pass 2` and `Saved the best at 500`.
+fn may_be_whole(words: &[&str]) -> bool {
+    let is_plain = |word: &&str| {
+        let lower = word.to_ascii_lowercase();
+        let says_which = among("mean avg total", &lower) || label::is_usual(word);
+        (says_which || is_a_verb(word) || is_a_score(word)) && !among("error errors pass", &lower)
+    };
+    words.iter().all(is_plain)
 }
 
-/// The score that the words just after a decimal name, as in `81.2% top-1 accuracy`.
-fn name_after(number: &Number, before: &[&str], names: &mut Names) -> Option<Name> {
+/// The score that follows its number, as in `Achieved 81.2% top-1 accuracy`, and a pattern for it.
+/// `follows_one` says that the line has given a score already.
+fn name_after(
+    number: &Number,
+    before: &[&str],
+    follows_one: bool,
+    names: &mut Names,
+) -> Option<(Name, String)> {
+    let verb = before.last().filter(|it| {
+        (it.len() <= 8 && among(RESULT_VERBS, &it.to_ascii_lowercase()))
+            || (follows_one && **it == "and")
+    })?;
     let rest = number.value.rest.strip_prefix(' ')?;
-    let clause = rest.split([',', ';', '|', '(', ')', ':', '=']).next()?;
-    let words = Vec::from_iter(clause.split_whitespace().take(4).map(plain));
-    let length = words.iter().position(|it| is_a_score(it))? + 1;
-    // In `lr 0.1 acc 0.9`, the name is the next number's.
-    let has_its_own = || {
-        let (_, after) = rest.split_once(words[length - 1]).unwrap_or_default();
-        let after = after.trim_ascii_start();
-        after.starts_with([':', '=']) || value::find(after).is_some()
-    };
-    let is_usual = |it: &&str| label::is_usual(it) || it.to_ascii_lowercase().starts_with("top");
-    let is_its_name = number.value.is_a_decimal()
-        && words[..length - 1].iter().all(is_usual)
-        && !is_news(before)
-        && !has_its_own();
-    is_its_name.then(|| names.unmarked(&words[..length].join(" ")))?
+    let clause = rest.split([',', ';', '|', '(']).next()?;
+    let words = Vec::from_iter(clause.split_whitespace().take(5).map(plain));
+    let is_of_a_name = |it: &&&str| label::is_usual(it) || is_a_score(it) || **it == "top";
+    let length = words.iter().take_while(is_of_a_name).count();
+    let (name, after) = words.split_at(words[..length].iter().rposition(|it| is_a_score(it))? + 1);
+    // `accuracy drop` is another thing, and in `acc 0.9` the name is the next number's.
+    let ends_there = |next: &&str| among("on over in at after with for and score", next);
+    if is_news(before) || !after.first().is_none_or(ends_there) {
+        return None;
+    }
+    let spelt = Vec::from_iter(name.iter().map(|it| regex_lite::escape(it))).join(r"\s+");
+    let pattern = format!(r"{verb}\s+(\S+)[ %]+{spelt}");
+    Some((names.unmarked(&name.join(" "))?, pattern))
 }
 
 /// `accuracy improved from 0.7` names none.
@@ -253,7 +270,7 @@ fn is_a_verb(word: &str) -> bool {
 }
 
 /// Of the words before the number, only those of its name reach the report.
-fn pattern(number: &Number, name: &str) -> String {
+fn pattern_of(number: &Number, name: &str) -> String {
     let is_of_the_name = |word: &str| name.contains(plain(word)) && !plain(word).is_empty();
     let words = number.phrase.split_whitespace();
     let shown = |word: &str| match plain(word) {
