@@ -44,7 +44,7 @@ pub fn require_the_change(may_fetch_it: impl FnOnce() -> bool) -> Result<()> {
                 "On `{}`, actions/checkout takes the default branch, so the change would not be tested.",
                 event.name
             ))
-            .fix("Run this job on `pull_request`. `gpu-ci init --forks` shows how to comment on a fork's.")
+            .fix("Run this job on `pull_request`. `gpu-ci init --forks` shows how to comment on a fork's. If the eval gets the change by itself and has no `against`, give the step the pull request's commit or ref in `env`.")
         );
     }
     Ok(())

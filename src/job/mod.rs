@@ -4,6 +4,7 @@ mod against;
 pub mod bisect;
 mod demo;
 mod explain;
+mod guards;
 mod judge;
 pub mod out;
 mod parts;

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use super::shard::Part;
-use super::{out, suite};
+use super::{guards, out, suite};
 use crate::config::{self, Eval, Flags, Plan, Suite};
 use crate::git::Checkout;
 use crate::notice::Notice;
@@ -75,8 +75,12 @@ pub fn run(plan: &Plan, out: &Path, report: &mut Report) -> Result<(), Stop> {
             let fix = "Pass --run and --results, or list `suites` in the config.";
             return Err(Notice::new("--shard has nothing to run").fix(fix).into());
         }
+        if plan.file.is_none() {
+            guards::refuse_an_unread_config()?;
+        }
         log::progress("no eval is given by --run or the config, so only the runner is checked");
     }
+    guards::require_the_change(plan)?;
     on_the_runner(plan, out, report, |machine, stems| {
         let suites = plan.suites.iter().zip(stems);
         suites

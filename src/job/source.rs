@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::judge::{self, Outcome};
-use super::out;
 use super::parts::Parts;
+use super::{guards, out};
 use crate::config::{self, DEFAULT_OUT, Flags, Plan, Suite};
 use crate::gpu;
 use crate::model::Lineage;
@@ -106,6 +106,7 @@ pub fn gate(flags: Flags, out: Option<&Path>, report: &mut Report) -> Result<(),
     let mut source = source?;
     source.out = out.map(Path::to_owned);
     report.context.config.clone_from(&source.plan.file);
+    guards::require_the_change(&source.plan)?;
     if let Some(parts) = &source.parts {
         (report.gpu_minutes, report.cost) = parts.spent();
     }

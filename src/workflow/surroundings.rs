@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::model::{Job, Step, Workflow};
+use super::words::names_the_head;
 use super::yaml::{self, Node};
 use crate::pattern::pattern;
 
@@ -21,6 +22,8 @@ pub struct Surroundings {
     pub settings: String,
     /// Where its steps run.
     pub folders: Vec<String>,
+    /// It may get the event's pull request otherwise than as the checkout.
+    pub may_fetch_the_change: bool,
 }
 
 impl Surroundings {
@@ -44,6 +47,7 @@ impl Surroundings {
             return;
         }
         let Ok(workflow) = Workflow::read(&root.join(path)) else {
+            self.may_fetch_the_change = true;
             return self.scripts += &yaml::read_text(&root.join(path)).unwrap_or_default();
         };
         self.add_settings(&workflow.root);
@@ -55,6 +59,9 @@ impl Surroundings {
         let mut jobs = Vec::from_iter(ours.flat_map(|job| workflow.chain(job)));
         if jobs.is_empty() {
             jobs.extend(&workflow.jobs);
+            // Our step may be in another repository's workflow.
+            let is_remote = |job: &&Job| job.node.get("uses").text().contains('@');
+            self.may_fetch_the_change |= jobs.iter().any(is_remote);
         }
         let ids = BTreeSet::from_iter(jobs.iter().map(|job| &job.id));
         for job in workflow.jobs.iter().filter(|job| ids.contains(&job.id)) {
@@ -64,8 +71,11 @@ impl Surroundings {
             }
             let last = job.steps.iter().rposition(is_our_step);
             let earlier = job.steps.iter().take(last.map_or(usize::MAX, |it| it + 1));
-            for step in earlier.filter(|step| !step.is_ours) {
-                self.add_step(root, &step.node);
+            for step in earlier {
+                self.may_fetch_the_change |= may_fetch(&step.node);
+                if !step.is_ours {
+                    self.add_step(root, &step.node);
+                }
             }
         }
         let calls = workflow.jobs.iter().filter_map(|job| local(&job.node));
@@ -93,6 +103,7 @@ impl Surroundings {
 
     /// Of a workflow, a job or a step.
     fn add_settings(&mut self, node: &Node) {
+        self.may_fetch_the_change |= may_fetch(node);
         // A workflow or action of the repository's own may pass these on to our step.
         let is_passed_on = |input: &str| local(node).is_some() && matches!(input, "run" | "setup");
         let inputs = node.get("with").entries().iter();
@@ -107,6 +118,22 @@ impl Surroundings {
                 .extend(folder.exists().then(|| folder.text().to_owned()));
         }
     }
+}
+
+/// Whether a workflow, job or step downloads an artifact, or gives the pull request's commit to
+/// something that runs. A checkout's `ref` is left out: what it took can be seen.
+fn may_fetch(node: &Node) -> bool {
+    let uses = node.get("uses").text();
+    let keys = ["run", "env", "container", "services", "outputs"];
+    let mut texts = Vec::from(keys.map(|key| node.get(key)));
+    let inputs = node.get("with");
+    let is_only_a_key = uses.starts_with("actions/cache");
+    let is_the_checkout = uses.starts_with("actions/checkout") && !inputs.get("path").exists();
+    texts.extend((!is_only_a_key && !is_the_checkout).then_some(inputs));
+    let other_ways =
+        pattern!(r"gh run download|downloadArtifact|artifacts_url|gh pr diff|GITHUB_EVENT_PATH");
+    let fetches = |text: String| names_the_head(&text) || other_ways.is_match(&text);
+    uses.contains("download-artifact") || texts.into_iter().map(Node::all_text).any(fetches)
 }
 
 /// The `plan` job that `init` writes lists paths only to ask git whether they changed.

@@ -43,7 +43,8 @@ pub fn is_standard_runner(label: &str) -> bool {
 
 /// Whether a ref or a script names a pull request's own commit.
 pub fn names_the_head(text: &str) -> bool {
-    pattern!(r"head[._](sha|ref|branch)|merge_commit_sha|\bpull/|gh pr checkout").is_match(text)
+    pattern!(r"(?i)head[._](sha|ref|branch|commit)|merge_commit_sha|\bpull/|gh pr checkout")
+        .is_match(text)
 }
 
 pub fn names_windows(label: &str) -> bool {

@@ -192,34 +192,46 @@ fn an_event_that_checks_out_the_default_branch_passes_no_pull_request() {
 
 #[test]
 fn nor_does_it_by_a_stored_baseline_unless_the_job_may_fetch_the_change() {
-    let gate = "{uses: o/gpu-ci@v0, with: {run: sh eval.sh}}";
-    let told = "{uses: o/gpu-ci@v0, env: {AT: '${{ github.event.pull_request.head.sha }}'}}";
-    let beside = "{run: 'gh run download ${{ github.event.workflow_run.id }}'}";
-    let jobs = [
-        (
-            format!("runs-on: gpu, steps: [{{uses: actions/checkout@v6}}, {gate}]"),
-            2,
-        ),
-        (format!("runs-on: gpu, steps: [{told}]"), 0),
-        (format!("runs-on: gpu, steps: [{beside}, {gate}]"), 0),
-        ("uses: o/shared/.github/workflows/gpu.yml@v1".to_owned(), 0),
+    let head = "'${{ github.event.pull_request.head.sha }}'";
+    let steps = [
+        ("uses: actions/checkout@v6", 2),
+        ("uses: actions/checkout@v6, with: {ref: HEAD}", 2),
+        ("uses: actions/cache@v5, with: {key: HEAD}", 2),
+        ("run: 'gh pr comment ${{ github.event.number }}'", 2),
+        ("uses: actions/checkout@v6, with: {ref: HEAD, path: pr}", 0),
+        ("uses: o/gpu-ci@v0, env: {AT: HEAD}", 0),
+        ("run: pip install git+$URL@$GITHUB_HEAD_REF", 0),
+        ("uses: actions/download-artifact@v8", 0),
     ];
-    for (job, code) in jobs {
-        let repository = branched();
-        let payload = json!({"pull_request": {"head": {"sha": repository.hash("topic")}}});
-        repository.sh("git checkout -q main");
-        let workflow = format!(
-            "on: pull_request_target\nconcurrency: ${{{{ github.head_ref }}}}\njobs: {{gpu: {{{job}}}}}"
-        );
+    let job = |step: &str| {
+        let step = step.replace(": HEAD", &format!(": {head}"));
+        format!("runs-on: gpu, steps: [{{{step}}}, {{uses: o/gpu-ci@v0}}]")
+    };
+    let remote = ("uses: o/shared/.github/workflows/gpu.yml@v1".to_owned(), 0);
+    let repository = branched();
+    let payload = json!({"pull_request": {"head": {"sha": repository.hash("topic")}}});
+    repository.sh("git checkout -q main");
+    let running = "o/r/.github/workflows/gpu.yml@refs/heads/main";
+    let repository = repository
+        .on("pull_request_target", payload)
+        .env("GITHUB_WORKFLOW_REF", running);
+    let jobs = steps.map(|(step, code)| (job(step), code));
+    for (job, code) in jobs.into_iter().chain([remote]) {
+        let workflow =
+            format!("on: pull_request_target\nconcurrency: {head}\njobs: {{gpu: {{{job}}}}}");
         repository.commit(&[(".github/workflows/gpu.yml", &workflow)]);
-        let running = "o/r/.github/workflows/gpu.yml@refs/heads/main";
-        let outcome = (repository.on("pull_request_target", payload))
-            .env("GITHUB_WORKFLOW_REF", running)
-            .gpu_ci("run --baseline answers --results out.jsonl --run 'cp answers out.jsonl'");
-        match code {
-            0 => outcome.exits(0).says("(pass)"),
-            _ => outcome.exits(2).says("the checkout lacks the pull request"),
-        };
+        let suite = "--baseline answers --results out.jsonl";
+        let run = repository.gpu_ci(&format!("run --run 'cp answers out.jsonl' {suite}"));
+        repository.sh("cp answers out.jsonl");
+        let mut gate = repository.project.command(&["gate"]);
+        gate.args(suite.split(' '));
+        let gate = gate.current_dir(repository.project.path("model")).output();
+        for outcome in [run, gate.unwrap().into()] {
+            outcome.exits(code).says(match code {
+                0 => "(pass)",
+                _ => "the checkout lacks the pull request",
+            });
+        }
     }
 }
 

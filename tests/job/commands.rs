@@ -95,6 +95,19 @@ fn a_setting_that_would_do_nothing_is_an_error() {
 }
 
 #[test]
+fn a_misnamed_config_does_not_leave_only_the_runner_checked() {
+    for name in ["gpu-ci.yml", ".gpu-ci.yaml", ".github/gpu-ci.config.yml"] {
+        let project = crate::project().file(name, "suites: [{run: 'false'}]");
+        let said = format!("{name} is not read");
+        project.gpu_ci("run").exits(2).says(&said);
+        project.gpu_ci(&format!("run --config {name}")).exits(1);
+        project.gpu_ci("run --run true").exits(0);
+    }
+    let project = crate::project().file(".gpu-ci.yml", "stages: [test]");
+    project.gpu_ci("run").exits(0);
+}
+
+#[test]
 fn a_config_with_the_other_ending_is_not_passed_over() {
     let project = crate::project().file("gpu-ci.config.yaml", "suites: [{run: 'false'}]");
     project
