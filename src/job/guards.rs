@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::config::{DEFAULT_FILE, Plan};
+use crate::config::DEFAULT_FILE;
 use crate::git::Checkout;
 use crate::github;
 use crate::notice::Notice;
@@ -10,11 +10,11 @@ use crate::pattern::pattern;
 use crate::verdict::Stop;
 use crate::workflow::surroundings::Surroundings;
 
-/// Stops a job that would judge the default branch in place of the event's pull request.
-pub fn require_the_change(plan: &Plan) -> Result<(), Stop> {
-    let has_a_base = plan.suites.iter().any(|suite| suite.against.is_some());
+/// Stops a job that would judge the default branch in place of the event's pull request. One that
+/// `runs_a_base` compares the checkout itself, so the change must be there.
+pub fn require_the_change(runs_a_base: bool) -> Result<(), Stop> {
     Ok(github::require_the_change(|| {
-        plan.suites.is_empty() || (!has_a_base && may_fetch_the_change())
+        !runs_a_base && may_fetch_the_change()
     })?)
 }
 

@@ -79,8 +79,9 @@ pub fn run(plan: &Plan, out: &Path, report: &mut Report) -> Result<(), Stop> {
             guards::refuse_an_unread_config()?;
         }
         log::progress("no eval is given by --run or the config, so only the runner is checked");
+    } else {
+        guards::require_the_change(plan.suites.iter().any(|suite| suite.against.is_some()))?;
     }
-    guards::require_the_change(plan)?;
     on_the_runner(plan, out, report, |machine, stems| {
         let suites = plan.suites.iter().zip(stems);
         suites

@@ -24,12 +24,15 @@ pub struct Optional<'a> {
 impl Pyproject {
     pub fn read(folder: &Path) -> Result<Self, Notice> {
         let path = folder.join("pyproject.toml");
-        let text = read_text(&path).unwrap_or_default();
+        if !path.is_file() {
+            return Ok(Self::default());
+        }
+        let fix = "Make it valid TOML in UTF-8, since the workflow's install is chosen from it.";
+        let text = read_text(&path).map_err(|error| Notice::from(error).fix(fix))?;
         toml::from_str(&text).map(Self).map_err(|error| {
             let before = text.bytes().take(error.span().map_or(0, |it| it.start));
             let line = before.filter(|it| *it == b'\n').count() + 1;
-            Notice::new(format!("{}:{line}: {}", path.display(), error.message()))
-                .fix("Make it valid TOML, since the workflow's install is chosen from it.")
+            Notice::new(format!("{}:{line}: {}", path.display(), error.message())).fix(fix)
         })
     }
 

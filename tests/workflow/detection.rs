@@ -106,6 +106,11 @@ fn a_broken_pyproject_is_named_with_its_line() {
         .gpu_ci("init")
         .exits(2)
         .says("pyproject.toml:3: ");
+    Project::new()
+        .file("pyproject.toml", b"[\0p\0r\0o\0j\0e\0c\0t\0]\0")
+        .gpu_ci("init")
+        .exits(2)
+        .says("pyproject.toml");
 }
 
 #[test]
