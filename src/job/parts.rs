@@ -167,6 +167,7 @@ impl Parts {
             name: format!("shard {}", part.shard),
             files: own.results.iter().map(|file| folder.join(file)).collect(),
             since: None,
+            is_new: false,
         };
         let located: Vec<_> = self.0.iter().zip(&entries).map(locate).collect();
         let mut gpus = Vec::from_iter(self.each().filter_map(|part| part.gpu.as_deref()));

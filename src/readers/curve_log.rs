@@ -8,6 +8,8 @@ use crate::notice::Notice;
 
 /// A log that goes back more often than this is not of one run that was tried again.
 const MOST_ATTEMPTS: usize = 10;
+const TELL_RUNS_APART: &str =
+    "To judge each, give them a column such as `seed`, `fold` or `epoch`, or metrics of their own.";
 
 /// One metric's points, in the order of logging.
 #[derive(Default, Clone)]
@@ -35,6 +37,25 @@ impl Logged {
             self.values.extend(more.values);
             self.times.extend(more.times);
         }
+    }
+
+    /// Whether it holds a whole run that differs from the last one.
+    fn has_several_runs(&self) -> bool {
+        let (Some(first), Some(last)) = (self.steps.first(), self.steps.last()) else {
+            return false;
+        };
+        let starts_over = |&at: &usize| self.steps[at] <= *first && self.steps[at - 1] >= *last;
+        let Some(start) = (1..self.steps.len()).rfind(starts_over) else {
+            return false;
+        };
+        // Each rank may write its own copy.
+        let (earlier, newest) = self.values.split_at(start);
+        let is_a_copy = |run: &[f64]| {
+            run.iter()
+                .map(|it| it.to_bits())
+                .eq(newest.iter().map(|it| it.to_bits()))
+        };
+        first < last && !earlier.chunks(newest.len()).all(is_a_copy)
     }
 
     /// Puts the steps in order. Where the log goes back over steps that it has, a run was resumed,
@@ -109,10 +130,11 @@ pub fn add(mut log: Log, axis: &str, origin: &str, results: &mut Results) -> Res
         return Err(Notice::new(message).fix("Log fewer metrics in the run that is gated."));
     }
     drop_abandoned_points(&mut log);
-    let mut resumed = None;
+    let (mut resumed, mut has_several_runs) = (None, false);
     for (name, mut logged) in log.into_iter().filter(|(_, it)| !it.steps.is_empty()) {
         let in_a_row = logged.steps.windows(2).filter(|pair| pair[0] == pair[1]);
         let doubled = Vec::from_iter(in_a_row.map(|pair| pair[0]));
+        has_several_runs |= logged.has_several_runs();
         let restarts = logged.settle();
         // Evaluating again when training has ended is neither a fault nor a resumed run.
         let is_early = |step: &&f64| Some(*step) != logged.steps.last();
@@ -150,12 +172,29 @@ pub fn add(mut log: Log, axis: &str, origin: &str, results: &mut Results) -> Res
         );
     }
     results.warnings.extend(resumed.map(|step| {
-        Notice::new(format!(
-            "{origin}: the log goes back to {axis} {step}, so it is read as a resumed run"
-        ))
-        .cause("What was logged later replaces what was logged before.")
+        match has_several_runs {
+            true => Notice::new(format!("{origin}: the log holds several whole runs"))
+                .cause("Nothing tells them apart, so the last one hides the others.")
+                .fix(TELL_RUNS_APART),
+            false => Notice::new(format!(
+                "{origin}: the log goes back to {axis} {step}, so it is read as a resumed run"
+            ))
+            .cause("What was logged later replaces what was logged before."),
+        }
     }));
     Ok(())
+}
+
+/// For a log that one run of the eval wrote from its start. In any other, the earlier runs may be
+/// those of earlier jobs.
+pub fn refuse_several_runs(results: &Results) -> Result<(), Notice> {
+    let says_so = |it: &&Notice| it.fix.as_deref() == Some(TELL_RUNS_APART);
+    results
+        .warnings
+        .iter()
+        .find(says_so)
+        .cloned()
+        .map_or(Ok(()), Err)
 }
 
 /// For tools that give a value step 0 when it is logged with none: one such value is a score,

@@ -20,6 +20,8 @@ pub struct Located {
     pub files: Vec<PathBuf>,
     /// When the eval started, if a file was there already and may hold earlier runs too.
     pub since: Option<SystemTime>,
+    /// None of them was there before the eval ran.
+    pub is_new: bool,
 }
 
 pub fn locate(name: &str) -> Result<Located> {
@@ -39,6 +41,7 @@ pub fn locate(name: &str) -> Result<Located> {
         name: name.to_owned(),
         files,
         since: None,
+        is_new: false,
     })
 }
 

@@ -38,6 +38,9 @@ pub fn read_with_output(
         let mut results = read_part(part, reading)?;
         results.origin.clone_from(&part.name);
         conceal(&mut results)?;
+        if part.is_new {
+            super::curve_log::refuse_several_runs(&results)?;
+        }
         read.push(results);
     }
     sweep_files::tell_apart(&mut read, reading);

@@ -250,6 +250,7 @@ impl Found {
             name: format!("the record of {}", short(&name.commit)),
             files: vec![path.clone()],
             since: None,
+            is_new: false,
         };
         let mut results = Run::read(&[located], suite, &Default::default())
             .map_err(|stop| unusable(*stop.notice))?

@@ -61,11 +61,18 @@ impl Watch {
     pub fn written(&self) -> Result<Vec<Located>> {
         let parts = self.names.iter().map(|name| locate(name));
         let mut parts = parts.collect::<Result<Vec<_>>>()?;
-        for Located { name, files, since } in &mut parts {
+        for Located {
+            name,
+            files,
+            since,
+            is_new,
+        } in &mut parts
+        {
             let found = files.len();
             files.retain(|file| self.existing.borrow().get(file) != Some(&stamp(file)));
             let was_there = |file| self.existing.borrow().contains_key(file);
-            *since = self.noted.get().filter(|_| files.iter().any(was_there));
+            *is_new = !files.iter().any(was_there);
+            *since = self.noted.get().filter(|_| !*is_new);
             let stale = found - files.len();
             if files.is_empty() {
                 let absent = Notice::new(format!("{name}: the eval did not write it"))

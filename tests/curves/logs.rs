@@ -128,6 +128,20 @@ fn rows_with_an_id_are_cases_and_one_row_is_scores() {
 }
 
 #[test]
+fn of_two_whole_runs_that_one_eval_logs_the_last_cannot_hide_the_first() {
+    let rows = |log: String| log.split_once('\n').unwrap().1.to_owned();
+    let run = "run --no-require-gpu --results log.csv --baseline old --run 'cat new >> log.csv'";
+    let project = |log: String| Project::new().file("old", healthy()).file("new", log);
+    (project(spiked() + &rows(healthy())).gpu_ci(run).exits(2))
+        .says("log.csv: the log holds several whole runs")
+        .says("a column such as `seed`");
+    project(healthy() + &rows(healthy())).gpu_ci(run).exits(0);
+    // An earlier job left the first one.
+    let appended = project(rows(healthy())).file("log.csv", spiked());
+    appended.gpu_ci(run).exits(0).says("several whole runs");
+}
+
+#[test]
 fn a_resumed_log_is_read_and_repeated_steps_are_refused() {
     let resumed = losses(60, |step, loss| if step > 50 { 9.0 } else { loss });
     let rest = Vec::from_iter(healthy().lines().skip(51).map(str::to_owned)).join("\n");

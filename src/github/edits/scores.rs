@@ -69,6 +69,7 @@ fn read(path: &Path) -> Option<Scores> {
         name: path.display().to_string(),
         files: vec![path.to_owned()],
         since: None,
+        is_new: false,
     };
     let results = readers::read(&[located], &Reading::default()).ok()?;
     let means = model::means(&results).into_iter();
