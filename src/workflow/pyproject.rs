@@ -4,7 +4,6 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::yaml::read_text;
 use crate::notice::Notice;
 use crate::pattern::pattern;
 
@@ -28,7 +27,8 @@ impl Pyproject {
             return Ok(Self::default());
         }
         let fix = "Make it valid TOML in UTF-8, since the workflow's install is chosen from it.";
-        let text = read_text(&path).map_err(|error| Notice::from(error).fix(fix))?;
+        let text = std::fs::read_to_string(&path)
+            .map_err(|error| Notice::new(format!("{}: {error}", path.display())).fix(fix))?;
         toml::from_str(&text).map(Self).map_err(|error| {
             let before = text.bytes().take(error.span().map_or(0, |it| it.start));
             let line = before.filter(|it| *it == b'\n').count() + 1;

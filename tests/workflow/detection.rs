@@ -36,6 +36,8 @@ fn the_default_branch_is_the_remotes_else_a_usual_one_else_the_current() {
 fn dependencies_are_installed_the_repositorys_way() {
     for (file, text, line) in [
         ("uv.lock", "", "uv sync --locked"),
+        ("pyproject.toml", "", "CHOOSE: what installs or builds"),
+        ("pyproject.toml", "\n", "CHOOSE: what installs or builds"),
         ("poetry.lock", "", "/poetry\" install"),
         ("pyproject.toml", "[tool.poetry]\n", "/poetry\" install"),
         (
