@@ -8,7 +8,10 @@ use crate::support::{Project, repository};
 use crate::{installed, page, shell};
 
 fn follow(guide: &str) -> Project {
-    let mut project = installed().gpu("a100x4").env("REPOSITORY", repository(""));
+    let project = installed().gpu("a100x4").env("REPOSITORY", repository(""));
+    // A guide keeps records there.
+    let home = tempfile::tempdir().unwrap();
+    let mut project = project.env("HOME", home.path());
     for role in ["AUTHOR", "COMMITTER"] {
         project = project
             .env(&format!("GIT_{role}_NAME"), "reader")
