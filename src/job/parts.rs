@@ -11,7 +11,7 @@ use crate::gpu;
 use crate::io::source;
 use crate::model::Lineage;
 use crate::notice::Notice;
-use crate::readers::{self, Located};
+use crate::readers::{self, Age, Located};
 use crate::trial::inputs::{MIXED_GPUS, Run};
 use crate::verdict::{Stop, Verdict};
 
@@ -166,8 +166,7 @@ impl Parts {
         let locate = |((folder, part), own): (&(PathBuf, Part), &&SuitePart)| Located {
             name: format!("shard {}", part.shard),
             files: own.results.iter().map(|file| folder.join(file)).collect(),
-            since: None,
-            is_new: false,
+            age: Age::Unknown,
         };
         let located: Vec<_> = self.0.iter().zip(&entries).map(locate).collect();
         let mut gpus = Vec::from_iter(self.each().filter_map(|part| part.gpu.as_deref()));

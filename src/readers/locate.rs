@@ -18,10 +18,26 @@ pub struct Located {
     pub name: String,
     /// Sorted; empty when nothing is there. A folder gives every file below it that is not hidden.
     pub files: Vec<PathBuf>,
-    /// When the eval started, if a file was there already and may hold earlier runs too.
-    pub since: Option<SystemTime>,
-    /// None of them was there before the eval ran.
-    pub is_new: bool,
+    pub age: Age,
+}
+
+/// Whether the files were there before the eval ran.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Age {
+    /// No eval was watched.
+    Unknown,
+    New,
+    /// One was, and may hold earlier runs too. This is when the eval started.
+    Older(SystemTime),
+}
+
+impl Age {
+    pub fn since(self) -> Option<SystemTime> {
+        match self {
+            Self::Older(start) => Some(start),
+            _ => None,
+        }
+    }
 }
 
 pub fn locate(name: &str) -> Result<Located> {
@@ -40,8 +56,7 @@ pub fn locate(name: &str) -> Result<Located> {
     Ok(Located {
         name: name.to_owned(),
         files,
-        since: None,
-        is_new: false,
+        age: Age::Unknown,
     })
 }
 

@@ -25,7 +25,7 @@ pub mod text_scores;
 mod tools;
 
 pub use folder::may_hold_results;
-pub use locate::{Located, locate};
+pub use locate::{Age, Located, locate};
 pub use merge::merge;
 pub use read::{read, read_with_output};
 pub use text::Output;

@@ -11,8 +11,8 @@ use super::folder::Kind;
 use super::left_out::Omissions;
 use super::text::Output;
 use super::{
-    Located, class_slices, failed_judges, folder, harness, merge, rows, slices, stated, stored,
-    sweep_files, tensors, text, tools,
+    Age, Located, class_slices, failed_judges, folder, harness, merge, rows, slices, stated,
+    stored, sweep_files, tensors, text, tools,
 };
 use crate::config::Reading;
 use crate::io::source;
@@ -38,7 +38,7 @@ pub fn read_with_output(
         let mut results = read_part(part, reading)?;
         results.origin.clone_from(&part.name);
         conceal(&mut results)?;
-        if part.is_new {
+        if part.age == Age::New {
             super::curve_log::refuse_several_runs(&results)?;
         }
         read.push(results);
@@ -145,7 +145,7 @@ fn read_part(part: &Located, reading: &Reading) -> Result<Results> {
         }
     }
     if found.is_empty()
-        && let Some(results) = tracked.read(&part.name, part.since)?
+        && let Some(results) = tracked.read(&part.name, part.age.since())?
     {
         return Ok(results);
     }

@@ -249,8 +249,7 @@ impl Found {
         let located = readers::Located {
             name: format!("the record of {}", short(&name.commit)),
             files: vec![path.clone()],
-            since: None,
-            is_new: false,
+            age: readers::Age::Unknown,
         };
         let mut results = Run::read(&[located], suite, &Default::default())
             .map_err(|stop| unusable(*stop.notice))?

@@ -9,7 +9,7 @@ use anyhow::{Result, bail};
 
 use crate::log;
 use crate::notice::{Notice, counted};
-use crate::readers::{Located, locate};
+use crate::readers::{Age, Located, locate};
 use crate::sys;
 
 /// Changes whenever a file is written or replaced, but not when only its owner or mode does.
@@ -61,18 +61,14 @@ impl Watch {
     pub fn written(&self) -> Result<Vec<Located>> {
         let parts = self.names.iter().map(|name| locate(name));
         let mut parts = parts.collect::<Result<Vec<_>>>()?;
-        for Located {
-            name,
-            files,
-            since,
-            is_new,
-        } in &mut parts
-        {
+        for Located { name, files, age } in &mut parts {
             let found = files.len();
             files.retain(|file| self.existing.borrow().get(file) != Some(&stamp(file)));
             let was_there = |file| self.existing.borrow().contains_key(file);
-            *is_new = !files.iter().any(was_there);
-            *since = self.noted.get().filter(|_| !*is_new);
+            *age = match files.iter().any(was_there) {
+                true => self.noted.get().map_or(Age::Unknown, Age::Older),
+                false => Age::New,
+            };
             let stale = found - files.len();
             if files.is_empty() {
                 let absent = Notice::new(format!("{name}: the eval did not write it"))

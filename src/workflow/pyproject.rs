@@ -109,6 +109,11 @@ impl Pyproject {
     }
 }
 
+/// A package's name as installers spell it in a file's: `my_model` for `My-Model`.
+pub fn normal_name(name: &str) -> String {
+    pattern!(r"[-_.]+").replace_all(name, "_").to_lowercase()
+}
+
 /// A list's texts, or a table's keys.
 fn lines(list: &Value) -> String {
     let items = list.as_array().into_iter().flatten();

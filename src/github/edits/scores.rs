@@ -68,8 +68,7 @@ fn read(path: &Path) -> Option<Scores> {
     let located = readers::Located {
         name: path.display().to_string(),
         files: vec![path.to_owned()],
-        since: None,
-        is_new: false,
+        age: readers::Age::Unknown,
     };
     let results = readers::read(&[located], &Reading::default()).ok()?;
     let means = model::means(&results).into_iter();

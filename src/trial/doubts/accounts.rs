@@ -1,6 +1,7 @@
 //! The table that says what each changed file means for the base.
 
 use std::cell::LazyCell;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::reach::Reach;
@@ -84,6 +85,8 @@ struct Accounts<'a> {
     shares_a_product: bool,
     /// The change edits or deletes a workflow that ran gpu-ci at the base.
     alters_a_workflow: bool,
+    /// The folders above changed modules whose project both sides use as one installed copy.
+    copied_projects: BTreeSet<&'a Path>,
 }
 
 impl<'a> Accounts<'a> {
@@ -108,8 +111,14 @@ impl<'a> Accounts<'a> {
         let pipelines = Vec::from_iter(OTHER_PIPELINES.into_iter().flat_map(read));
         let commands = reach(&evidence.commands, "").text;
         let old_workflows = Surroundings::of(evidence.base_root, None).files;
+        let modules = evidence.files.iter().filter(|it| it.path.ends_with(".py"));
+        let above = modules.flat_map(|it| Path::new(&it.path).ancestors().skip(1));
+        let mut copied_projects = BTreeSet::from_iter(above);
+        let (shared, own) = (&evidence.package_folders, &evidence.own_package_folders);
+        copied_projects.retain(|it| installed::is_shared_as_a_copy(&root.join(it), shared, own));
         Self {
             evidence,
+            copied_projects,
             called: reach(&workflow.scripts, ""),
             named: reach(&workflow.scripts, &workflow.settings),
             other_pipelines: reach("", &pipelines.join("\n")),
@@ -196,14 +205,10 @@ impl<'a> Accounts<'a> {
         let Evidence {
             change,
             package_folders,
-            own_package_folders,
             ..
         } = self.evidence;
         let is_installed = |name: &&str| package_folders.iter().any(|it| it.join(name).is_file());
-        let is_a_copied_project = |folder: &Path| {
-            let folder = change.root.join(folder);
-            installed::is_shared_as_a_copy(&folder, package_folders, own_package_folders)
-        };
+        let is_a_copied_project = |folder: &Path| self.copied_projects.contains(folder);
         module_paths(&change.root, path).iter().any(is_installed)
             || (path.ends_with(".py")
                 && !kinds::is_of_the_tests(path)

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::pattern::pattern;
-use crate::workflow::pyproject::Pyproject;
+use crate::workflow::pyproject::{Pyproject, normal_name};
 
 /// Whether the project in `folder` is installed as a copy in `shared`, and not at all in `own`. Its
 /// build may rename, rewrite or generate files, so the copy may hold any of its source.
@@ -24,8 +24,9 @@ fn names(folder: &Path) -> Vec<String> {
     let setups = ["setup.py", "setup.cfg"].map(|name| fs::read_to_string(folder.join(name)));
     let setups = String::from_iter(setups.into_iter().flatten());
     let given = pattern!(r#"(?i)name\s*=\s*["']?([\w.-]+)"#).captures_iter(&setups);
-    let given = given.map(|found| normal(&found[1]));
-    Vec::from_iter(given.chain([normal(pyproject.name())]))
+    let given = given.map(|found| normal_name(&found[1]));
+    let all = given.chain([normal_name(pyproject.name())]);
+    Vec::from_iter(all.filter(|name| !name.is_empty()))
 }
 
 /// What installers leave to say that a package is there, such as `my_model-1.0.dist-info`.
@@ -36,10 +37,6 @@ fn records(folders: &[PathBuf], name: &str) -> impl Iterator<Item = PathBuf> {
         let own = path.file_name().unwrap_or_default().to_string_lossy();
         record
             .captures(&own)
-            .is_some_and(|it| normal(&it[1]) == name)
+            .is_some_and(|it| normal_name(&it[1]) == name)
     })
-}
-
-fn normal(name: &str) -> String {
-    pattern!(r"[-_.]+").replace_all(name, "_").to_lowercase()
 }

@@ -8,7 +8,7 @@ use super::quote;
 use super::repository::{matching, text_of};
 use crate::notice::Notice;
 use crate::pattern::pattern;
-use crate::workflow::pyproject::{Optional, Pyproject};
+use crate::workflow::pyproject::{Optional, Pyproject, normal_name};
 use crate::workflow::words::{has_word, names_amd_gpu, names_gpu};
 
 const DEFAULT_MINOR: u32 = 12;
@@ -125,11 +125,7 @@ impl Python {
 
     /// Poetry fails to install a project that has no package of its own name.
     fn has_poetrys_package(&self) -> bool {
-        let name = self
-            .pyproject
-            .name()
-            .to_lowercase()
-            .replace(['-', '.'], "_");
+        let name = normal_name(self.pyproject.name());
         let places = ["", "src/"].map(|source| format!("{}{source}{name}", self.up));
         self.pyproject.has("/tool/poetry/packages")
             || (places.iter()).any(|it| Path::new(it).is_dir() || exists(&format!("{it}.py")))
